@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Bounds-checked reading of untrusted little-endian bytes. A read that does not fit returns
+ * false or NULL and leaves the position alone.
+ */
+#ifndef FL_BASE_CURSOR_H
+#define FL_BASE_CURSOR_H
+
+#include <string.h>
+
+#include "base/error.h"
+
+struct fl_cursor {
+	const u8 *start;
+	const u8 *next;
+	const u8 *end;
+	const u8 *last; /* where the latest read began: the place that a complaint names */
+	const char *name; /* of the file */
+	u64 origin; /* the file offset of @start */
+};
+
+static inline struct fl_cursor fl_cursor_over(const void *bytes, size_t size, const char *name,
+					      u64 origin)
+{
+	const u8 *start = bytes;
+
+	return (struct fl_cursor){ start, start, size ? start + size : start, start, name, origin };
+}
+
+static inline size_t fl_cursor_left(const struct fl_cursor *cur)
+{
+	return cur->end - cur->next;
+}
+
+static inline u64 fl_cursor_offset(const struct fl_cursor *cur)
+{
+	return cur->origin + (cur->next - cur->start);
+}
+
+/* Step over @size bytes, and give their address, which may be unaligned. */
+static inline const void *fl_cursor_take(struct fl_cursor *cur, u64 size)
+{
+	cur->last = cur->next;
+	if (unlikely(size > fl_cursor_left(cur)))
+		return NULL;
+	cur->next += size;
+	return cur->last;
+}
+
+static inline bool fl_cursor_copy(struct fl_cursor *cur, void *out, size_t size)
+{
+	const void *bytes = fl_cursor_take(cur, size);
+
+	if (bytes)
+		memcpy(out, bytes, size);
+	return bytes;
+}
+
+/* Read one integer or struct into *@out. */
+#define fl_cursor_read(cur, out) fl_cursor_copy(cur, out, sizeof(*(out)))
+
+/* Hand the next @size bytes to @part. */
+bool fl_cursor_split(struct fl_cursor *cur, u64 size, struct fl_cursor *part);
+/* Unsigned LEB128. */
+bool fl_cursor_varint(struct fl_cursor *cur, u64 *value);
+/* Step over a string and its NUL. */
+const char *fl_cursor_string(struct fl_cursor *cur);
+
+/* Fills in @err with "NAME: offset 0x...: TEXT", and returns @status. */
+enum fl_status fl_cursor_fail(const struct fl_cursor *cur, struct fl_error *err,
+			      enum fl_status status, const char *fmt, ...) FL_PRINTF(4, 5);
+
+#endif
