@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An input's bytes, all addressable, so that readers can seek and take several passes. */
+#ifndef FL_FORMAT_SOURCE_H
+#define FL_FORMAT_SOURCE_H
+
+#include "base/error.h"
+
+struct fl_source {
+	const char *name; /* interned: the path, or "standard input" */
+	const u8 *data; /* not followed by a NUL */
+	size_t size;
+	bool mapped; /* false when a test or fuzzer supplies the bytes */
+};
+
+/*
+ * Map @path. "-", pipes and files that have no size, as in debugfs, are first spooled to a
+ * temporary file, and so is what a gzipped file holds.
+ */
+enum fl_status fl_source_open(struct fl_source *source, const char *path, struct fl_error *err);
+void fl_source_close(struct fl_source *source);
+
+/* Drop a range that has been read from resident memory. It can still be read again. */
+void fl_source_release(const struct fl_source *source, size_t offset, size_t size);
+
+#endif

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Turns events into faults, execs, waits, samples and call spans, and hands each to a sink when
+ * it completes. Only live tasks are kept. What a callback is given lasts until it returns;
+ * interned strings, functions, files and recordings last longer.
+ */
+#ifndef FL_MODEL_MODEL_H
+#define FL_MODEL_MODEL_H
+
+#include "format/reader.h"
+
+/* Where and by whom something was done. */
+struct fl_origin {
+	struct fl_recording *recording;
+	const struct fl_task *task;
+	u64 process; /* unique among all inputs: a reused pid gets a new number */
+	s32 cpu; /* or FL_NO_ID */
+};
+
+struct fl_wait {
+	struct fl_origin origin;
+	const struct fl_wait_event *event;
+	const char *reason; /* interned: plain words, or the blocking function */
+};
+
+struct fl_fault {
+	struct fl_origin origin;
+	const struct fl_fault_event *event;
+	bool startup; /* part of the start-up that follows an exec */
+	/* Fewer than there were, after loss. Waits include preemptions. */
+	const struct fl_attempt_event *attempts;
+	u32 attempt_count;
+	const struct fl_wait *waits;
+	u32 wait_count;
+};
+
+struct fl_fault_total {
+	u64 count;
+	u64 total_ns;
+};
+
+struct fl_exec {
+	struct fl_origin origin;
+	const struct fl_exec_event *event;
+	const struct fl_wait *waits;
+	u32 wait_count;
+	struct fl_fault_total faults_inside;
+	struct fl_fault_total faults_after; /* set only for the exec_settled callback */
+};
+
+struct fl_sample {
+	struct fl_origin origin;
+	u64 time_ns; /* or FL_UNKNOWN */
+	const struct fl_sample_event *event;
+};
+
+/* One call, from the stack builder. A call's callees complete before it. */
+struct fl_span {
+	struct fl_origin origin;
+	const struct fl_function *function;
+	u64 start_ns;
+	u64 duration_ns;
+	bool inferred; /* its start was not seen */
+};
+
+/* Any callback may be NULL; the model and the readers then skip the work for it. */
+struct fl_sink {
+	void (*fault)(struct fl_sink *sink, const struct fl_fault *fault);
+	/* When the system call returns. */
+	void (*exec)(struct fl_sink *sink, const struct fl_exec *exec);
+	/* Again, once the start-up that follows it is over too. */
+	void (*exec_settled)(struct fl_sink *sink, const struct fl_exec *exec);
+	/* Each time a task blocked; preemptions are not passed. */
+	void (*wait)(struct fl_sink *sink, const struct fl_wait *wait);
+	void (*sample)(struct fl_sink *sink, const struct fl_sample *sample);
+	void (*span)(struct fl_sink *sink, const struct fl_span *span);
+};
+
+#endif
