@@ -13,7 +13,7 @@
 struct fl_origin {
 	struct fl_recording *recording;
 	const struct fl_task *task;
-	u64 process; /* unique among all inputs: a reused pid gets a new number */
+	u64 process; /* not 0; unique among all runs: a reused pid gets a new number */
 	s32 cpu; /* or FL_NO_ID */
 };
 
@@ -21,6 +21,7 @@ struct fl_wait {
 	struct fl_origin origin;
 	const struct fl_wait_event *event;
 	const char *reason; /* interned: plain words, or the blocking function */
+	const struct fl_fault_event *fault; /* for the wait callback: the one it held up, or NULL */
 };
 
 struct fl_fault {
@@ -48,6 +49,16 @@ struct fl_exec {
 	struct fl_fault_total faults_after; /* set only for the exec_settled callback */
 };
 
+/* One process, from its fork to its last thread's exit. */
+struct fl_process {
+	struct fl_origin origin; /* the task is its main thread, as last seen */
+	u64 parent; /* the parent's origin.process, or 0 if it was not seen */
+	u64 start_ns; /* FL_UNKNOWN if the fork was not seen */
+	u64 end_ns; /* FL_UNKNOWN if the exit was not seen */
+	s32 status; /* as from wait(), if @end_ns is known */
+	struct fl_fault_total faults; /* its own that pass the filter */
+};
+
 struct fl_sample {
 	struct fl_origin origin;
 	u64 time_ns; /* or FL_UNKNOWN */
@@ -70,10 +81,14 @@ struct fl_sink {
 	void (*exec)(struct fl_sink *sink, const struct fl_exec *exec);
 	/* Again, once the start-up that follows it is over too. */
 	void (*exec_settled)(struct fl_sink *sink, const struct fl_exec *exec);
-	/* Each time a task blocked; preemptions are not passed. */
+	/* Each time a task blocked, just before its fault or exec. Preemptions are not passed. */
 	void (*wait)(struct fl_sink *sink, const struct fl_wait *wait);
 	void (*sample)(struct fl_sink *sink, const struct fl_sample *sample);
 	void (*span)(struct fl_sink *sink, const struct fl_span *span);
+	/* When it has ended, or the input has, and after all else of that process. */
+	void (*process)(struct fl_sink *sink, const struct fl_process *process);
+	/* Every event, as the reader gave it. */
+	void (*event)(struct fl_sink *sink, const struct fl_event *event);
 };
 
 #endif

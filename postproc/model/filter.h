@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The filters that every command shares. The model applies them, so no analysis needs to. */
+#ifndef FL_MODEL_FILTER_H
+#define FL_MODEL_FILTER_H
+
+#include "format/event.h"
+
+/*
+ * All zeros selects everything, and a thing must pass every part that is set.
+ *
+ * @kinds, @file and @min_duration_ns select faults, and with them the waits, samples and calls
+ * that lie inside those faults. An exec is selected by its path and its duration. What has no
+ * fault or exec to go by (a wait from --all-waits, a call in an input without faults) is held
+ * to @min_duration_ns itself.
+ */
+struct fl_filter {
+	const s32 *pids; /* any of these processes, or threads */
+	size_t pid_count;
+	const char *comm; /* a name, or a glob */
+	u32 kinds; /* BIT(enum fl_kind) */
+	const char *file; /* a path or a last component, or a glob for either */
+	u64 from_ns; /* things count by their start; calls are cut to the range */
+	u64 until_ns; /* exclusive; 0 for no limit */
+	u64 min_duration_ns;
+};
+
+static inline bool fl_filter_selects_faults(const struct fl_filter *filter)
+{
+	return filter->kinds || filter->file || filter->min_duration_ns;
+}
+
+static inline bool fl_filter_selects_time(const struct fl_filter *filter)
+{
+	return filter->from_ns || filter->until_ns;
+}
+
+static inline bool fl_filter_is_empty(const struct fl_filter *filter)
+{
+	return !filter->pid_count && !filter->comm && !fl_filter_selects_faults(filter) &&
+	       !fl_filter_selects_time(filter);
+}
+
+/* Each tests one part of the filter. What is unknown fails a part that is set. */
+bool fl_filter_task(const struct fl_filter *filter, const struct fl_task *task);
+bool fl_filter_path(const struct fl_filter *filter, const char *path);
+
+static inline bool fl_filter_kind(const struct fl_filter *filter, enum fl_kind kind)
+{
+	return !filter->kinds || filter->kinds & BIT(kind);
+}
+
+static inline bool fl_filter_time(const struct fl_filter *filter, u64 ns)
+{
+	if (ns == FL_UNKNOWN)
+		return !fl_filter_selects_time(filter);
+	return ns >= filter->from_ns && (!filter->until_ns || ns < filter->until_ns);
+}
+
+static inline bool fl_filter_duration(const struct fl_filter *filter, u64 ns)
+{
+	return ns == FL_UNKNOWN ? !filter->min_duration_ns : ns >= filter->min_duration_ns;
+}
+
+#endif
