@@ -170,7 +170,7 @@ struct fl_call_event {
 };
 
 enum fl_branch_kind {
-	FL_BRANCH_NONE, /* only with FL_TRACE_START or FL_TRACE_END */
+	FL_BRANCH_NONE, /* without FL_TRACE_START or FL_TRACE_END, it only tells the time */
 	FL_BRANCH_CALL,
 	FL_BRANCH_RETURN,
 	FL_BRANCH_JUMP, /* conditional or not */
@@ -185,8 +185,17 @@ enum fl_branch_kind {
 	FL_BRANCH_VMEXIT,
 };
 
-enum fl_branch_flags { FL_TRACE_START = BIT(0), FL_TRACE_END = BIT(1), FL_IN_TX = BIT(2) };
+enum fl_branch_flags {
+	FL_TRACE_START = BIT(0),
+	FL_TRACE_END = BIT(1),
+	FL_IN_TX = BIT(2),
+	FL_AFTER_EXEC = BIT(3), /* the thread's first branch since it replaced its program */
+};
 
+/*
+ * A jump within one function may be left out, but for a thread's first after a gap. Across a
+ * context switch, the jump from __switch_to_asm to __switch_to is the outgoing task's last branch.
+ */
 struct fl_branch_event {
 	enum fl_branch_kind kind;
 	u32 flags;
@@ -196,7 +205,7 @@ struct fl_branch_event {
 
 /* The branch trace has a hole here, and the thread's stack is no longer known. */
 struct fl_gap_event {
-	const char *message; /* interned */
+	const char *message; /* interned; NULL for a stretch that the demand let it skip */
 };
 
 /* The event's CPU dropped or overwrote this many events just before. It has no task. */

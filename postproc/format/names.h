@@ -10,6 +10,7 @@ enum fl_function_flags {
 	FL_FUNCTION_JIT = BIT(1),
 	FL_FUNCTION_UNKNOWN = BIT(2), /* no symbol: the name is a placeholder or an address */
 	FL_FUNCTION_LABEL = BIT(3), /* not code: a process, a wait reason, a kind, a gap */
+	FL_FUNCTION_VERBATIM = BIT(4), /* from folded or DTrace text: fold it as it was spelled */
 };
 
 /* Interned, so equal functions have equal addresses, and kept until the program ends. */

@@ -41,6 +41,7 @@ struct fl_recording {
 	const char *clock; /* "tsc" or "monotonic" */
 	const char *trigger; /* what made the flight recorder write it */
 	const char *sample_unit; /* "samples", or the event whose period is the weight */
+	u32 sample_decimals; /* for fractional counts: a weight of 1 is 10^-this of the unit */
 	u32 sample_hz;
 	u32 cpu_count;
 	u64 start_realtime_ns; /* since the epoch; 0 if unknown */

@@ -10,11 +10,13 @@ struct fl_source {
 	const u8 *data; /* not followed by a NUL */
 	size_t size;
 	bool mapped; /* false when a test or fuzzer supplies the bytes */
+	bool cut; /* it came from a gzip file that ends too soon */
+	const char *directory; /* interned, if this is the "data" of a directory; else NULL */
 };
 
 /*
  * Map @path. "-", pipes and files that have no size, as in debugfs, are first spooled to a
- * temporary file, and so is what a gzipped file holds.
+ * temporary file, and so is what a gzipped file holds. UTF-16 text becomes UTF-8.
  */
 enum fl_status fl_source_open(struct fl_source *source, const char *path, struct fl_error *err);
 void fl_source_close(struct fl_source *source);
