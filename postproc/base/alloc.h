@@ -43,9 +43,8 @@ void *fl_vec_grow(void *items, size_t *capacity, size_t wanted, size_t size) FL_
 					     sizeof(*(vec)->items));           \
 	})
 
-#define fl_vec_for_each(item, vec)                                                                 \
-	for (typeof((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; \
-	     item++)
+#define fl_vec_for_each(item, vec) \
+	for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
 #define fl_vec_sort(vec, compare)                                                          \
 	do {                                                                               \
