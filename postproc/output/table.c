@@ -10,7 +10,7 @@
 
 struct fl_table {
 	FILE *out;
-	enum fl_format format;
+	enum fl_table_format format;
 	const struct fl_column *columns;
 	size_t column_count;
 	size_t next_column;
@@ -24,8 +24,8 @@ struct fl_table {
 	struct fl_json own_json;
 };
 
-static struct fl_table *allocate(FILE *out, enum fl_format format, const struct fl_column *columns,
-				 size_t count)
+static struct fl_table *allocate(FILE *out, enum fl_table_format format,
+				 const struct fl_column *columns, size_t count)
 {
 	struct fl_table *table = fl_calloc(1, sizeof(*table));
 
@@ -46,8 +46,8 @@ static void write_csv_line(struct fl_table *table)
 	table->csv_line.size = 0;
 }
 
-struct fl_table *fl_table_create(FILE *out, enum fl_format format, const struct fl_column *columns,
-				 size_t count)
+struct fl_table *fl_table_create(FILE *out, enum fl_table_format format,
+				 const struct fl_column *columns, size_t count)
 {
 	struct fl_table *table = allocate(out, format, columns, count);
 

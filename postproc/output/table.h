@@ -9,7 +9,7 @@
 #include "output/json.h"
 #include "output/terminal.h"
 
-enum fl_format { FL_FORMAT_TEXT, FL_FORMAT_CSV, FL_FORMAT_JSON };
+enum fl_table_format { FL_FORMAT_TEXT, FL_FORMAT_CSV, FL_FORMAT_JSON };
 
 enum fl_column_flags {
 	FL_COLUMN_OPTIONAL = BIT(0), /* left out, last first, if the terminal is too narrow */
@@ -25,8 +25,8 @@ struct fl_column {
 struct fl_table;
 
 /* @columns must outlive the table. */
-struct fl_table *fl_table_create(FILE *out, enum fl_format format, const struct fl_column *columns,
-				 size_t count);
+struct fl_table *fl_table_create(FILE *out, enum fl_table_format format,
+				 const struct fl_column *columns, size_t count);
 /* A table that is an array, under @key, in a larger JSON document. */
 struct fl_table *fl_table_create_nested(struct fl_json *json, const char *key,
 					const struct fl_column *columns, size_t count);

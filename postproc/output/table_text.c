@@ -87,7 +87,8 @@ static void fit_terminal(struct fl_text_table *table)
 	size_t limit = room;
 
 	for (size_t i = table->columns.count; i-- && row_width(table, COMFORTABLE_WIDTH) > room;)
-		table->columns.items[i].dropped = table->columns.items[i].flags & FL_COLUMN_OPTIONAL;
+		table->columns.items[i].dropped = table->columns.items[i].flags &
+						  FL_COLUMN_OPTIONAL;
 	while (limit > LEAST_WIDTH && row_width(table, limit) > room)
 		limit--;
 	fl_vec_for_each(column, &table->columns)

@@ -54,7 +54,8 @@ static size_t wide_character_width(u32 codepoint)
 static size_t next_character(const char **text)
 {
 	u32 codepoint;
-	size_t length = (u8)(**text) < 0x80 ? 0 : fl_utf8_decode(*text, strnlen(*text, 4), &codepoint);
+	size_t length = (u8)(**text) < 0x80 ? 0 :
+					      fl_utf8_decode(*text, strnlen(*text, 4), &codepoint);
 
 	*text += length ?: 1;
 	return length ? wide_character_width(codepoint) : 1;

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/outfile.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+static char *volatile unfinished;
+
+static void remove_unfinished(int signal_number)
+{
+	if (unfinished)
+		unlink(unfinished);
+	raise(signal_number);
+}
+
+static void remove_on_signal(char *path)
+{
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ };
+	const struct sigaction action = { .sa_handler = remove_unfinished,
+					  .sa_flags = SA_RESETHAND };
+
+	unfinished = path;
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		struct sigaction old;
+
+		if (!sigaction(signals[i], NULL, &old) && old.sa_handler == SIG_DFL)
+			sigaction(signals[i], &action, NULL);
+	}
+}
+
+static mode_t default_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+static void release_names(struct fl_outfile *file)
+{
+	unfinished = NULL;
+	free(file->temporary);
+	free(file->target);
+}
+
+static enum fl_status open_temporary(struct fl_outfile *file, mode_t mode, struct fl_error *err)
+{
+	const char *slash;
+	int fd;
+
+	file->target = realpath(file->name, NULL) ?: fl_strdup(file->name);
+	slash = strrchr(file->target, '/');
+	file->temporary = fl_asprintf("%.*s.faultline-XXXXXX",
+				      slash ? (int)(slash + 1 - file->target) : 0, file->target);
+	fd = mkostemp(file->temporary, O_CLOEXEC);
+	file->stream = fd < 0 ? NULL : fdopen(fd, "w");
+	if (!file->stream) {
+		fl_fail_errno(err, "cannot write %s", file->name);
+		if (fd >= 0) {
+			close(fd);
+			unlink(file->temporary);
+		}
+		release_names(file);
+		return FL_E_SYSTEM;
+	}
+	/* Some file systems have no modes, and that is no reason to fail. */
+	fchmod(fd, mode);
+	remove_on_signal(file->temporary);
+	return FL_OK;
+}
+
+enum fl_status fl_outfile_open(struct fl_outfile *file, const char *path, struct fl_error *err)
+{
+	struct stat old;
+
+	*file = (struct fl_outfile){ .name = path };
+	if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
+		file->stream = stdout;
+		return FL_OK;
+	}
+	if (!*path)
+		return fl_fail(err, FL_E_USAGE, "the output file's name is empty");
+	if (stat(path, &old))
+		return open_temporary(file, default_mode(), err);
+	if (S_ISREG(old.st_mode) && !access(path, W_OK))
+		return open_temporary(file, old.st_mode & 0777, err);
+	if (!S_ISREG(old.st_mode))
+		file->stream = fopen(path, "we");
+	return file->stream ? FL_OK : fl_fail_errno(err, "cannot write %s", path);
+}
+
+enum fl_status fl_outfile_close(struct fl_outfile *file, enum fl_status status,
+				struct fl_error *err)
+{
+	bool failed;
+
+	if (file->stream == stdout)
+		return status;
+	/* errno still tells of an earlier write that failed, if the flush has nothing to add. */
+	failed = fflush(file->stream) || ferror(file->stream);
+	failed |= fclose(file->stream) != 0;
+	if (!status && (failed || (file->temporary && rename(file->temporary, file->target))))
+		status = fl_fail_errno(err, "cannot write %s", file->name);
+	if (status && file->temporary)
+		unlink(file->temporary);
+	release_names(file);
+	return status;
+}

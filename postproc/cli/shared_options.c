@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/shared_options.h"
+
+#include <sys/stat.h>
+
+#define MAX_THREADS 1024
+
+static struct fl_args shared;
+static FL_VEC(s32) pids;
+static struct fl_strings images;
+static u64 threads;
+
+/* Hand each item of a comma-separated list to @parse_item. */
+static enum fl_status parse_list(const struct fl_option *option, const char *text,
+				 fl_option_parser *parse_item, struct fl_error *err)
+{
+	char *copy = fl_strdup(text);
+	enum fl_status status = FL_OK;
+
+	for (char *rest = copy; rest && !status;)
+		status = parse_item(option, strsep(&rest, ","), err);
+	free(copy);
+	return status;
+}
+
+static enum fl_status parse_pid(const struct fl_option *option, const char *text,
+				struct fl_error *err)
+{
+	u64 pid;
+
+	if (!fl_read_number(text, &pid) || pid > INT32_MAX)
+		return fl_fail(err, FL_E_USAGE, "'%s' is not a process id; for a name use --comm",
+			       text);
+	*fl_vec_push(&pids) = pid;
+	return FL_OK;
+}
+
+static enum fl_status parse_pids(const struct fl_option *option, const char *text,
+				 struct fl_error *err)
+{
+	return parse_list(option, text, parse_pid, err);
+}
+
+static enum fl_status parse_kind(const struct fl_option *option, const char *text,
+				 struct fl_error *err)
+{
+	const char *names[FL_KIND_COUNT + 1] = {};
+	int kind = 0;
+	const struct fl_option choice = { .target = &kind, .choices = names };
+
+	for (int i = 0; i < FL_KIND_COUNT; i++)
+		names[i] = fl_kind_name(i);
+	if (fl_parse_choice(&choice, text, err))
+		return FL_E_USAGE;
+	shared.filter.kinds |= BIT(kind);
+	return FL_OK;
+}
+
+static enum fl_status parse_kinds(const struct fl_option *option, const char *text,
+				  struct fl_error *err)
+{
+	return parse_list(option, text, parse_kind, err);
+}
+
+/* To the model, an end of 0 would mean no end at all. */
+static enum fl_status parse_until(const struct fl_option *option, const char *text,
+				  struct fl_error *err)
+{
+	if (fl_parse_seconds(option, text, err))
+		return FL_E_USAGE;
+	if (!shared.filter.until_ns)
+		return fl_fail(err, FL_E_USAGE, "nothing happens before time 0");
+	return FL_OK;
+}
+
+const struct fl_option fl_format_options[] = {
+	{ "format", 0, "FORMAT", fl_parse_choice, &shared.format, "how to print the result",
+	  (const char *const[]){ "text", "csv", "json", NULL } },
+	{},
+};
+
+const struct fl_option fl_filter_options[] = {
+	{ "pid", 0, "PID,...", parse_pids, NULL, "only these processes or threads" },
+	{ "comm", 0, "NAME", fl_parse_string, &shared.filter.comm,
+	  "only tasks with this name; it can be a glob" },
+	{ "kind", 0, "KIND,...", parse_kinds, NULL,
+	  "only faults of these kinds: invalid, uffd, swap, numa, huge, file-io, file-cow, cow, "
+	  "shmem, file-write, file, anon, other" },
+	{ "file", 0, "PATH", fl_parse_string, &shared.filter.file,
+	  "only faults on this file and execs of it: a path, a last component or a glob" },
+	{ "from", 0, "TIME", fl_parse_seconds, &shared.filter.from_ns,
+	  "only from this time in the recording: 2.5 (seconds), 300ms" },
+	{ "until", 0, "TIME", parse_until, &shared.filter.until_ns, "only before this time" },
+	{ "min-duration", 0, "DURATION", fl_parse_duration, &shared.filter.min_duration_ns,
+	  "only what took at least this long: 50us, 1.5ms" },
+	{},
+};
+
+const struct fl_option fl_input_options[] = {
+	{ "symfs", 0, "DIR", fl_parse_string, &shared.read.symfs,
+	  "look for binaries and debug files under DIR" },
+	{ "kallsyms", 0, "FILE", fl_parse_string, &shared.read.kallsyms,
+	  "the kernel's symbols, for an input that has none" },
+	{ "event", 0, "NAME", fl_parse_string, &shared.read.event,
+	  "the event to use, from samples of several" },
+	{ "image", 0, "FILE@ADDRESS", fl_parse_strings, &images,
+	  "code and where it was loaded, for raw PT; repeatable" },
+	{ "threads", 0, "N", fl_parse_positive, &threads,
+	  "threads that decode PT (default: one a CPU)" },
+	{},
+};
+
+enum fl_status fl_shared_options_get(struct fl_args *args, struct fl_error *err)
+{
+	const char *symfs = shared.read.symfs;
+	struct stat info;
+
+	if (shared.filter.until_ns && shared.filter.until_ns <= shared.filter.from_ns)
+		return fl_fail(err, FL_E_USAGE, "--until must be later than --from");
+	if (threads > MAX_THREADS)
+		return fl_fail(err, FL_E_USAGE, "--threads: the limit is %d", MAX_THREADS);
+	if (symfs && stat(symfs, &info))
+		return fl_fail_errno(err, "--symfs %s", symfs);
+	if (symfs && !S_ISDIR(info.st_mode))
+		return fl_fail(err, FL_E_USAGE, "--symfs %s: not a directory", symfs);
+
+	*args = shared;
+	args->filter.pids = pids.items;
+	args->filter.pid_count = pids.count;
+	args->read.images = images.items;
+	args->read.image_count = images.count;
+	args->read.threads = threads;
+	return FL_OK;
+}
