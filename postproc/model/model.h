@@ -71,7 +71,20 @@ struct fl_span {
 	const struct fl_function *function;
 	u64 start_ns;
 	u64 duration_ns;
+	u64 descendants; /* this many of its thread's spans, those just before it, lie inside it */
 	bool inferred; /* its start was not seen */
+	bool open; /* its end was not seen: the trace stopped first */
+};
+
+/*
+ * The calls that one thread made along one path, added up. A span cannot tell its path, as a
+ * caller may only come to light when it is returned to. One path can be reported several times.
+ */
+struct fl_call_total {
+	struct fl_origin origin;
+	struct fl_stack stack; /* never empty; only the functions are known */
+	u64 calls; /* of the leaf by its caller: the number of spans that this stands for */
+	u64 self_ns; /* in the leaf, without its callees */
 };
 
 /* Any callback may be NULL; the model and the readers then skip the work for it. */
@@ -85,10 +98,15 @@ struct fl_sink {
 	void (*wait)(struct fl_sink *sink, const struct fl_wait *wait);
 	void (*sample)(struct fl_sink *sink, const struct fl_sample *sample);
 	void (*span)(struct fl_sink *sink, const struct fl_span *span);
+	/* For profiles, and much cheaper than spans. Never made from samples. */
+	void (*call_total)(struct fl_sink *sink, const struct fl_call_total *total);
 	/* When it has ended, or the input has, and after all else of that process. */
 	void (*process)(struct fl_sink *sink, const struct fl_process *process);
 	/* Every event, as the reader gave it. */
 	void (*event)(struct fl_sink *sink, const struct fl_event *event);
+
+	bool keep_thunks; /* show retpolines, return thunks and __fentry__ as calls */
+	bool spans_from_samples; /* where the input has nothing better */
 };
 
 #endif
