@@ -61,4 +61,16 @@ static inline bool fl_filter_duration(const struct fl_filter *filter, u64 ns)
 	return ns == FL_UNKNOWN ? !filter->min_duration_ns : ns >= filter->min_duration_ns;
 }
 
+/* These two test every part but the task. */
+static inline bool fl_filter_fault(const struct fl_filter *filter,
+				   const struct fl_fault_event *fault)
+{
+	return fl_filter_kind(filter, fault->kind) &&
+	       fl_filter_duration(filter, fault->time.duration_ns) &&
+	       fl_filter_time(filter, fault->time.start_ns) &&
+	       (!filter->file || (fault->file && fl_filter_path(filter, fault->file->path)));
+}
+
+bool fl_filter_exec(const struct fl_filter *filter, const struct fl_exec_event *exec);
+
 #endif

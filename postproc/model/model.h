@@ -40,6 +40,20 @@ struct fl_fault_total {
 	u64 total_ns;
 };
 
+static inline void fl_fault_total_add(struct fl_fault_total *total, u64 duration_ns)
+{
+	total->count++;
+	if (duration_ns != FL_UNKNOWN)
+		total->total_ns = fl_add_saturating(total->total_ns, duration_ns);
+}
+
+/*
+ * Start-up is what a process does after a successful exec until it has spent this long outside
+ * faults, or has exited or succeeded in another exec. Its main thread's time inside faults is
+ * left out so that a cold run's start-up covers the same work as a warm one's.
+ */
+#define FL_STARTUP_NS 100000000ULL
+
 struct fl_exec {
 	struct fl_origin origin;
 	const struct fl_exec_event *event;

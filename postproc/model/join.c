@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/join.h"
+
+#include "model/copy.h"
+#include "model/reason.h"
+
+static void deliver_wait(struct fl_join *join, const struct fl_wait *wait)
+{
+	if (join->sink->wait && !wait->event->preempted)
+		join->sink->wait(join->sink, wait);
+}
+
+/* Whether a wait passes the filter without a fault or an exec to speak for it. */
+static bool passes_alone(const struct fl_filter *filter, const struct fl_wait *wait)
+{
+	const struct fl_interval *time = &wait->event->time;
+
+	return !filter->kinds && !filter->file && fl_filter_duration(filter, time->duration_ns) &&
+	       fl_filter_time(filter, time->start_ns) && fl_filter_task(filter, wait->origin.task);
+}
+
+void fl_join_flush(struct fl_join *join, struct fl_thread *thread)
+{
+	fl_vec_for_each(held, &thread->pending.waits)
+		if (!held->delivered && passes_alone(join->filter, held->wait))
+			deliver_wait(join, held->wait);
+	fl_pending_clear(&thread->pending);
+}
+
+void fl_join_attempt(struct fl_thread *thread, const struct fl_attempt_event *event)
+{
+	if (thread->pending.attempts.count == FL_MAX_PENDING)
+		thread->pending.attempts.count = 0;
+	*fl_vec_push(&thread->pending.attempts) = *event;
+}
+
+void fl_join_wait(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
+		  const struct fl_wait_event *event)
+{
+	const struct fl_wait wait = { *origin, event, fl_wait_reason(event), NULL };
+
+	if (!event->inside) {
+		if (passes_alone(join->filter, &wait))
+			deliver_wait(join, &wait);
+		return;
+	}
+	if (thread->pending.waits.count >= FL_MAX_PENDING)
+		fl_join_flush(join, thread);
+	fl_vec_push(&thread->pending.waits)->wait = fl_wait_copy(&wait);
+}
+
+/* Put the waits inside @time in join->waits, and hand on those that have not been yet. */
+static void claim_waits(struct fl_join *join, struct fl_pending *pending,
+			const struct fl_interval *time, const struct fl_fault_event *fault)
+{
+	/* An exec does not speak for its waits where the filter describes a sort of fault. */
+	bool deliver = fault || (!join->filter->kinds && !join->filter->file);
+
+	join->waits.count = 0;
+	for (size_t i = fl_pending_first_wait(pending, time); i < pending->waits.count; i++) {
+		struct fl_held_wait *held = &pending->waits.items[i];
+		struct fl_wait *wait = fl_vec_push(&join->waits);
+
+		*wait = *held->wait;
+		wait->fault = fault;
+		if (deliver && !held->delivered) {
+			held->delivered = true;
+			deliver_wait(join, wait);
+		}
+	}
+}
+
+void fl_join_settle(struct fl_join *join, struct fl_live_process *process)
+{
+	process->startup_until_ns = 0;
+	if (!process->settling)
+		return;
+	join->sink->exec_settled(join->sink, process->settling);
+	free(process->settling);
+	process->settling = NULL;
+}
+
+/* Count the fault towards the exec that it lies in or follows. True if it follows one. */
+static bool charge_exec(struct fl_join *join, struct fl_thread *thread,
+			const struct fl_fault_event *event)
+{
+	struct fl_live_process *process = thread->process;
+	const struct fl_interval *time = &event->time;
+	bool counts = fl_filter_kind(join->filter, event->kind);
+
+	if (event->inside & FL_IN_EXEC) {
+		if (counts && thread->pending.faults.count < FL_MAX_PENDING)
+			*fl_vec_push(&thread->pending.faults) =
+				(struct fl_inner_fault){ time->start_ns, time->duration_ns };
+		return false;
+	}
+	if (time->start_ns >= process->startup_until_ns) {
+		if (unlikely(process->startup_until_ns))
+			fl_join_settle(join, process);
+		return false;
+	}
+	if (thread->task.tid == process->main.tid && time->duration_ns != FL_UNKNOWN)
+		process->startup_until_ns += time->duration_ns;
+	if (counts && process->settling)
+		fl_fault_total_add(&process->settling->faults_after, time->duration_ns);
+	return true;
+}
+
+void fl_join_fault(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
+		   const struct fl_fault_event *event)
+{
+	struct fl_pending *pending = &thread->pending;
+	struct fl_fault fault = { .origin = *origin, .event = event };
+
+	fault.startup = charge_exec(join, thread, event);
+	if (unlikely(pending->attempts.count)) {
+		size_t first = fl_pending_first_attempt(pending, &event->time);
+
+		fault.attempts = pending->attempts.items + first;
+		fault.attempt_count = pending->attempts.count - first;
+		pending->attempts.count = event->inside & FL_IN_FAULT ? first : 0;
+	}
+	if (thread->selected && fl_filter_fault(join->filter, event)) {
+		if (unlikely(pending->waits.count)) {
+			claim_waits(join, pending, &event->time, event);
+			fault.waits = join->waits.items;
+			fault.wait_count = join->waits.count;
+		}
+		fl_fault_total_add(&thread->process->record.faults, event->time.duration_ns);
+		if (join->sink->fault)
+			join->sink->fault(join->sink, &fault);
+	}
+	if (!event->inside) {
+		thread->in_exec = false;
+		if (unlikely(pending->waits.count || pending->faults.count))
+			fl_join_flush(join, thread);
+	}
+}
+
+void fl_join_exec(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
+		  const struct fl_exec_event *event)
+{
+	struct fl_live_process *process = thread->process;
+	struct fl_exec exec = { .origin = *origin, .event = event };
+	const struct fl_interval *time = &event->time;
+	bool succeeded = !time->open && !event->result;
+	struct fl_sink *sink = join->sink;
+
+	if (succeeded) {
+		fl_join_settle(join, process);
+		process->main.exe = origin->task->exe;
+		process->startup_until_ns = time->start_ns + time->duration_ns + FL_STARTUP_NS;
+	}
+	if (thread->selected && fl_filter_exec(join->filter, event)) {
+		claim_waits(join, &thread->pending, time, NULL);
+		exec.waits = join->waits.items;
+		exec.wait_count = join->waits.count;
+		exec.faults_inside = fl_pending_faults(&thread->pending, time);
+		if (sink->exec)
+			sink->exec(sink, &exec);
+		if (sink->exec_settled && succeeded)
+			process->settling = fl_exec_copy(&exec);
+		else if (sink->exec_settled)
+			sink->exec_settled(sink, &exec);
+	}
+	thread->in_exec = false;
+	fl_join_flush(join, thread);
+}
+
+void fl_join_deinit(struct fl_join *join)
+{
+	fl_vec_deinit(&join->waits);
+}

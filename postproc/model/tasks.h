@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The threads and processes that are alive at one point in an input. */
+#ifndef FL_MODEL_TASKS_H
+#define FL_MODEL_TASKS_H
+
+#include "base/map.h"
+#include "model/pending.h"
+
+struct fl_live_process {
+	struct fl_process record; /* its origin's task is @main */
+	struct fl_task main;
+	struct fl_thread *threads;
+	bool selected; /* the filter has passed one of its tasks */
+	u64 startup_until_ns;
+	struct fl_exec *settling; /* a copy of the exec whose start-up this is, or NULL */
+};
+
+struct fl_thread {
+	struct fl_task task; /* as it was when its name last changed */
+	struct fl_live_process *process;
+	struct fl_thread *next; /* in its process */
+	struct fl_thread **link; /* what points at it there */
+	struct fl_pending pending;
+	bool in_exec;
+	bool judged; /* @selected is the filter's verdict on @task */
+	bool selected;
+	u64 calls_until_ns; /* the end of the window that its open calls lie in, or 0 */
+};
+
+/* Set the callbacks, and zero the rest. They come just before a thread or process is freed. */
+struct fl_tasks {
+	void (*thread_ends)(struct fl_tasks *tasks, struct fl_thread *thread);
+	void (*process_ends)(struct fl_tasks *tasks, struct fl_live_process *process);
+	struct fl_map threads; /* by tid and pid */
+	struct fl_map processes; /* by pid */
+	struct fl_thread *latest;
+};
+
+/* Births that are not known cannot tell processes apart. */
+static inline bool fl_same_birth(u64 a, u64 b)
+{
+	return a == b || !a || !b;
+}
+
+struct fl_thread *fl_tasks_enter(struct fl_tasks *tasks, const struct fl_task *task);
+
+/* The thread of @task, made on first sight. A process that had its pid before is ended. */
+static inline struct fl_thread *fl_tasks_get(struct fl_tasks *tasks, const struct fl_task *task)
+{
+	struct fl_thread *latest = tasks->latest;
+
+	if (likely(latest && latest->task.tid == task->tid && latest->task.pid == task->pid &&
+		   latest->task.birth == task->birth && latest->task.comm == task->comm))
+		return latest;
+	return fl_tasks_enter(tasks, task);
+}
+
+/* NULL if it is not known. */
+struct fl_thread *fl_tasks_find(const struct fl_tasks *tasks, s32 pid, s32 tid);
+
+/* Each applies one event of that type. Threads found before an exit may be gone after it. */
+struct fl_thread *fl_tasks_fork(struct fl_tasks *tasks, const struct fl_event *event);
+void fl_tasks_rename(struct fl_tasks *tasks, const struct fl_event *event);
+void fl_tasks_exit(struct fl_tasks *tasks, const struct fl_event *event);
+
+void fl_tasks_end_thread(struct fl_tasks *tasks, struct fl_thread *thread);
+/* Ends whatever is still alive, oldest first. */
+void fl_tasks_deinit(struct fl_tasks *tasks);
+
+#endif
