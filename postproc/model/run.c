@@ -27,9 +27,10 @@ struct run {
 	struct fl_join join;
 	struct fl_spans *spans; /* or NULL */
 	u32 span_types; /* what @spans is fed */
+	u32 moment_types; /* those, and samples if the sink takes them */
 	u32 scoped_types; /* what must lie inside @scope */
 	struct fl_scope scope;
-	u64 exit_ns; /* the time of the exit or exec that is ending threads, else FL_UNKNOWN */
+	u64 exit_ns; /* the time of the exit that is being applied, or 0 */
 };
 
 static struct fl_origin origin_of(const struct run *run, const struct fl_thread *thread,
@@ -47,13 +48,27 @@ static void end_calls(struct run *run, struct fl_thread *thread, u64 time_ns)
 	thread->calls_until_ns = 0;
 }
 
+static void finish_calls(struct run *run)
+{
+	struct fl_thread *thread;
+
+	fl_map_for_each(thread, &run->tasks.threads)
+		if (thread->calls_until_ns)
+			end_calls(run, thread, thread->calls_until_ns);
+	fl_spans_finish(run->spans);
+	run->spans = NULL;
+}
+
 static void thread_ends(struct fl_tasks *tasks, struct fl_thread *thread)
 {
 	struct run *run = container_of(tasks, struct run, tasks);
 
 	fl_join_flush(&run->join, thread);
 	if (run->spans)
-		end_calls(run, thread, thread->calls_until_ns ?: run->exit_ns);
+		end_calls(run, thread,
+			  thread->calls_until_ns ?:
+				  run->exit_ns	 ?:
+						   thread->last_call_ns);
 }
 
 static void process_ends(struct fl_tasks *tasks, struct fl_live_process *process)
@@ -89,7 +104,7 @@ static struct fl_thread *thread_of(struct run *run, const struct fl_task *task)
 static bool moment_passes(const struct run *run, const struct fl_event *event,
 			  const struct fl_window **window)
 {
-	if (!(run->scoped_types & BIT(event->type)))
+	if (!run->scoped_types)
 		return fl_filter_time(run->filter, event->time_ns);
 	*window = fl_scope_find(&run->scope, event->task->tid, event->time_ns);
 	return *window;
@@ -131,6 +146,7 @@ static void take_moment(struct run *run, struct fl_thread *thread, const struct 
 			end_calls(run, thread, thread->calls_until_ns);
 		thread->calls_until_ns = window->until_ns;
 	}
+	thread->last_call_ns = event->time_ns;
 	fl_spans_feed(run->spans, origin, event);
 }
 
@@ -142,7 +158,6 @@ static void inherit_old_tid(struct run *run, struct fl_thread *thread, const str
 	if (!old || old == thread)
 		return;
 	fl_pending_move(&thread->pending, &old->pending);
-	run->exit_ns = FL_UNKNOWN;
 	fl_tasks_end_thread(&run->tasks, old);
 }
 
@@ -151,6 +166,8 @@ static void take_thread_event(struct run *run, const struct fl_event *event)
 	struct fl_thread *thread = thread_of(run, event->task);
 	const struct fl_origin origin = origin_of(run, thread, event->task, event->cpu);
 
+	if (run->moment_types & BIT(event->type))
+		take_moment(run, thread, &origin, event);
 	switch (event->type) {
 	case FL_EVENT_FAULT:
 		fl_join_fault(&run->join, thread, &origin, &event->fault);
@@ -176,7 +193,7 @@ static void take_thread_event(struct run *run, const struct fl_event *event)
 		fl_tasks_rename(&run->tasks, event);
 		break;
 	default:
-		take_moment(run, thread, &origin, event);
+		break;
 	}
 }
 
@@ -185,17 +202,16 @@ static void take_event(struct run *run, const struct fl_event *event)
 	if (unlikely(run->sink->event) && event_passes(run, event))
 		run->sink->event(run->sink, event);
 	if (unlikely(event->type == FL_EVENT_LOST)) {
+		const struct fl_origin nobody = { run->recording, event->task, 0, event->cpu };
+
 		if (run->span_types & BIT(FL_EVENT_LOST))
-			fl_spans_feed(run->spans,
-				      &(struct fl_origin){ run->recording, event->task, 0,
-							   event->cpu },
-				      event);
+			fl_spans_feed(run->spans, &nobody, event);
 	} else if (unlikely(event->type == FL_EVENT_EXIT)) {
 		/* Calls must not be drawn out to an exit that lies outside the range. */
 		if (fl_filter_time(run->filter, event->time_ns))
 			run->exit_ns = event->time_ns;
 		fl_tasks_exit(&run->tasks, event);
-		run->exit_ns = FL_UNKNOWN;
+		run->exit_ns = 0;
 	} else {
 		take_thread_event(run, event);
 	}
@@ -204,7 +220,7 @@ static void take_event(struct run *run, const struct fl_event *event)
 static u32 demanded_types(const struct run *run)
 {
 	const struct fl_sink *sink = run->sink;
-	u32 types = TASK_TYPES | run->span_types;
+	u32 types = TASK_TYPES | run->moment_types;
 
 	if (sink->event)
 		return ALL_TYPES;
@@ -212,8 +228,6 @@ static u32 demanded_types(const struct run *run)
 		types |= BIT(FL_EVENT_FAULT) | BIT(FL_EVENT_ATTEMPT) | BIT(FL_EVENT_WAIT);
 	if (sink->process)
 		types |= BIT(FL_EVENT_FAULT);
-	if (sink->sample)
-		types |= BIT(FL_EVENT_SAMPLE);
 	return types;
 }
 
@@ -221,9 +235,7 @@ static u32 scoped_types(const struct run *run)
 {
 	if (!fl_filter_selects_faults(run->filter) || !(run->recording->content & FL_HAS_FAULTS))
 		return 0;
-	if (run->sink->event)
-		return INNER_TYPES;
-	return (run->span_types & INNER_TYPES) | (run->sink->sample ? BIT(FL_EVENT_SAMPLE) : 0);
+	return run->sink->event ? INNER_TYPES : run->moment_types & INNER_TYPES;
 }
 
 static enum fl_status read_events(struct run *run, struct fl_reader *reader, struct fl_error *err)
@@ -276,12 +288,12 @@ enum fl_status fl_model_run(struct fl_reader *reader, const struct fl_filter *fi
 		.tasks = { .thread_ends = thread_ends, .process_ends = process_ends },
 		.join = { .filter = filter ?: &everything, .sink = sink },
 		.span_types = fl_spans_demand(sink, &reader->recording),
-		.exit_ns = FL_UNKNOWN,
 	};
 	enum fl_status status = check_filter(run.recording, run.filter, err);
 
 	if (status)
 		return status;
+	run.moment_types = run.span_types | (sink->sample ? BIT(FL_EVENT_SAMPLE) : 0);
 	run.scoped_types = scoped_types(&run);
 	if (run.span_types)
 		run.spans = fl_spans_create(sink,
@@ -290,9 +302,9 @@ enum fl_status fl_model_run(struct fl_reader *reader, const struct fl_filter *fi
 		status = fl_scope_collect(&run.scope, reader, run.filter, run.scoped_types, err);
 	if (!status)
 		status = read_events(&run, reader, err);
-	fl_tasks_deinit(&run.tasks);
 	if (run.spans)
-		fl_spans_finish(run.spans);
+		finish_calls(&run);
+	fl_tasks_deinit(&run.tasks);
 	fl_join_deinit(&run.join);
 	fl_scope_deinit(&run.scope);
 	return status;

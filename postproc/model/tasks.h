@@ -24,6 +24,7 @@ struct fl_thread {
 	bool in_exec;
 	bool judged; /* @selected is the filter's verdict on @task */
 	bool selected;
+	u64 last_call_ns; /* when the stack builder was last fed for it */
 	u64 calls_until_ns; /* the end of the window that its open calls lie in, or 0 */
 };
 
