@@ -47,6 +47,13 @@ static inline void fl_fault_total_add(struct fl_fault_total *total, u64 duration
 		total->total_ns = fl_add_saturating(total->total_ns, duration_ns);
 }
 
+static inline void fl_fault_total_merge(struct fl_fault_total *to,
+					const struct fl_fault_total *from)
+{
+	to->count += from->count;
+	to->total_ns = fl_add_saturating(to->total_ns, from->total_ns);
+}
+
 /*
  * Start-up is what a process does after a successful exec until it has spent this long outside
  * faults, or has exited or succeeded in another exec. Its main thread's time inside faults is

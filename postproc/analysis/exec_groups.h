@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Execs added up, with their phases and the faults inside and after them. */
+#ifndef FL_ANALYSIS_EXEC_GROUPS_H
+#define FL_ANALYSIS_EXEC_GROUPS_H
+
+#include "analysis/groups.h"
+
+/* For an fl_groups whose group_size is that of this struct. */
+struct fl_exec_group {
+	struct fl_group group;
+	const char *interpreter; /* interned: the last one seen, or NULL */
+	u64 failed;
+	u64 failed_ns;
+	u64 open;
+	u64 phase_ns[FL_PHASE_COUNT];
+	struct fl_fault_total faults_inside;
+	struct fl_fault_total faults_after;
+};
+
+static inline struct fl_exec_group *fl_exec_group_of(const struct fl_group *group)
+{
+	return container_of(group, struct fl_exec_group, group);
+}
+
+static inline bool fl_exec_failed(const struct fl_exec_event *exec)
+{
+	return !exec->time.open && exec->result;
+}
+
+/* Add up the time in each phase. Returns BIT(enum fl_phase) of those that the exec reached. */
+u32 fl_exec_phase_totals(const struct fl_exec_event *exec, u64 ns[FL_PHASE_COUNT]);
+
+/* @exec comes from the exec_settled callback. */
+void fl_exec_group_add(struct fl_exec_group *group, const struct fl_exec *exec);
+
+#endif

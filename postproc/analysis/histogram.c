@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/histogram.h"
+
+#include <math.h>
+
+#include "base/alloc.h"
+
+#define LEAST_LIST_ROOM 8
+
+static bool is_list(const struct fl_histogram *histogram)
+{
+	return histogram->count <= FL_HISTOGRAM_LIST_MAX;
+}
+
+static void add_to_rows(u64 **rows, u32 bucket, u64 count)
+{
+	u64 **row = &rows[bucket / FL_BUCKETS_PER_ROW];
+
+	if (!*row)
+		*row = fl_calloc(FL_BUCKETS_PER_ROW, sizeof(**row));
+	(*row)[bucket % FL_BUCKETS_PER_ROW] += count;
+}
+
+/* The list's room is its count rounded up to a power of two, so it need not be stored. */
+static void add_to_list(struct fl_histogram *histogram, u32 bucket)
+{
+	u64 count = histogram->count;
+
+	if (!count || (count >= LEAST_LIST_ROOM && !(count & (count - 1))))
+		histogram->list = fl_realloc(histogram->list, count ? count * 2 : LEAST_LIST_ROOM,
+					     sizeof(u16));
+	histogram->list[histogram->count++] = bucket;
+}
+
+void fl_histogram_add_to_bucket(struct fl_histogram *histogram, u32 bucket, u64 count)
+{
+	if (histogram->count + count <= FL_HISTOGRAM_LIST_MAX) {
+		while (count--)
+			add_to_list(histogram, bucket);
+		return;
+	}
+	if (is_list(histogram)) {
+		u64 **rows = fl_calloc(FL_HISTOGRAM_ROWS, sizeof(*rows));
+
+		for (u64 i = 0; i < histogram->count; i++)
+			add_to_rows(rows, histogram->list[i], 1);
+		free(histogram->list);
+		histogram->rows = rows;
+	}
+	add_to_rows(histogram->rows, bucket, count);
+	histogram->count += count;
+}
+
+static struct fl_bucket describe(const struct fl_histogram *histogram, u32 index, u64 count)
+{
+	u32 shift = FL_MAX(index / FL_BUCKETS_PER_ROW, 1) - 1;
+	u64 from_ns = (u64)(index - shift * FL_BUCKETS_PER_ROW) << shift;
+	u64 middle_ns = from_ns + (1ULL << shift) / 2;
+
+	middle_ns = FL_MAX(middle_ns, histogram->min_ns);
+	return (struct fl_bucket){ from_ns, FL_MIN(middle_ns, histogram->max_ns), count };
+}
+
+static int compare_indexes(const void *a, const void *b)
+{
+	return *(const u16 *)a - *(const u16 *)b;
+}
+
+static void visit_list(const struct fl_histogram *histogram,
+		       bool (*visit)(void *context, const struct fl_bucket *bucket), void *context)
+{
+	u16 sorted[FL_HISTOGRAM_LIST_MAX];
+	size_t count = histogram->count;
+
+	memcpy(sorted, histogram->list, count * sizeof(*sorted));
+	qsort(sorted, count, sizeof(*sorted), compare_indexes);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		struct fl_bucket bucket;
+
+		while (end < count && sorted[end] == sorted[first])
+			end++;
+		bucket = describe(histogram, sorted[first], end - first);
+		if (!visit(context, &bucket))
+			return;
+	}
+}
+
+void fl_histogram_visit(const struct fl_histogram *histogram,
+			bool (*visit)(void *context, const struct fl_bucket *bucket), void *context)
+{
+	if (!histogram->count)
+		return;
+	if (is_list(histogram)) {
+		visit_list(histogram, visit, context);
+		return;
+	}
+	for (u32 i = fl_bucket_of(histogram->min_ns); i <= fl_bucket_of(histogram->max_ns); i++) {
+		const u64 *row = histogram->rows[i / FL_BUCKETS_PER_ROW];
+		struct fl_bucket bucket;
+
+		if (!row || !row[i % FL_BUCKETS_PER_ROW])
+			continue;
+		bucket = describe(histogram, i, row[i % FL_BUCKETS_PER_ROW]);
+		if (!visit(context, &bucket))
+			return;
+	}
+}
+
+static bool merge_bucket(void *to, const struct fl_bucket *bucket)
+{
+	fl_histogram_add_to_bucket(to, fl_bucket_of(bucket->from_ns), bucket->count);
+	return true;
+}
+
+void fl_histogram_merge(struct fl_histogram *to, const struct fl_histogram *from)
+{
+	if (!from->count)
+		return;
+	to->min_ns = to->count ? FL_MIN(to->min_ns, from->min_ns) : from->min_ns;
+	to->max_ns = FL_MAX(to->max_ns, from->max_ns);
+	to->total_ns = fl_add_saturating(to->total_ns, from->total_ns);
+	fl_histogram_visit(from, merge_bucket, to);
+}
+
+void fl_histogram_deinit(struct fl_histogram *histogram)
+{
+	if (is_list(histogram)) {
+		free(histogram->list);
+	} else {
+		for (int i = 0; i < FL_HISTOGRAM_ROWS; i++)
+			free(histogram->rows[i]);
+		free(histogram->rows);
+	}
+	*histogram = (struct fl_histogram){};
+}
+
+/* Replaces each of a rising list of ranks, which count from 1, by the value there. */
+struct rank_search {
+	u64 *next;
+	u64 *end;
+	u64 seen;
+	const struct fl_histogram *histogram;
+};
+
+static bool find_ranks(void *context, const struct fl_bucket *bucket)
+{
+	struct rank_search *search = context;
+	const struct fl_histogram *histogram = search->histogram;
+
+	search->seen += bucket->count;
+	for (; search->next < search->end && *search->next <= search->seen; search->next++)
+		*search->next = *search->next == histogram->count ? histogram->max_ns :
+				*search->next == 1		  ? histogram->min_ns :
+								    bucket->middle_ns;
+	return search->next < search->end;
+}
+
+static void find_percentiles(const struct fl_histogram *histogram, const double *percents, u64 *ns,
+			     size_t count)
+{
+	struct rank_search search = { ns, ns + count, 0, histogram };
+
+	for (size_t i = 0; i < count; i++) {
+		u64 rank = ceil(percents[i] * histogram->count / 100);
+
+		ns[i] = histogram->count ? FL_MIN(FL_MAX(rank, 1), histogram->count) : FL_UNKNOWN;
+	}
+	fl_histogram_visit(histogram, find_ranks, &search);
+}
+
+u64 fl_histogram_percentile(const struct fl_histogram *histogram, double percent)
+{
+	u64 ns;
+
+	find_percentiles(histogram, &percent, &ns, 1);
+	return ns;
+}
+
+struct fl_percentiles fl_histogram_percentiles(const struct fl_histogram *histogram)
+{
+	static const double percents[] = { 50, 90, 99, 100 };
+	u64 ns[ARRAY_SIZE(percents)];
+
+	find_percentiles(histogram, percents, ns, ARRAY_SIZE(percents));
+	return (struct fl_percentiles){ ns[0], ns[1], ns[2], ns[3] };
+}
+
+static bool add_to_octave(void *context, const struct fl_bucket *bucket)
+{
+	u64 *counts = context;
+
+	counts[63 - __builtin_clzll(bucket->from_ns | 1)] += bucket->count;
+	return true;
+}
+
+void fl_histogram_octaves(const struct fl_histogram *histogram, u64 counts[64])
+{
+	memset(counts, 0, 64 * sizeof(*counts));
+	fl_histogram_visit(histogram, add_to_octave, counts);
+}

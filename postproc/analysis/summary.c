@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "analysis/summary.h"
+
+#include "analysis/labels.h"
+#include "base/intern.h"
+
+static struct fl_summary *summary_of(struct fl_sink *sink)
+{
+	return container_of(sink, struct fl_summary, sink);
+}
+
+static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
+{
+	struct fl_summary *summary = summary_of(sink);
+	const struct fl_fault_event *event = fault->event;
+	const struct fl_origin *origin = &fault->origin;
+	const struct fl_interval *time = &event->time;
+	struct fl_group **kind = &summary->by_kind[event->kind];
+	const char *place = fl_place_label(event);
+
+	if (unlikely(!*kind))
+		*kind = fl_groups_get(&summary->kinds, fl_kind_label(event->kind));
+	fl_group_add(*kind, origin, time);
+	fl_group_add(fl_groups_get(&summary->files, place), origin, time);
+	fl_group_add(fl_groups_get(&summary->programs, fl_program_label(origin->task)), origin,
+		     time);
+	if (unlikely(event->kind == FL_KIND_FILE_IO))
+		fl_group_add(fl_groups_get(&summary->files_read, place), origin, time);
+	if (unlikely(time->open)) {
+		summary->open_faults++;
+		summary->longest_open_fault_ns = FL_MAX(summary->longest_open_fault_ns,
+							time->duration_ns);
+	}
+	summary->retried_faults += event->retries > 0;
+	fl_slowest_add_fault(&summary->slowest_faults, fault);
+}
+
+static void add_phases(struct fl_summary *summary, const struct fl_exec *exec)
+{
+	u64 ns[FL_PHASE_COUNT];
+	u32 reached = fl_exec_phase_totals(exec->event, ns);
+
+	for (int phase = 0; phase < FL_PHASE_COUNT; phase++)
+		if (reached & BIT(phase))
+			fl_group_add(
+				fl_groups_get(&summary->phases, fl_intern(fl_phase_name(phase))),
+				&exec->origin, &(struct fl_interval){ .duration_ns = ns[phase] });
+}
+
+static void take_exec(struct fl_sink *sink, const struct fl_exec *exec)
+{
+	struct fl_summary *summary = summary_of(sink);
+	const struct fl_interval *time = &exec->event->time;
+	struct fl_group *path = fl_groups_get(&summary->exec_paths, fl_exec_label(exec->event));
+
+	fl_exec_group_add(&summary->execs, exec);
+	fl_exec_group_add(fl_exec_group_of(path), exec);
+	add_phases(summary, exec);
+	if (time->open)
+		summary->longest_open_exec_ns = FL_MAX(summary->longest_open_exec_ns,
+						       time->duration_ns);
+	fl_slowest_add_exec(&summary->slowest_execs, exec);
+}
+
+static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
+{
+	struct fl_summary *summary = summary_of(sink);
+	const struct fl_wait_event *event = wait->event;
+
+	fl_group_add(fl_groups_get(&summary->waits, wait->reason), &wait->origin, &event->time);
+	if (wait->fault)
+		fl_group_add(fl_groups_get(&summary->fault_waits, wait->reason), &wait->origin,
+			     &event->time);
+	else if (event->inside == FL_IN_EXEC)
+		fl_group_add(fl_groups_get(&summary->exec_waits, wait->reason), &wait->origin,
+			     &event->time);
+}
+
+void fl_summary_init(struct fl_summary *summary, u64 slowest)
+{
+	*summary = (struct fl_summary){
+		.sink = { .fault = take_fault, .exec_settled = take_exec, .wait = take_wait },
+		.exec_paths.group_size = sizeof(struct fl_exec_group),
+		.slowest_faults.limit = slowest,
+		.slowest_execs.limit = slowest,
+	};
+}
+
+static void for_each_grouping(struct fl_summary *summary, void (*act)(struct fl_groups *groups))
+{
+	struct fl_groups *const all[] = {
+		&summary->kinds,    &summary->files,	   &summary->files_read,
+		&summary->programs, &summary->exec_paths,  &summary->phases,
+		&summary->waits,    &summary->fault_waits, &summary->exec_waits,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		act(all[i]);
+}
+
+void fl_summary_finish(struct fl_summary *summary)
+{
+	fl_vec_for_each(kind, &summary->kinds.all)
+		fl_group_merge(&summary->faults, *kind);
+	for_each_grouping(summary, fl_groups_sort);
+	fl_slowest_finish(&summary->slowest_faults);
+	fl_slowest_finish(&summary->slowest_execs);
+}
+
+void fl_summary_deinit(struct fl_summary *summary)
+{
+	for_each_grouping(summary, fl_groups_deinit);
+	fl_histogram_deinit(&summary->faults.latency);
+	fl_histogram_deinit(&summary->execs.group.latency);
+	fl_slowest_deinit(&summary->slowest_faults);
+	fl_slowest_deinit(&summary->slowest_execs);
+}
