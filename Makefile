@@ -1,8 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
+# `make help` lists the targets. The module's own build is in Kbuild.
 VERSION := 0.1.0
 
+PREFIX ?= /usr/local
+KVER ?= $(shell uname -r)
+KDIR ?= /lib/modules/$(KVER)/build
+HAVE_HEADERS := $(wildcard $(KDIR)/Makefile)
+
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow -Wmissing-prototypes
+WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
+	-Wmissing-prototypes
 FL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DFL_VERSION='"$(VERSION)"' -Iinclude -Ipostproc -pthread \
 	$(WARNINGS)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -12,8 +19,24 @@ SOURCES := $(wildcard postproc/*/*.c)
 LIB_SOURCES := $(filter-out postproc/cli/main.c,$(SOURCES))
 UNIT_TESTS := $(patsubst %.c,build/san/%,$(wildcard tests/unit/*_test.c))
 
-.PHONY: all clean
-all: build/faultline
+.PHONY: all module help clean
+all: build/faultline $(if $(HAVE_HEADERS),module)
+ifeq ($(HAVE_HEADERS),)
+	@echo "Built build/faultline. No module, as there are no kernel headers in $(KDIR)."
+endif
+
+help:
+	@echo 'make            build/faultline, and faultline.ko if KDIR has kernel headers'
+	@echo 'make demo       trace a job in a QEMU guest and print the report'
+	@echo 'make test       unit, KUnit, command-line and guest tests; PARTS=... for some'
+	@echo 'make test-deep  every kernel, the long torture, the packages and the fuzzers'
+	@echo 'make lint       format and static checks; FILES=... for some'
+	@echo 'make bench      costs beside ftrace, bpftrace and perf; PARTS=... for some'
+	@echo 'make install    honours PREFIX and DESTDIR, as does make uninstall'
+	@echo 'make deb        the faultline and faultline-dkms packages, in build/deb'
+
+module:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 build/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -40,5 +63,59 @@ $(UNIT_TESTS): %: %.o build/san/libfaultline.a
 
 clean:
 	$(RM) -r build
+	$(RM) faultline.ko faultline.mod* faultline.o .*.cmd .module-common.o Module.symvers \
+		modules.order $(foreach d,kmod kmod/*,$(wildcard $(d)/*.o $(d)/.*.cmd $(d)/.*.d))
 
--include $(wildcard build/obj/*/*/*.d build/san/*/*/*.d)
+# Each of these scripts installs the packages that it needs, then builds what it runs.
+.PHONY: demo test test-deep lint bench deb
+demo:
+	@scripts/demo
+test:
+	@scripts/test $(PARTS)
+test-deep:
+	@scripts/test --deep $(PARTS)
+lint:
+	@scripts/lint $(FILES)
+bench:
+	@scripts/bench $(PARTS)
+deb:
+	@scripts/deb
+
+# A folder of tests/ builds its own programs in a .mk file, and adds them to one of these.
+.PHONY: test-programs bench-programs
+test-programs: build/faultline build/san/faultline $(UNIT_TESTS)
+bench-programs: build/faultline
+include $(wildcard tests/*/*.mk)
+
+# For the scripts: `make print-VERSION`.
+print-%:
+	@: $(info $($*))
+
+TOOL_FILE := $(DESTDIR)$(PREFIX)/bin/faultline
+MAN_FILE := $(DESTDIR)$(PREFIX)/share/man/man1/faultline.1
+COMPLETION_FILE := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/faultline
+MODULE_FILE := $(DESTDIR)/lib/modules/$(KVER)/extra/faultline.ko
+DEPMOD := $(if $(DESTDIR),true,/sbin/depmod $(KVER))
+# Someone who installs into a home directory cannot install a module, and may not want one.
+CAN_INSTALL_MODULE = $(or $(DESTDIR),$(shell test -w /lib/modules/$(KVER) && echo yes))
+
+.PHONY: install install-tool install-module uninstall
+install: install-tool $(if $(and $(HAVE_HEADERS),$(CAN_INSTALL_MODULE)),install-module)
+ifeq ($(and $(HAVE_HEADERS),$(CAN_INSTALL_MODULE)),)
+	@echo "Installed the tool alone: the module takes root, and kernel headers in $(KDIR)."
+endif
+
+install-tool: build/faultline
+	install -D build/faultline "$(TOOL_FILE)"
+	install -D -m 644 docs/faultline.1 "$(MAN_FILE)"
+	install -D -m 644 scripts/faultline.bash "$(COMPLETION_FILE)"
+
+install-module: module
+	install -D -m 644 faultline.ko "$(MODULE_FILE)"
+	$(DEPMOD)
+
+uninstall:
+	$(RM) "$(TOOL_FILE)" "$(MAN_FILE)" "$(COMPLETION_FILE)"
+	if [ -e "$(MODULE_FILE)" ]; then rm "$(MODULE_FILE)" && $(DEPMOD); fi
+
+-include $(wildcard build/*/*/*/*.d)

@@ -24,3 +24,8 @@ locked() {
 		"${@:2}" 9>&-
 	) 9>"$1.lock"
 }
+
+# build TARGET...: bring make targets up to date, quietly and on every CPU.
+build() {
+	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$TOP" -j"$(nproc)" "$@"
+}
