@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One ELF program or library, of 32 or 64 bits. Code is named by its offset in the file, which
+ * is the same wherever it was loaded. Opening reads only the headers: symbols are read on the
+ * first lookup, and DWARF on the first that wants a line. For the main thread only.
+ */
+#ifndef FL_SYMBOLS_BINARY_H
+#define FL_SYMBOLS_BINARY_H
+
+#include "base/error.h"
+#include "format/names.h"
+
+struct fl_binary;
+
+/* Returns the size of the build id; 0 if @fd has none or is not ELF. It takes a few small reads. */
+u8 fl_read_build_id(int fd, u8 build_id[FL_MAX_BUILD_ID]);
+
+/*
+ * @path is the file's name as the traced task saw it. It becomes the module of its functions, and
+ * separate debug files are sought beside it and by build id, under @symfs (or NULL) too. @fd can
+ * be closed afterwards, and @bytes freed. FL_E_UNSUPPORTED means that it is not ELF.
+ */
+enum fl_status fl_binary_open_fd(int fd, const char *path, const char *symfs,
+				 struct fl_binary **binary, struct fl_error *err);
+enum fl_status fl_binary_open_memory(const void *bytes, size_t size, const char *path,
+				     const char *symfs, struct fl_binary **binary,
+				     struct fl_error *err);
+/* Opens @symfs/@path. */
+enum fl_status fl_binary_open(const char *path, const char *symfs, struct fl_binary **binary,
+			      struct fl_error *err);
+void fl_binary_close(struct fl_binary *binary);
+
+/* Returns its size, which is 0 if there is none. */
+u8 fl_binary_build_id(const struct fl_binary *binary, u8 build_id[FL_MAX_BUILD_ID]);
+bool fl_binary_is_32bit(const struct fl_binary *binary);
+/* The whole file. The bytes last as long as @binary, and any thread can read them. */
+const u8 *fl_binary_bytes(const struct fl_binary *binary, size_t *size);
+
+/* A loadable segment: @size bytes at @offset in the file were linked to run at @address. */
+struct fl_segment {
+	u64 offset;
+	u64 address;
+	u64 size;
+	bool executable;
+};
+
+const struct fl_segment *fl_binary_segments(const struct fl_binary *binary, size_t *count);
+
+/*
+ * Fill in the function at @offset and the offset within it; fl_binary_locate() adds the source
+ * line, if known. The frame's address is left alone. False, with nothing changed, if no symbol
+ * covers @offset. The results outlive @binary.
+ */
+bool fl_binary_frame(struct fl_binary *binary, u64 offset, struct fl_frame *frame);
+bool fl_binary_locate(struct fl_binary *binary, u64 offset, struct fl_location *location);
+
+/* Where the function around @offset begins, by the unwind table that strip leaves; or @offset. */
+u64 fl_binary_function_start(const struct fl_binary *binary, u64 offset);
+
+#endif

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef FL_SYMBOLS_DEMANGLE_H
+#define FL_SYMBOLS_DEMANGLE_H
+
+/* A C++ or Rust @symbol as its source spells it, any other as it is; interned. "@plt" is kept. */
+const char *fl_demangle(const char *symbol);
+
+#endif
