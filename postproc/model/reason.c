@@ -85,6 +85,14 @@ static u8 role_of(const struct fl_function *function)
 	return *role;
 }
 
+const struct fl_function *fl_wait_blocker(const struct fl_wait_event *wait)
+{
+	for (u32 i = 0; i < wait->stack.depth; i++)
+		if (!(role_of(wait->stack.frames[i].function) & ROLE_PRIMITIVE))
+			return wait->stack.frames[i].function;
+	return NULL;
+}
+
 /* A wait for the disk inside reclaim is reclaim's, so the order of the tests matters. */
 const char *fl_wait_reason(const struct fl_wait_event *wait)
 {

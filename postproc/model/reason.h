@@ -16,4 +16,7 @@
 /* Interned: one of the above, or else the function that asked to block. */
 const char *fl_wait_reason(const struct fl_wait_event *wait);
 
+/* The innermost function that is not part of the scheduler or of a lock, or NULL. */
+const struct fl_function *fl_wait_blocker(const struct fl_wait_event *wait);
+
 #endif
