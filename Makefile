@@ -46,6 +46,10 @@ build/san/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(FL_CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
+# The assembler reads these, so the compiler's dependency lists lack them.
+build/obj/postproc/output/markup.o build/san/postproc/output/markup.o: \
+	$(wildcard postproc/output/web/*)
+
 build/libfaultline.a: $(LIB_SOURCES:%.c=build/obj/%.o)
 build/san/libfaultline.a: $(LIB_SOURCES:%.c=build/san/%.o)
 build/libfaultline.a build/san/libfaultline.a:

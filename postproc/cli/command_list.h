@@ -15,13 +15,13 @@
 
 /* FL_COMMAND(timeline) */
 
-/* FL_COMMAND(flame) */
+FL_COMMAND(flame)
 
-/* FL_COMMAND(hot) */
+FL_COMMAND(hot)
 
-/* FL_COMMAND(stacks) */
+FL_COMMAND(stacks)
 
-/* FL_COMMAND(gprof) */
+FL_COMMAND(gprof)
 
 /* FL_COMMAND(export) */
 

@@ -13,6 +13,12 @@ static bool is_plain(u8 byte)
 	return byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '<';
 }
 
+/* The ">" of "]]>", which would end the section of an SVG file that holds the JSON. */
+static bool ends_cdata(const char *start, const char *next)
+{
+	return *next == '>' && next > start && next[-1] == ']';
+}
+
 /* Valid in JSON, but they would act on a terminal or end a line of JavaScript. */
 static bool needs_escape(u32 c)
 {
@@ -40,11 +46,13 @@ static size_t add_special(struct fl_buf *out, const char *text)
 
 void fl_json_quote(struct fl_buf *out, const char *text)
 {
+	const char *start = text;
+
 	fl_buf_add_byte(out, '"');
 	while (*text) {
 		size_t plain = 0;
 
-		while (is_plain(text[plain]))
+		while (is_plain(text[plain]) && !ends_cdata(start, text + plain))
 			plain++;
 		fl_buf_add(out, text, plain);
 		text += plain;

@@ -291,6 +291,14 @@ void fl_table_offset(struct fl_table *table, u64 bytes)
 	add_quantity(table, bytes, format_offset);
 }
 
+void fl_table_decimal(struct fl_table *table, const char *digits)
+{
+	if (!begin_cell(table))
+		return;
+	fl_buf_add_string(&table->cell, digits);
+	end_number_cell(table);
+}
+
 void fl_table_percent(struct fl_table *table, double percent)
 {
 	if (!begin_value(table, isfinite(percent)))

@@ -49,6 +49,8 @@ void fl_table_duration(struct fl_table *table, u64 ns); /* 1.23 ms */
 void fl_table_time(struct fl_table *table, u64 ns); /* 12.345678, in seconds */
 void fl_table_offset(struct fl_table *table, u64 bytes); /* 0x1000 */
 void fl_table_percent(struct fl_table *table, double percent); /* 12.3% */
+/* An exact number that the caller has formatted. It must be valid in JSON. */
+void fl_table_decimal(struct fl_table *table, const char *digits);
 
 /* An array in JSON; elsewhere the items with ";" between. A stack, for one. */
 void fl_table_list(struct fl_table *table, const char *const *items, size_t count);

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/markup.h"
+
+#include "base/intern.h"
+#include "base/text.h"
+
+#define ASSETS(X)                 \
+	X(format_js, "format.js") \
+	X(flame_js, "flame.js")   \
+	X(svg_js, "svg.js")       \
+	X(flame_css, "flame.css") \
+	X(svg_css, "svg.css")
+
+/* The path is from the top of the checkout, where make runs the assembler. */
+#define EMBED(symbol, file)                                                                        \
+	asm(".pushsection .rodata\nfl_web_" #symbol ": .incbin \"postproc/output/web/" file "\"\n" \
+	    ".byte 0\n.popsection");                                                               \
+	extern const char fl_web_##symbol[] __attribute__((visibility("hidden")));
+#define ROW(symbol, file) { file, fl_web_##symbol },
+
+ASSETS(EMBED)
+
+static const struct {
+	const char *name;
+	const char *text;
+} assets[] = { ASSETS(ROW) };
+
+static const char *find_asset(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(assets); i++)
+		if (!strcmp(assets[i].name, name))
+			return assets[i].text;
+	return NULL;
+}
+
+void fl_write_template(FILE *out, const char *name, void (*fill)(void *context, const char *word),
+		       void *context)
+{
+	const char *text = find_asset(name);
+	const char *open;
+
+	while (fill && (open = strstr(text, "{{"))) {
+		const char *close = strstr(open, "}}");
+		const char *word = fl_intern_bytes(open + 2, close - open - 2);
+
+		fwrite(text, 1, open - text, out);
+		if (find_asset(word))
+			fputs(find_asset(word), out);
+		else
+			fill(context, word);
+		text = close + 2;
+	}
+	fputs(text, out);
+}
+
+void fl_markup_text(FILE *out, const char *text)
+{
+	struct fl_buf visible = {};
+
+	fl_text_visible(&visible, text, strlen(text));
+	for (text = fl_buf_string(&visible); *text; text++) {
+		size_t plain = strcspn(text, "&<>\"");
+
+		fwrite(text, 1, plain, out);
+		text += plain;
+		if (!*text)
+			break;
+		fputs(*text == '&' ? "&amp;" :
+		      *text == '<' ? "&lt;" :
+		      *text == '>' ? "&gt;" :
+				     "&quot;",
+		      out);
+	}
+	fl_buf_deinit(&visible);
+}
+
+void fl_json_visible(struct fl_json *json, const char *key, const char *text)
+{
+	struct fl_buf visible = {};
+
+	if (text)
+		fl_text_visible(&visible, text, strlen(text));
+	fl_json_string(json, key, text ? fl_buf_string(&visible) : NULL);
+	fl_buf_deinit(&visible);
+}
