@@ -163,6 +163,7 @@ class Machine:
     disks: tuple[int, ...]
     append: str
     interactive: bool
+    plugin: str | None = None
 
     @cached_property
     def kvm(self) -> bool:
@@ -267,6 +268,8 @@ class Machine:
             raise GuestError(f"{QEMU} is missing: run scripts/setup test")
         saved = self.saved_state(scratch, timeout and max(timeout, 600))
         command = [*self.command(scratch), "-initrd", str(saved / "initramfs")]
+        if self.plugin:
+            command += ["-plugin", self.plugin]
         if self.kvm:
             with Guest(command, timeout) as guest:
                 guest.read_line("control")
