@@ -122,6 +122,4 @@ uninstall:
 	$(RM) "$(TOOL_FILE)" "$(MAN_FILE)" "$(COMPLETION_FILE)"
 	if [ -e "$(MODULE_FILE)" ]; then rm "$(MODULE_FILE)" && $(DEPMOD); fi
 
-include tests/pt/pt.mk
-
 -include $(wildcard build/*/*/*/*.d)

@@ -19,7 +19,7 @@ from .perfdata import Clock, Recording
 from .tools import ROOT, tool
 
 # Run from tmpfs: a read from the host would let the guest idle, and its clock would jump.
-PROGRAM = "/dev/shm/faults"
+PROGRAM = "/run/faults"
 OPTIONS = Options(kernel=True, cyc=True, pip=True, psb_period=4096, nominal_ratio=10, core_ratio=10)
 TRAILER = struct.Struct("<iiQi4xQ")
 SWITCH_CPU_WIDE = 15

@@ -19,5 +19,4 @@ $(PT_TOOLS):
 	@mkdir -p $(@D)
 	$(CC) $(PT_CFLAGS) -o $@ $(filter %.c,$^) $(PT_LINK)
 
-.PHONY: pt-tools
-pt-tools: $(PT_TOOLS)
+test-programs bench-programs: $(PT_TOOLS)
