@@ -25,7 +25,7 @@ FL_COMMAND(gprof)
 
 /* FL_COMMAND(export) */
 
-/* FL_COMMAND(diff) */
+FL_COMMAND(diff)
 
 /* FL_COMMAND(events) */
 

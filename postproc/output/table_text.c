@@ -42,6 +42,7 @@ struct fl_text_table *fl_text_table_create(FILE *out, const struct fl_column *co
 		*fl_vec_push(&table->columns) = (struct column){
 			.width = fl_text_width(columns[i].heading),
 			.flags = columns[i].flags,
+			.numeric = columns[i].flags & FL_COLUMN_RIGHT,
 		};
 		fl_buf_add(&table->cells, columns[i].heading, strlen(columns[i].heading) + 1);
 	}
