@@ -28,6 +28,7 @@ endif
 help:
 	@echo 'make            build/faultline, and faultline.ko if KDIR has kernel headers'
 	@echo 'make demo       trace a job in a QEMU guest and print the report'
+	@echo 'make demo-pt    open a fault into its calls, with a synthesised Intel PT trace'
 	@echo 'make test       unit, KUnit, command-line and guest tests; PARTS=... for some'
 	@echo 'make test-deep  every kernel, the long torture, the packages and the fuzzers'
 	@echo 'make lint       format and static checks; FILES=... for some'

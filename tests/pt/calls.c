@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): only GCC builds this */
 #define TRACED __attribute__((noipa, optimize("no-optimize-sibling-calls")))
 
 static volatile int sink;
@@ -56,7 +57,7 @@ static TRACED int tail_callee(int n)
 	return leaf(n) + 1;
 }
 
-static __attribute__((noipa)) int tail_caller(int n)
+static __attribute__((noinline, used)) int tail_caller(int n)
 {
 	return tail_callee(n + 1);
 }

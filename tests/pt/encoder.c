@@ -83,7 +83,8 @@ static void enable_if_traced(struct tracer *t, uint64_t ip)
 	t->enabled = traced(t, ip);
 	t->depth = 0;
 	if (t->enabled) {
-		/* Or the sideband written meanwhile would seem to come after the code that needs it. */
+		/* Or the sideband written meanwhile would seem to come after the code that needs
+		 * it. */
 		if (!t->packets.options.mtc)
 			fl_packets_clocks(&t->packets);
 		fl_packets_exec_mode(&t->packets);

@@ -23,7 +23,7 @@
 #include "marker.h"
 
 #define PAGE 4096
-#define TRACED __attribute__((noipa))
+#define TRACED __attribute__((noinline))
 
 static struct {
 	char *anon, *uffd;

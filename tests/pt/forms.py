@@ -29,6 +29,7 @@ class Form:
     cpu_wide: bool = False
     snapshots: Callable | None = None
     filtered: bool = False
+    preempted: bool = True
     overflows: int = 0
     build_ids: str = "header"  # or "mmap", or "none"
     start_tsc: int = START_TSC
@@ -76,6 +77,7 @@ SNAPSHOTS_APART = Form(options=SMALL_PSB, snapshots=buffers.apart)
 class Sample:
     form: Form
     recording: Recording
+    slices: list
     edges: dict  # as known.edges() gives them
 
     def write(self, path):
@@ -113,7 +115,7 @@ def _add_build_ids(recording, place):
 
 
 def make(form):
-    schedule = Schedule(programs.threads(form.run), form.start_tsc)
+    schedule = Schedule(programs.threads(form.run), form.start_tsc, form.preempted)
     if form.overflows:
         _overflow(schedule.slices, form.overflows)
     ranges, filter_text = _filters(form.run) if form.filtered else ((), "")
@@ -133,7 +135,7 @@ def make(form):
         trace = encode(branches, options)
         spans = (form.snapshots or buffers.streamed)(trace)
         recording.chunks += buffers.chunks(trace, (index, *owner), spans, schedule.end)
-    return Sample(form, recording, known.edges(schedule.slices, options))
+    return Sample(form, recording, schedule.slices, known.edges(schedule.slices, options))
 
 
 def main(directory):

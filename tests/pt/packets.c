@@ -86,7 +86,8 @@ static void write_ip(struct fl_packets *p, enum pt_packet_type type, uint64_t ip
 static void flush_branches(struct fl_packets *p)
 {
 	if (p->tnt.bit_size) {
-		enum pt_packet_type type = p->tnt.bit_size > SHORT_TNT_BITS ? ppt_tnt_64 : ppt_tnt_8;
+		enum pt_packet_type type = p->tnt.bit_size > SHORT_TNT_BITS ? ppt_tnt_64 :
+									      ppt_tnt_8;
 
 		write_timed(p, (struct pt_packet){ .type = type, .payload.tnt = p->tnt });
 		p->tnt = (struct pt_packet_tnt){ 0 };

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The runs of calls.c that traces are made from, and what its source says of them."""
+"""The runs that traces are made from, and what the source of calls.c says of them."""
 
 import functools
 
@@ -10,6 +10,7 @@ COMMANDS = {
     "alone": ("calls",),
     "family": ("calls", "family"),
     "dynamic": ("calls-dynamic", "oddities"),
+    "wordcount": ("wordcount",),
 }
 
 # How often each function is called, worked out from the source.

@@ -22,6 +22,7 @@ struct qemu_insn;
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(uint64_t, struct qemu_block *));
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_insn *insn, void (*)(unsigned int, void *),
 					    int flags, void *data);
+void qemu_plugin_uninstall(uint64_t id, void (*done)(uint64_t));
 size_t qemu_plugin_tb_n_insns(const struct qemu_block *block);
 struct qemu_insn *qemu_plugin_tb_get_insn(const struct qemu_block *block, size_t index);
 uint64_t qemu_plugin_insn_vaddr(const struct qemu_insn *insn);
@@ -38,6 +39,7 @@ struct step {
 	uint8_t code[15];
 };
 
+static uint64_t plugin_id;
 static const char *log_path;
 static FILE *log_file;
 
@@ -53,6 +55,8 @@ static void on_marker(unsigned int cpu, void *unused)
 		if (fclose(log_file))
 			err(1, "%s", log_path);
 		log_file = NULL;
+		/* The rest of the job runs several times as fast. */
+		qemu_plugin_uninstall(plugin_id, NULL);
 	} else {
 		log_file = fopen(log_path, "w");
 		if (!log_file)
@@ -91,6 +95,7 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 		warnx("the plugin takes one option, log=FILE");
 		return -1;
 	}
+	plugin_id = id;
 	log_path = strdup(argv[0] + strlen(option));
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
 	return log_path ? 0 : -1;

@@ -6,6 +6,7 @@ The instructions are real. The times, the CPUs and the preemptions are made up h
 
 import collections
 import dataclasses
+import math
 from pathlib import Path
 
 from . import records
@@ -40,9 +41,10 @@ class Slice:
 class Schedule:
     """slices and sideband (of records.Record) say what happened; end is the TSC after it all."""
 
-    def __init__(self, threads, start_tsc, cpus=2):
+    def __init__(self, threads, start_tsc, preempted=True, cpus=2):
         self.slices, self.sideband = [], []
         self._threads = threads
+        self._slice = BRANCHES_PER_SLICE if preempted else math.inf
         self._clocks = [start_tsc] * cpus
         leader = next(iter(threads))
         self._queue = collections.deque()
@@ -82,7 +84,7 @@ class Schedule:
             self._report(task, cpu, records.TraceStart())
             task.started = True
         branches = [Branch(self._tick(cpu), KERNEL, KERNEL, Kind.START)]
-        while task.steps and (len(branches) < BRANCHES_PER_SLICE or branches[-1].target == KERNEL):
+        while task.steps and (len(branches) < self._slice or branches[-1].target == KERNEL):
             step = task.steps.popleft()
             if isinstance(step, Branch):
                 ticks = KERNEL_TICKS if step.source == KERNEL else step.tsc * TICKS_PER_INSTRUCTION
