@@ -50,8 +50,8 @@ def measure(*command, runs=RUNS):
     for _ in range(runs):
         # Through time(1), because a child of ours would start out as large as we are.
         timed = ["/usr/bin/time", "-o", WORK / "memory", "-f", "%M", *command]
-        with open(WORK / "stderr", "w", encoding="utf-8") as stderr:
-            child = subprocess.Popen(timed, stdout=subprocess.DEVNULL, stderr=stderr, env=ENVIRONMENT)
+        with open(WORK / "stderr", "w", encoding="utf-8") as log:
+            child = subprocess.Popen(timed, stdout=subprocess.DEVNULL, stderr=log, env=ENVIRONMENT)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         if child.returncode:
             sys.exit(f"{command} failed: {(WORK / 'stderr').read_text()}")

@@ -86,7 +86,7 @@ def direct_target(address, code):
     """Where a branch of a DIRECT kind goes when taken."""
     size = classify(code)[1]
     width = 4 if len(code[:size].lstrip(PREFIXES)) > 2 else 1
-    return address + size + int.from_bytes(code[size - width : size], "little", signed=True)
+    return address + size + int.from_bytes(code[size - width:size], "little", signed=True)
 
 
 def branch_between(tsc, address, code, successor):

@@ -93,7 +93,7 @@ def _overflow(slices, count):
     for turn in [turn for turn in slices if len(turn.branches) > 600][-count:]:
         first = next(i for i, b in enumerate(turn.branches) if i > 100 and b.kind == Kind.RETURN)
         last = turn.branches[first + 150]
-        turn.branches[first + 1 : first + 151] = [Branch(last.tsc, 0, last.target, Kind.OVERFLOW)]
+        turn.branches[first + 1:first + 151] = [Branch(last.tsc, 0, last.target, Kind.OVERFLOW)]
 
 
 def _filters(run):
@@ -111,7 +111,8 @@ def _add_build_ids(recording, place):
             if place == "header":
                 recording.build_ids[record.body.path] = build_id
             elif place == "mmap":
-                recording.sideband[i] = record._replace(body=record.body._replace(build_id=build_id))
+                body = record.body._replace(build_id=build_id)
+                recording.sideband[i] = record._replace(body=body)
 
 
 def make(form):

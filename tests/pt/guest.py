@@ -56,7 +56,7 @@ def _read_sideband(path):
         kind, misc, size = struct.unpack_from("<IHH", data, offset)
         trailer = offset + size - TRAILER.size
         pid, tid, time, cpu, _ = TRAILER.unpack_from(data, trailer)
-        body = records.Verbatim(kind, misc, data[offset + 8 : trailer])
+        body = records.Verbatim(kind, misc, data[offset + 8:trailer])
         found.append(records.Record(clock.tsc(time), cpu, pid, tid, body))
         offset += size
     return clock, found
@@ -95,7 +95,8 @@ class Capture:
         text = self.symbols["_text"]
         yield records.KernelMmap(text, self.symbols["_etext"], text, "[kernel.kallsyms]_text")
         for row in map(str.split, (self.symfs / "proc/modules").read_text().splitlines()):
-            yield records.KernelMmap(int(row[5], 16), int(row[5], 16) + int(row[1]), 0, f"[{row[0]}]")
+            start = int(row[5], 16)
+            yield records.KernelMmap(start, start + int(row[1]), 0, f"[{row[0]}]")
         yield records.Comm(Path(PROGRAM).name)
         for row in map(str.split, (self.directory / "guest/maps").read_text().splitlines()):
             if row[1] == "r-xp":
@@ -107,7 +108,8 @@ class Capture:
         options, facts = dataclasses.replace(OPTIONS, **changes), self.facts
         task = (0, facts["pid"], facts["pid"])
         sideband = [records.Record(0, *task, body) for body in self._existing()]
-        sideband += [*self._sideband, records.Record(facts["first_tsc"] - 2, *task, records.TraceStart())]
+        sideband += self._sideband
+        sideband.append(records.Record(facts["first_tsc"] - 2, *task, records.TraceStart()))
         trace = encode((branch for turn in self.slices for branch in turn.branches), options)
         spans = buffers.streamed(trace, 32768)
         return Recording(

@@ -16,7 +16,7 @@ def read(path):
     """The address and code of each instruction, from the program's first RDTSC to its last."""
     steps = list(STEP.iter_unpack(path.read_bytes()))
     reads = [i for i, (address, code) in enumerate(steps) if code == RDTSC and not address >> 63]
-    return steps[reads[0] : reads[-1] + 1]
+    return steps[reads[0]:reads[-1] + 1]
 
 
 def _entry_points(steps, symbols):

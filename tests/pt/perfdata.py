@@ -137,9 +137,11 @@ def _features(recording, shape):
 def _compress(stream, data, kind):
     """Cuts at sizes that leave inner records straddling the compressed ones."""
     for start in range(0, len(data), 500):
-        piece = stream.compress(data[start : start + 500])
+        piece = stream.compress(data[start:start + 500])
         piece += stream.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)
-        yield framed(kind, 0, piece if kind == 81 else struct.pack("<Q", len(piece)) + padded(piece))
+        if kind == 83:
+            piece = struct.pack("<Q", len(piece)) + padded(piece)
+        yield framed(kind, 0, piece)
 
 
 def _rounds(recording, shape):

@@ -48,9 +48,11 @@ class Mmap(NamedTuple):
     build_id: bytes = b""
 
     def pack(self, who, _time):
-        body = struct.pack("<iiQQQ", who.pid, who.tid, self.start, self.end - self.start, self.offset)
+        misc = MISC_USER | (MISC_MMAP_BUILD_ID if self.build_id else 0)
+        size = self.end - self.start
+        body = struct.pack("<iiQQQ", who.pid, who.tid, self.start, size, self.offset)
         body += struct.pack("<B3x20sII", len(self.build_id), self.build_id, 5, 2)  # r-x, private
-        return 10, MISC_USER | (MISC_MMAP_BUILD_ID if self.build_id else 0), body + string(self.path)
+        return 10, misc, body + string(self.path)
 
 
 class KernelMmap(NamedTuple):

@@ -34,9 +34,11 @@ def lengthen(recording, slices, at_least):
     runs = -(-at_least // each)
     shifts = [(run - runs // 2) * (last - first + PAUSE_TICKS) for run in range(runs)]
 
-    before = [r._replace(tsc=r.tsc and r.tsc + shifts[0]) for r in recording.sideband if r.tsc < first]
-    during = [r for r in recording.sideband if first <= r.tsc <= last]
-    sideband = before + [r._replace(tsc=r.tsc + shift) for shift in shifts for r in during]
+    def moved(start, end, shift):
+        return [r._replace(tsc=r.tsc + shift) for r in recording.sideband if start <= r.tsc < end]
+
+    sideband = moved(0, 1, 0) + moved(1, first, shifts[0])
+    sideband += [record for shift in shifts for record in moved(first, last + 1, shift)]
 
     trace = encode_packed(_shifted(branches, shifts), recording.options)
     buffer = recording.chunks[0][1:4]
