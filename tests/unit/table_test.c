@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <cmocka.h>
+
+#include "output/table.h"
+
+static const struct fl_column columns[] = {
+	{ "name", "NAME" }, { "ns", "TIME" },	{ "address", NULL },
+	{ "stack", NULL },  { "phases", NULL },
+};
+
+static void add_row(struct fl_table *table, const char *name, u64 value)
+{
+	static const char *const words[] = { "a", "b" };
+	static const u64 phases[] = { 1, 2 };
+
+	fl_table_text(table, name);
+	fl_table_duration(table, value);
+	fl_table_address(table, value);
+	fl_table_list(table, words, 2);
+	fl_table_durations(table, words, phases, 2);
+	fl_table_end_row(table);
+}
+
+/* The table has a row with @name, and a row of unknowns. */
+static void expect(enum fl_table_format format, const char *name, const char *expected)
+{
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+	struct fl_table *table = fl_table_create(out, format, columns, ARRAY_SIZE(columns));
+
+	add_row(table, name, 4096);
+	add_row(table, NULL, FL_UNKNOWN);
+	fl_table_finish(table);
+	fclose(out);
+	assert_string_equal(text, expected);
+	free(text);
+}
+
+static void text_is_aligned_and_inert(void **state)
+{
+	expect(FL_FORMAT_TEXT, "\033[2J\n",
+	       "NAME          TIME\n"
+	       "\\x1b[2J\\n  4.10 us\n"
+	       "-                -\n");
+	/* Each of these takes two columns. */
+	expect(FL_FORMAT_TEXT, "\u65e5\u672c\u8a9e",
+	       "NAME       TIME\n"
+	       "\u65e5\u672c\u8a9e  4.10 us\n"
+	       "-             -\n");
+}
+
+#define CSV(name)                                                              \
+	"name,ns,address,stack,phases\n" name ",4096,0x1000,\"a;b\",a=1 b=2\n" \
+	",,,\"a;b\",a=1 b=2\n"
+
+static void csv_is_quoted_and_has_no_formulas(void **state)
+{
+	expect(FL_FORMAT_CSV, "plain", CSV("plain"));
+	expect(FL_FORMAT_CSV, "", CSV("\"\""));
+	expect(FL_FORMAT_CSV, "a,\"b\"", CSV("\"a,\"\"b\"\"\""));
+	expect(FL_FORMAT_CSV, "=1+1", CSV("'=1+1"));
+	expect(FL_FORMAT_CSV, " @a,b", CSV("\"' @a,b\""));
+	expect(FL_FORMAT_CSV, "\t-1\xff", CSV("\\t-1\\xff"));
+}
+
+static void json_is_typed_and_valid_utf8(void **state)
+{
+	expect(FL_FORMAT_JSON, "</\"\\\n\033\xff\u00e9",
+	       "[\n"
+	       "  {\"name\":\"\\u003c/\\\"\\\\\\n\\u001b\\\\xff\u00e9\",\"ns\":4096,"
+	       "\"address\":\"0x1000\",\"stack\":[\"a\",\"b\"],\"phases\":{\"a\":1,\"b\":2}},\n"
+	       "  {\"name\":null,\"ns\":null,"
+	       "\"address\":null,\"stack\":[\"a\",\"b\"],\"phases\":{\"a\":1,\"b\":2}}\n"
+	       "]\n");
+}
+
+static void rows_are_written_before_the_end(void **state)
+{
+	for (enum fl_table_format format = FL_FORMAT_TEXT; format <= FL_FORMAT_JSON; format++) {
+		char *text;
+		size_t size, early_size;
+		FILE *out = open_memstream(&text, &size);
+		struct fl_table *table = fl_table_create(out, format, columns, ARRAY_SIZE(columns));
+
+		for (int i = 0; i < 10000; i++)
+			add_row(table, "row", i);
+		fflush(out);
+		early_size = size;
+		fl_table_finish(table);
+		fclose(out);
+		assert_true(early_size > size * 0.9);
+		free(text);
+	}
+}
+
+static void long_names_lose_their_middle(void **state)
+{
+	struct fl_buf out = {};
+
+	assert_int_equal(fl_text_fit(&out, "/usr/lib/x86_64-linux-gnu/libc.so.6", 18), 18);
+	assert_string_equal(fl_buf_string(&out), "/usr/.../libc.so.6");
+	fl_buf_deinit(&out);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(text_is_aligned_and_inert),
+		cmocka_unit_test(csv_is_quoted_and_has_no_formulas),
+		cmocka_unit_test(json_is_typed_and_valid_utf8),
+		cmocka_unit_test(rows_are_written_before_the_end),
+		cmocka_unit_test(long_names_lose_their_middle),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
