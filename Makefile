@@ -19,7 +19,7 @@ SOURCES := $(wildcard postproc/*/*.c)
 LIB_SOURCES := $(filter-out postproc/cli/main.c,$(SOURCES))
 UNIT_TESTS := $(patsubst %.c,build/san/%,$(wildcard tests/unit/*_test.c))
 
-.PHONY: all module help clean
+.PHONY: all module man help clean
 all: build/faultline $(if $(HAVE_HEADERS),module)
 ifeq ($(HAVE_HEADERS),)
 	@echo "Built build/faultline. No module, as there are no kernel headers in $(KDIR)."
@@ -33,8 +33,12 @@ help:
 	@echo 'make test-deep  every kernel, the long torture, the packages and the fuzzers'
 	@echo 'make lint       format and static checks; FILES=... for some'
 	@echo 'make bench      costs beside ftrace, bpftrace and perf; PARTS=... for some'
+	@echo 'make man        bring docs/faultline.1 up to date with --help'
 	@echo 'make install    honours PREFIX and DESTDIR, as does make uninstall'
 	@echo 'make deb        the faultline and faultline-dkms packages, in build/deb'
+
+man: build/faultline
+	scripts/manpage
 
 module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
