@@ -8,7 +8,7 @@
 /* For an fl_groups whose group_size is that of this struct. */
 struct fl_exec_group {
 	struct fl_group group;
-	const char *interpreter; /* interned: the last one seen, or NULL */
+	const char *interpreter; /* interned: the last one seen for the group's path, or NULL */
 	u64 failed;
 	u64 failed_ns;
 	u64 open;
@@ -32,5 +32,19 @@ u32 fl_exec_phase_totals(const struct fl_exec_event *exec, u64 ns[FL_PHASE_COUNT
 
 /* @exec comes from the exec_settled callback. */
 void fl_exec_group_add(struct fl_exec_group *group, const struct fl_exec *exec);
+
+enum fl_exec_key { FL_EXECS_BY_PATH, FL_EXECS_BY_HOST };
+
+/* As users type them. It ends in NULL. */
+extern const char *const fl_exec_key_names[];
+
+struct fl_exec_groups {
+	struct fl_sink sink;
+	enum fl_exec_key key;
+	struct fl_groups groups; /* of struct fl_exec_group */
+};
+
+/* End it with fl_groups_deinit(). */
+void fl_exec_groups_init(struct fl_exec_groups *grouping, enum fl_exec_key key);
 
 #endif

@@ -185,11 +185,16 @@ struct fl_percentiles fl_histogram_percentiles(const struct fl_histogram *histog
 	return (struct fl_percentiles){ ns[0], ns[1], ns[2], ns[3] };
 }
 
+static u32 octave_of(u64 ns)
+{
+	return 63 - __builtin_clzll(ns | 1);
+}
+
 static bool add_to_octave(void *context, const struct fl_bucket *bucket)
 {
 	u64 *counts = context;
 
-	counts[63 - __builtin_clzll(bucket->from_ns | 1)] += bucket->count;
+	counts[octave_of(bucket->from_ns)] += bucket->count;
 	return true;
 }
 
@@ -197,4 +202,44 @@ void fl_histogram_octaves(const struct fl_histogram *histogram, u64 counts[64])
 {
 	memset(counts, 0, 64 * sizeof(*counts));
 	fl_histogram_visit(histogram, add_to_octave, counts);
+}
+
+struct binning {
+	struct fl_bin *bins;
+	u32 first_octave;
+	u32 octaves_per_bin;
+	double total_ns;
+};
+
+static bool add_to_bin(void *context, const struct fl_bucket *bucket)
+{
+	struct binning *binning = context;
+	u32 index = (octave_of(bucket->from_ns) - binning->first_octave) / binning->octaves_per_bin;
+	double ns = (double)bucket->middle_ns * bucket->count;
+
+	binning->bins[index].count += bucket->count;
+	binning->bins[index].time_percent += ns;
+	binning->total_ns += ns;
+	return true;
+}
+
+size_t fl_histogram_bins(const struct fl_histogram *histogram, struct fl_bin *bins, size_t limit)
+{
+	u32 first = octave_of(histogram->min_ns);
+	u32 octaves = octave_of(histogram->max_ns) - first + 1;
+	struct binning binning = { bins, first, (octaves + limit - 1) / limit, 0 };
+	size_t count = 0;
+
+	if (!histogram->count)
+		return 0;
+	for (u32 from = first; from < first + octaves; from += binning.octaves_per_bin) {
+		u32 until = from + binning.octaves_per_bin;
+
+		bins[count++] = (struct fl_bin){ .from_ns = from ? 1ULL << from : 0,
+						 .until_ns = until < 64 ? 1ULL << until : ~0ULL };
+	}
+	fl_histogram_visit(histogram, add_to_bin, &binning);
+	for (size_t i = 0; i < count && binning.total_ns > 0; i++)
+		bins[i].time_percent *= 100 / binning.total_ns;
+	return count;
 }

@@ -80,6 +80,19 @@ void fl_histogram_visit(const struct fl_histogram *histogram,
 /* @counts[N] becomes the exact number of values from 2^N up to 2^(N+1). 0 counts as 1. */
 void fl_histogram_octaves(const struct fl_histogram *histogram, u64 counts[64]);
 
+struct fl_bin {
+	u64 from_ns;
+	u64 until_ns; /* exclusive */
+	u64 count; /* exact */
+	double time_percent; /* its share of the total, within 1% */
+};
+
+/*
+ * Cover the values with at most @limit bins, each as few powers of two wide as that allows.
+ * Returns how many.
+ */
+size_t fl_histogram_bins(const struct fl_histogram *histogram, struct fl_bin *bins, size_t limit);
+
 /* The usual figures. Those of an empty histogram are FL_UNKNOWN. */
 struct fl_percentiles {
 	u64 p50_ns;

@@ -27,6 +27,25 @@ const char *fl_region_label(enum fl_region region)
 	return labels[region];
 }
 
+const char *fl_main_cost_label(const struct fl_fault *fault)
+{
+	const struct fl_interval *time = &fault->event->time;
+	const char *reason = fl_intern("blocked");
+	u64 longest_ns = 0;
+
+	if (time->cpu_ns >= time->blocked_ns && time->cpu_ns >= time->runnable_ns)
+		return fl_intern("on CPU");
+	if (time->runnable_ns > time->blocked_ns)
+		return fl_intern("runnable");
+	for (u32 i = 0; i < fault->wait_count; i++) {
+		if (fault->waits[i].event->time.blocked_ns > longest_ns) {
+			longest_ns = fault->waits[i].event->time.blocked_ns;
+			reason = fault->waits[i].reason;
+		}
+	}
+	return reason;
+}
+
 const char *fl_exec_label(const struct fl_exec_event *exec)
 {
 	return fl_intern(exec->path ?: "[unknown]");

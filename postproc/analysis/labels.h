@@ -24,8 +24,17 @@ static inline const char *fl_program_label(const struct fl_task *task)
 	return task->comm ?: fl_region_label(FL_REGION_UNKNOWN);
 }
 
+/* Where most of a fault's time went: "on CPU", "runnable", or its longest wait's reason. */
+const char *fl_main_cost_label(const struct fl_fault *fault);
+
 const char *fl_exec_label(const struct fl_exec_event *exec);
 /* The waker's name, "[interrupt]" or "[unknown]". */
 const char *fl_waker_label(const struct fl_wait_event *wait);
+
+/* "fault" or "exec", whichever is innermost; NULL for neither. Not interned. */
+static inline const char *fl_inside_name(u8 inside)
+{
+	return inside & FL_IN_FAULT ? "fault" : inside & FL_IN_EXEC ? "exec" : NULL;
+}
 
 #endif

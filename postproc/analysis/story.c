@@ -27,11 +27,17 @@ static int compare_steps(const void *a, const void *b)
 
 static void add_waits(struct fl_story *story, const struct fl_wait *waits, u32 count)
 {
+	u64 off_cpu_ns = story->time->blocked_ns + story->time->runnable_ns;
+	u64 found_ns = 0;
+
 	for (u32 i = 0; i < count; i++) {
 		const struct fl_interval *time = &waits[i].event->time;
 
+		found_ns += time->duration_ns;
 		add_step(story, FL_STEP_WAIT, time->start_ns, time->duration_ns)->wait = &waits[i];
 	}
+	/* Each time is rounded to nanoseconds by itself. */
+	story->incomplete |= found_ns + 2ULL * (count + 1) < off_cpu_ns;
 	fl_vec_sort(&story->steps, compare_steps);
 }
 
@@ -42,6 +48,7 @@ static void add_attempts(struct fl_story *story, const struct fl_fault *fault)
 	bool whole = fault->attempt_count == event->retries;
 	struct fl_step *step;
 
+	story->incomplete = fault->attempt_count < event->retries;
 	for (u32 i = 0; i < fault->attempt_count; i++) {
 		const struct fl_attempt_event *attempt = &fault->attempts[i];
 
@@ -140,16 +147,6 @@ static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
 			->fault = *event;
 }
 
-static bool same_functions(const struct fl_stack *a, const struct fl_stack *b)
-{
-	if (a->depth != b->depth)
-		return false;
-	for (u32 i = 0; i < a->depth; i++)
-		if (a->frames[i].function != b->frames[i].function)
-			return false;
-	return true;
-}
-
 static void take_sample(struct fl_sink *sink, const struct fl_sample *sample)
 {
 	struct inside *inside = container_of(sink, struct inside, sink);
@@ -161,7 +158,7 @@ static void take_sample(struct fl_sink *sink, const struct fl_sample *sample)
 		return;
 	story->samples++;
 	fl_vec_for_each(known, &story->stacks) {
-		if (same_functions(&known->stack, stack)) {
+		if (fl_same_functions(&known->stack, stack)) {
 			known->samples++;
 			return;
 		}
@@ -249,6 +246,59 @@ enum fl_status fl_story_look_inside(struct fl_story *story, struct fl_error *err
 	fl_vec_sort(&story->steps, compare_steps);
 	fl_vec_sort(&story->stacks, compare_stacks);
 	return status;
+}
+
+static int compare_longest_step_first(const void *a, const void *b)
+{
+	const struct fl_step *x = a, *y = b;
+
+	return FL_COMPARE(y->duration_ns, x->duration_ns) ?: compare_steps(a, b);
+}
+
+static void abridge_steps(struct fl_story *story, size_t limit)
+{
+	size_t kept = 0;
+
+	fl_vec_sort(&story->steps, compare_longest_step_first);
+	fl_vec_for_each(step, &story->steps)
+		if (kept < limit || step->type == FL_STEP_PHASE)
+			story->steps.items[kept++] = *step;
+	story->omitted_steps += story->steps.count - kept;
+	story->steps.count = kept;
+	fl_vec_sort(&story->steps, compare_steps);
+}
+
+/* A caller is no shorter than its callees and comes before them, so what is left is a tree. */
+static void abridge_calls(struct fl_story *story, size_t limit)
+{
+	struct fl_heap longest = {};
+	struct fl_heap_entry least;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < story->calls.count; i++) {
+		fl_heap_push(&longest, story->calls.items[i].duration_ns, ~i, NULL);
+		if (longest.entries.count > limit)
+			fl_heap_pop(&longest);
+	}
+	least = limit ? *fl_heap_top(&longest) : (struct fl_heap_entry){ ~0ULL, ~0ULL, NULL };
+	for (size_t i = 0; i < story->calls.count; i++) {
+		const struct fl_story_call *call = &story->calls.items[i];
+
+		if (call->duration_ns > least.key ||
+		    (call->duration_ns == least.key && ~i >= least.tiebreak))
+			story->calls.items[kept++] = *call;
+	}
+	story->omitted_calls += story->calls.count - kept;
+	story->calls.count = kept;
+	fl_heap_deinit(&longest);
+}
+
+void fl_story_abridge(struct fl_story *story, size_t steps, size_t calls)
+{
+	if (story->steps.count > steps)
+		abridge_steps(story, steps);
+	if (story->calls.count > calls)
+		abridge_calls(story, calls);
 }
 
 void fl_story_deinit(struct fl_story *story)

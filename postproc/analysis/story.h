@@ -5,7 +5,8 @@
 
 #include "analysis/summary.h"
 
-enum fl_step_type { FL_STEP_ATTEMPT, FL_STEP_PHASE, FL_STEP_WAIT, FL_STEP_FAULT };
+/* A step can lie inside one of an earlier type. */
+enum fl_step_type { FL_STEP_PHASE, FL_STEP_FAULT, FL_STEP_ATTEMPT, FL_STEP_WAIT };
 
 struct fl_step {
 	enum fl_step_type type;
@@ -52,11 +53,16 @@ struct fl_story {
 	double times_median; /* NAN if the median is 0 */
 
 	FL_VEC(struct fl_step) steps;
+	bool incomplete; /* the steps do not account for its retries or its time off the CPU */
 
 	/* These, and an exec's FL_STEP_FAULTs, come from fl_story_look_inside(). */
 	FL_VEC(struct fl_story_call) calls; /* each before its callees */
 	FL_VEC(struct fl_story_stack) stacks; /* the commonest first */
 	u64 samples;
+
+	/* What fl_story_abridge() has left out. */
+	u64 omitted_steps;
+	u64 omitted_calls;
 	struct fl_arena storage;
 };
 
@@ -69,6 +75,8 @@ void fl_story_init_exec(struct fl_story *story, const struct fl_summary *summary
  * that stretch alone, and a fault that can hold none of these costs no pass at all.
  */
 enum fl_status fl_story_look_inside(struct fl_story *story, struct fl_error *err);
+/* Drop the shortest steps (but never a phase) and calls, until at most this many are left. */
+void fl_story_abridge(struct fl_story *story, size_t steps, size_t calls);
 void fl_story_deinit(struct fl_story *story);
 
 #endif

@@ -24,6 +24,8 @@ static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
 	fl_group_add(fl_groups_get(&summary->files, place), origin, time);
 	fl_group_add(fl_groups_get(&summary->programs, fl_program_label(origin->task)), origin,
 		     time);
+	if (summary->by_host)
+		fl_group_add(fl_groups_get(&summary->hosts, origin->recording->host), origin, time);
 	if (unlikely(event->kind == FL_KIND_FILE_IO))
 		fl_group_add(fl_groups_get(&summary->files_read, place), origin, time);
 	if (unlikely(time->open)) {
@@ -89,9 +91,9 @@ void fl_summary_init(struct fl_summary *summary, u64 slowest)
 static void for_each_grouping(struct fl_summary *summary, void (*act)(struct fl_groups *groups))
 {
 	struct fl_groups *const all[] = {
-		&summary->kinds,    &summary->files,	   &summary->files_read,
-		&summary->programs, &summary->exec_paths,  &summary->phases,
-		&summary->waits,    &summary->fault_waits, &summary->exec_waits,
+		&summary->kinds,      &summary->files,	&summary->files_read, &summary->programs,
+		&summary->exec_paths, &summary->phases, &summary->waits,      &summary->fault_waits,
+		&summary->exec_waits, &summary->hosts,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++)

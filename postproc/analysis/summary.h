@@ -9,6 +9,7 @@
 /* Groups are keyed by the names in labels.h. Read it only after fl_summary_finish(). */
 struct fl_summary {
 	struct fl_sink sink;
+	bool by_host; /* set it before the pass to have @hosts filled in */
 
 	struct fl_group faults;
 	u64 open_faults;
@@ -18,6 +19,7 @@ struct fl_summary {
 	struct fl_groups files; /* and regions, for faults without a file */
 	struct fl_groups files_read; /* the file-io faults alone */
 	struct fl_groups programs;
+	struct fl_groups hosts;
 	struct fl_slowest slowest_faults;
 
 	struct fl_exec_group execs;

@@ -3,15 +3,15 @@
 
 /* FL_COMMAND(record) */
 
-/* FL_COMMAND(report) */
+FL_COMMAND(report)
 
-/* FL_COMMAND(faults) */
+FL_COMMAND(faults)
 
-/* FL_COMMAND(execs) */
+FL_COMMAND(execs)
 
-/* FL_COMMAND(waits) */
+FL_COMMAND(waits)
 
-/* FL_COMMAND(explain) */
+FL_COMMAND(explain)
 
 /* FL_COMMAND(timeline) */
 
@@ -27,8 +27,8 @@ FL_COMMAND(gprof)
 
 FL_COMMAND(diff)
 
-/* FL_COMMAND(events) */
+FL_COMMAND(events)
 
-/* FL_COMMAND(check) */
+FL_COMMAND(check)
 
 /* FL_COMMAND(selftest) */

@@ -20,3 +20,13 @@ const struct fl_function *fl_function_get(const char *name, const char *module, 
 	}
 	return function;
 }
+
+bool fl_same_functions(const struct fl_stack *a, const struct fl_stack *b)
+{
+	if (a->depth != b->depth)
+		return false;
+	for (u32 i = 0; i < a->depth; i++)
+		if (a->frames[i].function != b->frames[i].function)
+			return false;
+	return true;
+}

@@ -35,6 +35,9 @@ struct fl_stack {
 	u32 depth;
 };
 
+/* Whether two stacks are the same but for addresses and offsets. */
+bool fl_same_functions(const struct fl_stack *a, const struct fl_stack *b);
+
 /* A frame, with its source line where there is DWARF. */
 struct fl_location {
 	struct fl_frame frame;

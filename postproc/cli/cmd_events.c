@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/inputs.h"
+#include "output/event_table.h"
+
+struct listing {
+	struct fl_sink sink;
+	struct fl_rows rows;
+};
+
+static void list_event(struct fl_sink *sink, const struct fl_event *event)
+{
+	fl_event_row(&container_of(sink, struct listing, sink)->rows, event);
+}
+
+static int run(struct fl_args *args)
+{
+	struct fl_destination to = { .out = stdout, .format = args->format };
+	struct listing listing = { .sink.event = list_event };
+	struct fl_inputs inputs;
+	struct fl_error err;
+	enum fl_status status = fl_args_open(args, &inputs, &err);
+
+	if (status)
+		return fl_exit_status(status, &err);
+	to.show_hosts = inputs.readers.count > 1;
+	fl_event_rows_begin(&listing.rows, &to);
+	status = fl_inputs_run(&inputs, &args->filter, &listing.sink, &err);
+	fl_rows_finish(&listing.rows);
+	if (!status)
+		fl_inputs_warn_of_loss(&inputs);
+	fl_inputs_close(&inputs);
+	return fl_exit_status(status, &err);
+}
+
+const struct fl_command fl_cmd_events = {
+	.name = "events",
+	.summary = "The raw records of any input, in time order",
+	.usage = "[OPTIONS] [FILE...]",
+	.description =
+		"Prints each event as it was read. Whatever has a duration appears at its end, "
+		"so a fault follows its attempts and waits. Loss is shown whatever the filters.",
+	.examples =
+		(const struct fl_example[]){
+			{ "The first tenth of a second", "faultline events --until 100ms" },
+			{ "Slow faults, and all that happened inside them",
+			  "faultline events --min-duration 1ms" },
+			{},
+		},
+	.flags = FL_TAKES_ALL,
+	.run = run,
+};

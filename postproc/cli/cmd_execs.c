@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/query.h"
+#include "output/exec_tables.h"
+
+static int by = FL_NOT_CHOSEN;
+static bool list, only_open, tree;
+static u64 slowest, top;
+
+struct listing {
+	struct fl_sink sink;
+	struct fl_rows rows;
+	struct fl_slowest slowest;
+};
+
+static void list_exec(struct fl_sink *sink, const struct fl_exec *exec)
+{
+	if (!only_open || exec->event->time.open)
+		fl_exec_row(&container_of(sink, struct listing, sink)->rows, exec);
+}
+
+static enum fl_status show_list(struct fl_query *query)
+{
+	struct listing listing = { .sink.exec_settled = list_exec };
+	enum fl_status status;
+
+	fl_exec_rows_begin(&listing.rows, &query->to);
+	status = fl_query_run(query, &listing.sink);
+	fl_rows_finish(&listing.rows);
+	if (!status)
+		fl_query_note_if_empty(query, listing.rows.count,
+				       only_open ? "open execs" : "execs");
+	return status;
+}
+
+static void rank_exec(struct fl_sink *sink, const struct fl_exec *exec)
+{
+	fl_slowest_add_exec(&container_of(sink, struct listing, sink)->slowest, exec);
+}
+
+static enum fl_status show_slowest(struct fl_query *query)
+{
+	struct listing listing = { .sink.exec_settled = rank_exec, .slowest.limit = slowest };
+	enum fl_status status = fl_query_run(query, &listing.sink);
+
+	if (!status) {
+		fl_slowest_finish(&listing.slowest);
+		fl_write_slowest_execs(&query->to, &listing.slowest);
+		fl_query_note_if_empty(query, fl_slowest_count(&listing.slowest), "execs");
+	}
+	fl_slowest_deinit(&listing.slowest);
+	return status;
+}
+
+static enum fl_status show_tree(struct fl_query *query)
+{
+	struct fl_process_tree processes;
+	enum fl_status status;
+
+	fl_process_tree_init(&processes);
+	status = fl_query_run(query, &processes.sink);
+	if (!status) {
+		fl_process_tree_finish(&processes);
+		fl_write_process_tree(&query->to, &processes);
+		fl_query_note_if_empty(query, processes.nodes.count, "processes");
+	}
+	fl_process_tree_deinit(&processes);
+	return status;
+}
+
+static enum fl_status show_groups(struct fl_query *query)
+{
+	struct fl_exec_groups grouping;
+	enum fl_status status;
+
+	fl_exec_groups_init(&grouping, by == FL_NOT_CHOSEN ? FL_EXECS_BY_PATH : by);
+	status = fl_query_groups(query, &grouping.sink, &grouping.groups,
+				 fl_exec_layout(grouping.key), top);
+	if (!status)
+		fl_query_note_if_empty(query, grouping.groups.all.count, "execs");
+	fl_groups_deinit(&grouping.groups);
+	return status;
+}
+
+static int run(struct fl_args *args)
+{
+	list |= only_open;
+	if ((by != FL_NOT_CHOSEN || top) + list + !!slowest + tree > 1)
+		return fl_usage_error(
+			"choose one of --by (with --top), --list, --slowest and --tree");
+	if (tree)
+		return fl_query(args, show_tree);
+	return fl_query(args, list ? show_list : slowest ? show_slowest : show_groups);
+}
+
+const struct fl_command fl_cmd_execs = {
+	.name = "execs",
+	.summary = "Exec latency and phases, start-up faults, the process tree",
+	.usage = "[--by KEY | --list | --slowest N | --tree] [OPTIONS] [FILE...]",
+	.description =
+		"Shows how long execs took and in which phases, failed ones included. INSIDE counts "
+		"the faults during the system call. AFTER counts those of the start-up that "
+		"follows: until the process has spent 100 ms outside faults, exits or execs again.\n"
+		"In the tree, the ALL columns include a process's descendants.",
+	.options =
+		(const struct fl_option[]){
+			{ "by", 0, "KEY", fl_parse_choice, &by, "what to group by (default: path)",
+			  fl_exec_key_names },
+			{ "top", 0, "N", fl_parse_positive, &top, "only the first N groups" },
+			{ "list", 0, NULL, fl_parse_flag, &list, "one row for each exec" },
+			{ "open", 0, NULL, fl_parse_flag, &only_open,
+			  "list only the execs that had not ended" },
+			{ "slowest", 0, "N", fl_parse_positive, &slowest,
+			  "the N slowest, numbered as for explain --exec" },
+			{ "tree", 0, NULL, fl_parse_flag, &tree,
+			  "the processes, with their own and inherited totals" },
+			{},
+		},
+	.examples =
+		(const struct fl_example[]){
+			{ "Which programs cost most to start", "faultline execs" },
+			{ "Who started whom", "faultline execs --tree" },
+			{ "Every exec with all its phases",
+			  "faultline execs --list --format json" },
+			{},
+		},
+	.flags = FL_TAKES_ALL,
+	.run = run,
+};

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/arguments.h"
+#include "cli/query.h"
+#include "output/report.h"
+
+/* Text has to fit one screen. */
+#define TEXT_TOP 4
+#define DATA_TOP 20
+
+static int by = FL_NOT_CHOSEN;
+static u64 top;
+
+static void write_report(const struct fl_query *query, const struct fl_summary *summary)
+{
+	const struct fl_args *args = query->args;
+	char *arguments = fl_args_repeat(args);
+	struct fl_coverage coverage = {};
+	struct fl_findings findings;
+	const struct fl_report report = {
+		.coverage = &coverage,
+		.summary = summary,
+		.findings = &findings,
+		.arguments = arguments,
+		.filtered = !fl_filter_is_empty(&args->filter),
+		.top = top,
+		.top_hosts = by == FL_NOT_CHOSEN ? top : 0,
+	};
+
+	fl_vec_for_each(reader, &query->inputs.readers)
+		fl_coverage_add(&coverage, &(*reader)->recording);
+	fl_findings_init(&findings, summary, arguments);
+	if (args->format == FL_FORMAT_JSON)
+		fl_write_report_json(stdout, &report);
+	else if (args->format == FL_FORMAT_CSV)
+		fl_write_report_csv(stdout, &report);
+	else
+		fl_write_report_text(stdout, &report);
+	fl_findings_deinit(&findings);
+	fl_coverage_deinit(&coverage);
+	free(arguments);
+}
+
+static enum fl_status answer(struct fl_query *query)
+{
+	struct fl_summary summary;
+	enum fl_status status;
+
+	fl_summary_init(&summary, top);
+	summary.by_host = by != FL_NOT_CHOSEN || query->inputs.readers.count > 1;
+	/* The report itself says what was lost. */
+	status = fl_inputs_run(&query->inputs, &query->args->filter, &summary.sink, &query->err);
+	if (!status) {
+		fl_summary_finish(&summary);
+		write_report(query, &summary);
+	}
+	fl_summary_deinit(&summary);
+	return status;
+}
+
+static int run(struct fl_args *args)
+{
+	if (!top)
+		top = args->format == FL_FORMAT_TEXT ? TEXT_TOP : DATA_TOP;
+	return fl_query(args, answer);
+}
+
+const struct fl_command fl_cmd_report = {
+	.name = "report",
+	.summary = "Where fault and exec time went, on one screen",
+	.usage = "[OPTIONS] [FILE...]",
+	.description =
+		"Gives the totals, a latency histogram, the time by kind, the top files, programs and "
+		"waits, and the slowest faults. It always says what was lost, and which hook and "
+		"clock were used, and it ends with whatever stands out. Several dumps are added up.",
+	.options =
+		(const struct fl_option[]){
+			{ "top", 0, "N", fl_parse_positive, &top,
+			  "rows in each list (default: 4 in text, else 20)" },
+			{ "by", 0, "KEY", fl_parse_choice, &by, "add a row for every one of these",
+			  (const char *const[]){ "host", NULL } },
+			{},
+		},
+	.examples =
+		(const struct fl_example[]){
+			{ "The last recording", "faultline report" },
+			{ "Only its first two seconds", "faultline report --until 2" },
+			{ "For a script", "faultline report --format json" },
+			{},
+		},
+	.flags = FL_TAKES_ALL,
+	.run = run,
+};

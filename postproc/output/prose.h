@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Lines of text for people, which can hold names from a trace. */
+#ifndef FL_OUTPUT_PROSE_H
+#define FL_OUTPUT_PROSE_H
+
+#include "base/text.h"
+#include "output/terminal.h"
+
+/* Print one line, and a newline. Control characters in it are made visible. */
+void fl_print_line(FILE *out, enum fl_style style, const char *fmt, ...) FL_PRINTF(3, 4);
+
+/* The ending of a noun of which there are @count. */
+static inline const char *fl_plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* Append "on CPU 1.20 ms (80%), blocked...", with only the parts that are not zero. */
+void fl_add_time_split(struct fl_buf *out, u64 cpu_ns, u64 blocked_ns, u64 runnable_ns);
+
+#endif
