@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is made of a summary: findings and stories. And the process tree. */
+#include "script.h"
+
+#include "analysis/findings.h"
+#include "analysis/process_tree.h"
+#include "analysis/story.h"
+#include "base/buf.h"
+
+#define MS 1000000ULL
+
+static void summarise(struct script *script, struct fl_summary *summary)
+{
+	fl_summary_init(summary, 3);
+	run_script(script, NULL, &summary->sink);
+	fl_summary_finish(summary);
+}
+
+/* 100 ms of first touches, ending at one second. */
+static void add_ordinary_faults(struct script *script)
+{
+	for (u64 i = 0; i < 100; i++)
+		add_fault(script, i * 10 * MS, (i * 10 + 1) * MS, FL_KIND_ANON);
+}
+
+static void add_blocked_fault(struct script *script, u64 from, u64 ns, enum fl_kind kind,
+			      enum fl_wait_hint hint, const struct fl_file *file)
+{
+	struct fl_fault_event *fault;
+
+	add_wait(script, from, from + ns, FL_IN_FAULT)->hint = hint;
+	fault = add_fault(script, from, from + ns, kind);
+	fault->time.cpu_ns = 0;
+	fault->time.blocked_ns = ns;
+	fault->file = file;
+}
+
+static void expect_findings(struct script *script, const char *expected)
+{
+	struct fl_findings findings;
+	struct fl_summary summary;
+	struct fl_buf text = {};
+
+	summarise(script, &summary);
+	fl_findings_init(&findings, &summary, " a.data");
+	for (size_t i = 0; i < findings.count; i++)
+		fl_buf_printf(&text, "%s `%s`\n", findings.items[i].text,
+			      findings.items[i].command);
+	assert_string_equal(fl_buf_string(&text), expected);
+	fl_buf_deinit(&text);
+	fl_findings_deinit(&findings);
+	fl_summary_deinit(&summary);
+}
+
+static void an_ordinary_run_has_no_findings(void **state)
+{
+	expect_findings(*state, "");
+	add_ordinary_faults(*state);
+	expect_findings(*state, "");
+}
+
+static void findings_name_the_weightiest_causes(void **state)
+{
+	const struct fl_file big = { .path = fl_intern("/big") };
+	const struct fl_file small = { .path = fl_intern("/small") };
+	struct script *script = *state;
+	u64 now = 1000 * MS;
+
+	add_ordinary_faults(script);
+	for (int i = 0; i < 10; i++, now += 100 * MS) {
+		add_blocked_fault(script, now, 20 * MS, FL_KIND_FILE_IO, FL_HINT_PAGE_READ, &big);
+		add_blocked_fault(script, now + 20 * MS, 5 * MS, FL_KIND_FILE_IO, FL_HINT_PAGE_READ,
+				  &small);
+		add_blocked_fault(script, now + 30 * MS, 15 * MS, FL_KIND_ANON, FL_HINT_MMAP_LOCK,
+				  NULL);
+	}
+	expect_findings(script,
+			"Disk reads of pages missing from the page cache took 50% of fault time "
+			"(250 ms), led by /big (200 ms). "
+			"`faultline faults --kind file-io --by file a.data`\n"
+			"Waiting for mmap_lock took 30% of fault time (150 ms). "
+			"`faultline waits --by waker a.data`\n");
+}
+
+static void a_stuck_fault_is_a_finding(void **state)
+{
+	add_ordinary_faults(*state);
+	add_fault(*state, 1000 * MS, 1300 * MS, FL_KIND_ANON)->time.open = true;
+	expect_findings(*state, "A fault had not ended after 300 ms, when the recording stopped. "
+				"`faultline faults --list --open a.data`\n");
+}
+
+static void expect_calls(const struct fl_story *story, const char *expected)
+{
+	struct fl_buf text = {};
+
+	fl_vec_for_each(call, &story->calls)
+		fl_buf_printf(&text, "%u:%s ", call->depth, call->function->name);
+	assert_string_equal(fl_buf_string(&text), expected);
+	fl_buf_deinit(&text);
+}
+
+static void a_story_has_the_calls_inside_its_fault(void **state)
+{
+	struct script *script = *state;
+	struct fl_summary summary;
+	struct fl_story story;
+	struct fl_error err;
+
+	add_call(script, "before", 10, 0);
+	add_call(script, "before", 10, 20);
+	add_call(script, "outer", 101, 0);
+	add_call(script, "first", 102, 0);
+	add_call(script, "leaf", 103, 0);
+	add_call(script, "leaf", 103, 104);
+	add_call(script, "first", 102, 110);
+	add_call(script, "second", 120, 0);
+	add_call(script, "second", 120, 180);
+	add_call(script, "outer", 101, 190);
+	add_call(script, "last", 191, 0);
+	add_call(script, "last", 191, 195);
+	add_fault(script, 100, 200, FL_KIND_ANON);
+	summarise(script, &summary);
+	fl_story_init_fault(&story, &summary, 0);
+	assert_int_equal(fl_story_look_inside(&story, &err), FL_OK);
+	expect_calls(&story, "0:outer 1:first 2:leaf 1:second 0:last ");
+	fl_story_abridge(&story, 10, 2);
+	expect_calls(&story, "0:outer 1:second ");
+	assert_int_equal(story.omitted_calls, 3);
+	fl_story_deinit(&story);
+	fl_summary_deinit(&summary);
+}
+
+static void a_story_owns_up_to_lost_steps(void **state)
+{
+	struct script *script = *state;
+	struct fl_summary summary;
+
+	add_blocked_fault(script, 0, 900, FL_KIND_SWAP, FL_HINT_PAGE_READ, NULL);
+	add_fault(script, 1000, 1800, FL_KIND_SWAP)->retries = 1;
+	add_fault(script, 2000, 2700, FL_KIND_SWAP)->time.blocked_ns = 500;
+	summarise(script, &summary);
+	for (size_t i = 0; i < 3; i++) {
+		struct fl_story story;
+
+		fl_story_init_fault(&story, &summary, i);
+		assert_int_equal(story.incomplete, i > 0);
+		fl_story_deinit(&story);
+	}
+	fl_summary_deinit(&summary);
+}
+
+static void the_tree_adds_descendants_to_their_ancestors(void **state)
+{
+	struct script *script = *state;
+	struct fl_process_tree tree;
+	struct fl_buf text = {};
+
+	add_fork(script, 10, 20, 2);
+	add_fork(script, 11, 30, 3);
+	add_fault(script, 12, 13, FL_KIND_ANON);
+	as_task(script, 20, 20, 2, "elder");
+	add_fork(script, 20, 40, 4);
+	add_fault(script, 30, 40, FL_KIND_ANON);
+	add_exit(script, 50, true);
+	as_task(script, 40, 40, 4, "orphan");
+	add_exec(script, 60, 67, "/orphan");
+	add_fault(script, 100, 200, FL_KIND_ANON);
+	fl_process_tree_init(&tree);
+	run_script(script, NULL, &tree.sink);
+	fl_process_tree_finish(&tree);
+	fl_vec_for_each(node, &tree.nodes)
+		fl_buf_printf(&text, "%u:%d %llu/%llu exec %llu; ", (*node)->depth, (*node)->pid,
+			      (*node)->own.faults.total_ns, (*node)->total.faults.total_ns,
+			      (*node)->total.exec_ns);
+	assert_string_equal(fl_buf_string(&text), "0:10 1/111 exec 7; 1:20 10/110 exec 7; "
+						  "2:40 100/100 exec 7; 1:30 0/0 exec 0; ");
+	fl_buf_deinit(&text);
+	fl_process_tree_deinit(&tree);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCRIPTED_TEST(an_ordinary_run_has_no_findings),
+		SCRIPTED_TEST(findings_name_the_weightiest_causes),
+		SCRIPTED_TEST(a_stuck_fault_is_a_finding),
+		SCRIPTED_TEST(a_story_has_the_calls_inside_its_fault),
+		SCRIPTED_TEST(a_story_owns_up_to_lost_steps),
+		SCRIPTED_TEST(the_tree_adds_descendants_to_their_ancestors),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
