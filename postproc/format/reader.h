@@ -81,6 +81,7 @@ struct fl_demand {
 	u32 types; /* BIT(enum fl_event_type) */
 	const struct fl_window *windows; /* for branches; sorted and disjoint; NULL for all */
 	size_t window_count;
+	bool exhaustive; /* also the jumps that change no stack, and every counter */
 };
 
 struct fl_reader;

@@ -242,7 +242,7 @@ static enum fl_status read_events(struct run *run, struct fl_reader *reader, str
 {
 	const struct fl_filter *filter = run->filter;
 	const struct fl_window range = { filter->from_ns, filter->until_ns ?: FL_UNKNOWN };
-	struct fl_demand demand = { .types = demanded_types(run) };
+	struct fl_demand demand = { .types = demanded_types(run), .exhaustive = run->sink->event };
 	const struct fl_event *event;
 	enum fl_status status;
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/intern.h"
 #include "format/reader.h"
 #include "symbols/elf_file.h"
 
@@ -13,12 +14,14 @@
 
 struct slot {
 	struct fl_binary *binary; /* NULL if the search failed */
+	const char *where; /* interned: the path it was found at, or why it was not */
 };
 
 struct search {
 	const struct fl_file *file;
 	const char *symfs;
 	struct fl_error mismatch; /* about the first candidate that was there, but wrong */
+	const char *found; /* interned */
 };
 
 /* Older perf pads every build id with zeros to 20 bytes. */
@@ -71,6 +74,8 @@ static struct fl_binary *try_path(struct search *search, char *path)
 	}
 	if (!search->mismatch.text[0])
 		search->mismatch = why;
+	if (binary)
+		search->found = fl_intern(path);
 	free(path);
 	return binary;
 }
@@ -91,6 +96,21 @@ static struct fl_binary *search_for(struct search *search)
 	by_id = fl_build_id_path(file->build_id, file->build_id_size);
 	binary = try_path(search, fl_path_under(symfs, by_id)) ?:
 			 try_path(search, fl_asprintf("%s/%s/elf", symfs, by_id));
+	free(by_id);
+	return binary;
+}
+
+/* Where `perf record` keeps a copy of each binary that it saw. */
+static struct fl_binary *search_perf_cache(struct search *search)
+{
+	const char *home = getenv("HOME");
+	struct fl_binary *binary;
+	char *by_id;
+
+	if (!home || !search->file->build_id_size)
+		return NULL;
+	by_id = fl_build_id_path(search->file->build_id, search->file->build_id_size);
+	binary = try_path(search, fl_asprintf("%s/.debug/%s/elf", home, by_id));
 	free(by_id);
 	return binary;
 }
@@ -127,27 +147,41 @@ static u64 identity(const struct fl_file *file)
 	return fl_hash_pair(file->size, file->mtime_sec);
 }
 
-struct fl_binary *fl_binary_cache_get(struct fl_binary_cache *cache, const struct fl_file *file)
+static const struct slot *find(struct fl_binary_cache *cache, const struct fl_file *file, bool warn)
 {
-	struct slot *slot;
+	struct slot *slot = fl_map_get(&cache->by_identity, (uintptr_t)file->path, identity(file));
 
-	if (file == cache->last_file)
-		return cache->last_binary;
-	if (!file || !names_a_file(file->path))
-		return NULL;
-	slot = fl_map_get(&cache->by_identity, (uintptr_t)file->path, identity(file));
 	if (!slot) {
 		struct search search = { file, cache->symfs };
 
 		slot = fl_calloc(1, sizeof(*slot));
-		slot->binary = search_for(&search);
-		if (!slot->binary)
+		slot->binary = search_for(&search) ?: search_perf_cache(&search);
+		slot->where = search.found ?: fl_intern(search.mismatch.text);
+		if (!slot->binary && warn)
 			warn_once(cache, &search);
 		fl_map_put(&cache->by_identity, (uintptr_t)file->path, identity(file), slot);
 	}
+	return slot;
+}
+
+struct fl_binary *fl_binary_cache_get(struct fl_binary_cache *cache, const struct fl_file *file)
+{
+	if (file == cache->last_file)
+		return cache->last_binary;
+	if (!file || !names_a_file(file->path))
+		return NULL;
+	cache->last_binary = find(cache, file, true)->binary;
 	cache->last_file = file;
-	cache->last_binary = slot->binary;
-	return slot->binary;
+	return cache->last_binary;
+}
+
+struct fl_binary *fl_binary_cache_seek(struct fl_binary_cache *cache, const struct fl_file *file,
+				       const char **where)
+{
+	const struct slot *slot = names_a_file(file->path) ? find(cache, file, false) : NULL;
+
+	*where = slot ? slot->where : "";
+	return slot ? slot->binary : NULL;
 }
 
 struct fl_location fl_binary_cache_locate(struct fl_binary_cache *cache, const struct fl_code *code)
@@ -162,7 +196,11 @@ struct fl_location fl_binary_cache_locate(struct fl_binary_cache *cache, const s
 
 struct fl_frame fl_binary_cache_frame(struct fl_binary_cache *cache, const struct fl_code *code)
 {
-	struct fl_binary *binary = fl_binary_cache_get(cache, code->file);
+	return fl_branch_frame(fl_binary_cache_get(cache, code->file), code);
+}
+
+struct fl_frame fl_branch_frame(struct fl_binary *binary, const struct fl_code *code)
+{
 	struct fl_frame frame = { .address = code->address };
 	struct fl_code start = *code;
 

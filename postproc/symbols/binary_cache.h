@@ -22,6 +22,9 @@ struct fl_binary_cache {
 
 /* NULL, after one warning, if there is no matching binary. @file must outlive @cache. */
 struct fl_binary *fl_binary_cache_get(struct fl_binary_cache *cache, const struct fl_file *file);
+/* The same with no warning. *@where is its path here, or what is wrong with that file, or "". */
+struct fl_binary *fl_binary_cache_seek(struct fl_binary_cache *cache, const struct fl_file *file,
+				       const char **where);
 
 /* Without a symbol, this gives what fl_locate_unknown() does. */
 struct fl_location fl_binary_cache_locate(struct fl_binary_cache *cache,
@@ -32,6 +35,7 @@ struct fl_location fl_binary_cache_locate(struct fl_binary_cache *cache,
  * the function's start, so that a jump within one function does not look like a tail call.
  */
 struct fl_frame fl_binary_cache_frame(struct fl_binary_cache *cache, const struct fl_code *code);
+struct fl_frame fl_branch_frame(struct fl_binary *binary, const struct fl_code *code);
 
 void fl_binary_cache_deinit(struct fl_binary_cache *cache);
 
