@@ -73,15 +73,13 @@ static void compare_with(struct fl_story *story, const struct fl_group *peers)
 				      NAN;
 }
 
-void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summary, size_t index)
+void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *summary,
+			    const struct fl_fault *fault)
 {
-	const struct fl_fault *fault = fl_slowest_at(&summary->slowest_faults, index);
-
 	*story = (struct fl_story){
 		.fault = fault,
 		.origin = &fault->origin,
 		.time = &fault->event->time,
-		.rank = index + 1,
 		.out_of = summary->faults.count,
 	};
 	if (fault->event->ip.address != FL_UNKNOWN)
@@ -89,6 +87,12 @@ void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summar
 	compare_with(story, summary->by_kind[fault->event->kind]);
 	add_attempts(story, fault);
 	add_waits(story, fault->waits, fault->wait_count);
+}
+
+void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summary, size_t index)
+{
+	fl_story_init_unranked(story, summary, fl_slowest_at(&summary->slowest_faults, index));
+	story->rank = index + 1;
 }
 
 void fl_story_init_exec(struct fl_story *story, const struct fl_summary *summary, size_t index)

@@ -69,6 +69,9 @@ struct fl_story {
 /* @index counts from 0 in the summary's slowest_faults, or slowest_execs. */
 void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summary, size_t index);
 void fl_story_init_exec(struct fl_story *story, const struct fl_summary *summary, size_t index);
+/* For any fault that @summary has counted. It must outlive the story, whose rank is 0. */
+void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *summary,
+			    const struct fl_fault *fault);
 
 /*
  * Read the story's input again, for the calls, samples and faults inside it. PT is decoded for

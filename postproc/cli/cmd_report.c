@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/progress.h"
 #include "cli/arguments.h"
+#include "cli/outfile.h"
 #include "cli/query.h"
+#include "output/html.h"
 #include "output/report.h"
 
 /* Text has to fit one screen. */
@@ -9,6 +12,7 @@
 
 static int by = FL_NOT_CHOSEN;
 static u64 top;
+static const char *html_path;
 
 static void write_report(const struct fl_query *query, const struct fl_summary *summary)
 {
@@ -57,8 +61,44 @@ static enum fl_status answer(struct fl_query *query)
 	return status;
 }
 
+static void write_html(FILE *out, const struct fl_args *args, const struct fl_overview *overview)
+{
+	char *filters = fl_args_repeat(&(struct fl_args){ .filter = args->filter });
+	char *arguments = fl_args_repeat(args);
+	struct fl_findings findings;
+
+	fl_findings_init(&findings, &overview->summary, arguments);
+	fl_write_html(out, &(struct fl_html_report){ overview, &findings, arguments, filters });
+	fl_findings_deinit(&findings);
+	free(arguments);
+	free(filters);
+}
+
+static enum fl_status answer_in_html(struct fl_query *query)
+{
+	struct fl_overview overview;
+	struct fl_outfile file;
+	enum fl_status status = fl_outfile_open(&file, html_path, &query->err);
+
+	if (status)
+		return status;
+	status = fl_overview_init(&overview, query->inputs.readers.items,
+				  query->inputs.readers.count, &query->args->filter, &query->err);
+	fl_progress_clear();
+	if (!status) {
+		fl_inputs_warn_of_loss(&query->inputs);
+		write_html(file.stream, query->args, &overview);
+	}
+	fl_overview_deinit(&overview);
+	return fl_outfile_close(&file, status, &query->err);
+}
+
 static int run(struct fl_args *args)
 {
+	if (html_path && (top || by != FL_NOT_CHOSEN || args->format != FL_FORMAT_TEXT))
+		return fl_usage_error("--html cannot go with --top, --by or --format");
+	if (html_path)
+		return fl_query(args, answer_in_html);
 	if (!top)
 		top = args->format == FL_FORMAT_TEXT ? TEXT_TOP : DATA_TOP;
 	return fl_query(args, answer);
@@ -74,6 +114,8 @@ const struct fl_command fl_cmd_report = {
 		"clock were used, and it ends with whatever stands out. Several dumps are added up.",
 	.options =
 		(const struct fl_option[]){
+			{ "html", 0, "FILE", fl_parse_string, &html_path,
+			  "write an interactive page instead, which needs no network" },
 			{ "top", 0, "N", fl_parse_positive, &top,
 			  "rows in each list (default: 4 in text, else 20)" },
 			{ "by", 0, "KEY", fl_parse_choice, &by, "add a row for every one of these",
@@ -84,6 +126,7 @@ const struct fl_command fl_cmd_report = {
 		(const struct fl_example[]){
 			{ "The last recording", "faultline report" },
 			{ "Only its first two seconds", "faultline report --until 2" },
+			{ "A page to attach to a bug", "faultline report --html report.html" },
 			{ "For a script", "faultline report --format json" },
 			{},
 		},

@@ -4,19 +4,38 @@
 #include "base/intern.h"
 #include "base/text.h"
 
-#define ASSETS(X)                 \
-	X(format_js, "format.js") \
-	X(flame_js, "flame.js")   \
-	X(svg_js, "svg.js")       \
-	X(flame_css, "flame.css") \
-	X(svg_css, "svg.css")
+/* Every file in web/. */
+#define ASSETS(X)        \
+	X(charts, css)   \
+	X(dom, js)       \
+	X(flame, css)    \
+	X(flame, js)     \
+	X(flames, js)    \
+	X(format, js)    \
+	X(groups, js)    \
+	X(heatmap, js)   \
+	X(kinds, js)     \
+	X(offsets, js)   \
+	X(page, css)     \
+	X(processes, js) \
+	X(range, js)     \
+	X(report, html)  \
+	X(report, js)    \
+	X(series, js)    \
+	X(slowest, js)   \
+	X(summary, js)   \
+	X(svg, css)      \
+	X(svg, js)       \
+	X(table, js)     \
+	X(tables, css)   \
+	X(timechart, js)
 
 /* The path is from the top of the checkout, where make runs the assembler. */
-#define EMBED(symbol, file)                                                                        \
-	asm(".pushsection .rodata\nfl_web_" #symbol ": .incbin \"postproc/output/web/" file "\"\n" \
-	    ".byte 0\n.popsection");                                                               \
-	extern const char fl_web_##symbol[] __attribute__((visibility("hidden")));
-#define ROW(symbol, file) { file, fl_web_##symbol },
+#define EMBED(stem, type)                                                                 \
+	asm(".pushsection .rodata\nfl_web_" #stem "_" #type ":\n"                         \
+	    ".incbin \"postproc/output/web/" #stem "." #type "\"\n.byte 0\n.popsection"); \
+	extern const char fl_web_##stem##_##type[] __attribute__((visibility("hidden")));
+#define ROW(stem, type) { #stem "." #type, fl_web_##stem##_##type },
 
 ASSETS(EMBED)
 

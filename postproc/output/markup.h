@@ -14,8 +14,8 @@ void fl_markup_text(FILE *out, const char *text);
 void fl_json_visible(struct fl_json *json, const char *key, const char *text);
 
 /*
- * Copy the file web/@name to @out. A line "{{FILE}}" in it stands for that file of web/, and any
- * other "{{WORD}}" for what @fill writes.
+ * Copy the file web/@name to @out. Unless @fill is NULL, "{{FILE}}" in it stands for that file of
+ * web/, and any other "{{WORD}}" for what @fill writes.
  */
 void fl_write_template(FILE *out, const char *name, void (*fill)(void *context, const char *word),
 		       void *context);

@@ -6,6 +6,9 @@
 #include "analysis/story.h"
 #include "output/table.h"
 
+/* A clause: "the page was in the page cache". */
+const char *fl_kind_meaning(enum fl_kind kind);
+
 void fl_write_story_text(FILE *out, const struct fl_story *story);
 void fl_write_story_json(FILE *out, const struct fl_story *story);
 void fl_write_story_csv(FILE *out, const struct fl_story *story);

@@ -24,7 +24,7 @@ static void say(struct teller *teller, const char *label)
 	teller->line.size = 0;
 }
 
-static const char *kind_meaning(enum fl_kind kind)
+const char *fl_kind_meaning(enum fl_kind kind)
 {
 	static const char *const meanings[FL_KIND_COUNT] = {
 		[FL_KIND_INVALID] = "the access ended in a signal or EFAULT",
@@ -91,7 +91,7 @@ static void tell_fault(struct teller *teller, const struct fl_fault_event *fault
 	struct fl_site site = fl_site_of(&teller->story->ip);
 
 	fl_buf_printf(&teller->line, "%s: %s", fl_kind_name(fault->kind),
-		      kind_meaning(fault->kind));
+		      fl_kind_meaning(fault->kind));
 	say(teller, "Cause");
 	fl_buf_printf(&teller->line, "%s of 0x%llx %s",
 		      fault->access == FL_ACCESS_EXECUTE ? "instruction fetch" :

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+// Fault time slot by slot, above a heat map of how long the faults took.
+/* global byId, html, swatch, emptyNote, formatCount, formatDuration, plural, Marks, plot */
+/* global timeChart, eachTally, eachLatency, binStart, latencySpan */
+/* exported showHeatMap */
+"use strict";
+
+// Few enough that a cell with one fault in it is easy to see.
+const MOST_HEAT_ROWS = 56;
+
+// `parts` are [kind, value].
+function kindLines(data, parts, format) {
+	return [...parts].sort((a, b) => b[1] - a[1]).map(([kind, value]) =>
+		[swatch(data.kindColors[kind.name]), `${kind.name}: ${format(value)}`]);
+}
+
+function timePlot(data, kinds) {
+	const columns = Array.from({ length: data.slots.count }, () => ({ time: 0, count: 0, parts: [] }));
+
+	for (const kind of kinds) {
+		eachTally(kind, (slot, tally) => {
+			columns[slot].time += tally.time;
+			columns[slot].count += tally.count;
+			columns[slot].parts.push([kind, tally.time]);
+		});
+	}
+	const most = Math.max(1, ...columns.map((column) => column.time));
+	const marks = new Marks(columns.length, 100);
+
+	columns.forEach((column, slot) => {
+		let y = 0;
+
+		for (const [kind, time] of column.parts) {
+			marks.add(slot, y, 1, 100 * time / most, data.kindColors[kind.name]);
+			y += 100 * time / most;
+		}
+	});
+	return plot({
+		marks,
+		height: 64,
+		ticks: [[100, formatDuration(most)], [0, "0"]],
+		caption: `fault time in each ${formatDuration(data.slots.width).replace(/\.0+ /, " ")}`,
+		describe: (slot) => [
+			`${plural(columns[slot].count, "fault")}, ${formatDuration(columns[slot].time)}`,
+			...kindLines(data, columns[slot].parts, formatDuration),
+		],
+	});
+}
+
+// A cell takes the colour of its commonest kind.
+function latencyPlot(data, kinds, span) {
+	const binsPerRow = [2, 4, 8].find((n) => (span.high - span.low) / n <= MOST_HEAT_ROWS) || 8;
+	const rows = (span.high - span.low) / binsPerRow;
+	const marks = new Marks(data.slots.count, rows);
+	const cells = new Map();
+	const edge = (row) => formatDuration(binStart(data, span.low + row * binsPerRow));
+	let most = 1;
+
+	for (const kind of kinds) {
+		eachLatency(kind, (slot, bin, count) => {
+			const key = slot * rows + Math.floor((bin - span.low) / binsPerRow);
+			const cell = cells.get(key) || { count: 0, parts: new Map() };
+
+			cell.count += count;
+			cell.parts.set(kind, (cell.parts.get(kind) || 0) + count);
+			cells.set(key, cell);
+			most = Math.max(most, cell.count);
+		});
+	}
+	for (const [key, cell] of cells) {
+		const [kind] = [...cell.parts].reduce((a, b) => (b[1] > a[1] ? b : a));
+
+		marks.addCell(Math.floor(key / rows), key % rows, data.kindColors[kind.name], cell.count,
+			most);
+	}
+	return plot({
+		marks,
+		height: 260,
+		ticks: span.ticks.map(([bin, label]) => [(bin - span.low) / binsPerRow, label]),
+		caption: "each fault's duration; a stronger colour is more faults",
+		describe(slot, row) {
+			const cell = cells.get(slot * rows + row);
+
+			return [`${plural(cell?.count || 0, "fault")} of ${edge(row)} to ${edge(row + 1)}`,
+				...kindLines(data, cell?.parts || [], formatCount)];
+		},
+	});
+}
+
+function showHeatMap(data, range) {
+	const { kinds } = data.series;
+	const hidden = new Set();
+	const span = latencySpan(data);
+	const chart = timeChart(range, "Latency over time", window.innerWidth < 700 ? 4 : 12);
+
+	function draw() {
+		const drawn = kinds.filter((kind) => !hidden.has(kind));
+
+		chart.show([timePlot(data, drawn), latencyPlot(data, drawn, span)]);
+	}
+
+	function toggle(kind, button) {
+		if (!hidden.delete(kind))
+			hidden.add(kind);
+		button.setAttribute("aria-pressed", !hidden.has(kind));
+		draw();
+	}
+
+	byId("heat-map").append(kinds.length ? chart.element : emptyNote("No faults."));
+	byId("kind-legend").append(...kinds.map((kind) => html("button", {
+		"aria-pressed": true,
+		title: "Show or hide this kind in the chart",
+		click: (event) => toggle(kind, event.currentTarget),
+	}, swatch(data.kindColors[kind.name]), kind.name)));
+	draw();
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+// A table that sorts by any column whose heading is pressed.
+/* global html, emptyNote */
+/* exported SortableTable */
+"use strict";
+
+/*
+ * A column has a `title`, cell(row), and optionally value(row) to sort by, a `width` in pixels,
+ * `number` to align it right, and `sorted` if it is the one to start with. A row with `last`
+ * stays at the end.
+ */
+class SortableTable {
+	constructor(container, columns, whenEmpty, decorate = () => {}) {
+		this.columns = columns;
+		this.decorate = decorate;
+		this.sorted = columns.find((column) => column.sorted);
+		this.descending = true;
+		this.headings = columns.map((column) => this.heading(column));
+		this.body = html("tbody");
+		this.table = html("table", {}, html("thead", {}, html("tr", {}, this.headings)), this.body);
+		this.note = emptyNote(whenEmpty);
+		container.append(this.table, this.note);
+	}
+
+	heading(column) {
+		const click = () => {
+			this.descending = column === this.sorted ? !this.descending : !column.text;
+			this.sorted = column;
+			this.show(this.rows);
+		};
+
+		return html(column.number ? "th.number" : "th",
+			{ scope: "col", style: { width: column.width ? `${column.width}px` : "" } },
+			column.value ? html("button", { click }, column.title) : column.title);
+	}
+
+	compare(a, b) {
+		const [left, right] = [a, b].map(this.sorted.value);
+		const order = this.sorted.text ? left.localeCompare(right) : left - right;
+
+		return Boolean(a.last) - Boolean(b.last) || (this.descending ? -order : order);
+	}
+
+	line(row) {
+		const line = html("tr", {}, this.columns.map((column) =>
+			html(column.number ? "td.number" : "td", {}, column.cell(row))));
+
+		this.decorate(line, row);
+		return line;
+	}
+
+	show(rows) {
+		this.rows = rows;
+		this.headings.forEach((heading, i) => {
+			if (this.columns[i] === this.sorted)
+				heading.setAttribute("aria-sort", this.descending ? "descending" : "ascending");
+			else
+				heading.removeAttribute("aria-sort");
+		});
+		this.body.replaceChildren(
+			...[...rows].sort((a, b) => this.compare(a, b)).map((row) => this.line(row)));
+		this.table.classList.toggle("hide", !rows.length);
+		this.note.classList.toggle("hide", rows.length > 0);
+	}
+}
