@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include "base/intern.h"
+#include "input/pt_reader.h"
 
 /* The first to claim a file gets it, so formats with a magic number come before text. */
 static const struct fl_format *const formats[] = {
+	&fl_format_perf_data,
+	&fl_format_raw_pt,
 	NULL,
 };
 

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "pt/naming.h"
+
+#include "base/intern.h"
+
+/* One name for all of a module: with one for each address, every jump would be a tail call. */
+static struct fl_frame unknown(const char *module, u64 address)
+{
+	u32 flags = FL_FUNCTION_UNKNOWN | (fl_pt_is_kernel(address) ? FL_FUNCTION_KERNEL : 0);
+
+	return (struct fl_frame){ fl_function_get(fl_intern("[unknown]"), module, flags), address,
+				  FL_UNKNOWN };
+}
+
+static struct fl_frame in_file(const struct fl_pt_mapping *mapping, u64 address)
+{
+	const struct fl_pt_file *file = mapping->file;
+	const struct fl_code code = { address, &file->file,
+				      fl_pt_mapping_offset(mapping, address) };
+	const struct fl_function *function;
+	struct fl_frame frame;
+
+	if (!file->binary)
+		return unknown(file->file.path, address);
+	frame = fl_branch_frame(file->binary, &code);
+	function = frame.function;
+	if (fl_pt_is_kernel(address))
+		frame.function = fl_function_get(function->name, function->module,
+						 function->flags | FL_FUNCTION_KERNEL);
+	return frame;
+}
+
+struct fl_frame fl_pt_look_up(struct fl_pt_code *code, const struct fl_pt_space *space, u64 address)
+{
+	u64 listed = address + code->kallsyms_shift;
+	struct fl_pt_mapping mapping;
+	struct fl_frame frame;
+
+	if (fl_pt_is_kernel(address) && fl_kallsyms_find(code->kallsyms, listed))
+		frame = fl_kallsyms_frame(code->kallsyms, listed);
+	else if (address && fl_pt_code_find(code, space, address, &mapping))
+		frame = in_file(&mapping, address);
+	else
+		frame = unknown(fl_pt_is_kernel(address) ? fl_intern("kernel") : NULL, address);
+	frame.address = address;
+	return frame;
+}

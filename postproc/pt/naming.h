@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Names for a trace's addresses. A trace visits few of them many times, so they are cached. */
+#ifndef FL_PT_NAMING_H
+#define FL_PT_NAMING_H
+
+#include "pt/code.h"
+
+#define FL_PT_NAME_BITS 16
+
+struct fl_pt_named {
+	const struct fl_pt_space *space; /* NULL for the kernel */
+	struct fl_frame frame;
+};
+
+/* For the main thread only. */
+struct fl_pt_naming {
+	struct fl_pt_code *code;
+	struct fl_pt_named cache[1 << FL_PT_NAME_BITS];
+};
+
+struct fl_frame fl_pt_look_up(struct fl_pt_code *code, const struct fl_pt_space *space,
+			      u64 address);
+
+/* The result lasts until the next call. */
+static inline const struct fl_frame *fl_pt_name(struct fl_pt_naming *naming,
+						const struct fl_pt_space *space, u64 address)
+{
+	const struct fl_pt_space *key = fl_pt_is_kernel(address) ? NULL : space;
+	struct fl_pt_named *named =
+		&naming->cache[(address + (uintptr_t)key) * 0x9e3779b97f4a7c15ULL >>
+			       (64 - FL_PT_NAME_BITS)];
+
+	if (unlikely(named->frame.address != address || named->space != key ||
+		     !named->frame.function))
+		*named = (struct fl_pt_named){ key, fl_pt_look_up(naming->code, key, address) };
+	return &named->frame;
+}
+
+#endif
