@@ -1,0 +1,33 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""Whether faultline's cost a fault grows with the number of traced tasks or of CPUs."""
+
+from tracers import FAULTLINE, KERNELS, UNTRACED, on_each_kernel, print_row, run_in_guest, verdict
+
+SLEEPERS = (0, 100, 2000)
+MANY_CPUS = 8
+NOISE = 1.05
+
+
+def added(kernel, cpus, sleeper_counts):
+    jobs = [(tracer, f"load faults {sleepers}") for sleepers in sleeper_counts
+            for tracer in (UNTRACED, FAULTLINE)]
+    # With several CPUs the kernel would distrust the TSC, and the clock's cost would change.
+    runs = run_in_guest(kernel, ["--icount", "--cpus", str(cpus), "--append", "tsc=reliable"], jobs)
+    for run in runs:
+        run.demand_faults(run.count)
+    return [traced.each - untraced.each for untraced, traced in zip(runs[::2], runs[1::2])]
+
+
+def main():
+    costs = on_each_kernel(lambda kernel: added(kernel, 1, SLEEPERS) + added(kernel, MANY_CPUS, [0]))
+    labels = [f"1 CPU, {count} other traced tasks" for count in SLEEPERS] + [f"{MANY_CPUS} CPUs"]
+    print_row("Instructions added a fault", KERNELS)
+    for row, label in enumerate(labels):
+        flat = all(cost[row] <= cost[0] * NOISE for cost in costs)
+        print_row(label, [f"{cost[row]:+.0f}" for cost in costs],
+                  verdict(flat, "within 5% of the first") if row else "")
+
+
+if __name__ == "__main__":
+    main()
