@@ -178,6 +178,8 @@ class Machine:
         # Multi-threaded TCG can run a stale int3 while the kernel patches its text.
         options = ("-accel kvm -cpu host" if self.kvm
                    else f"-accel tcg,thread=single -cpu {EMULATED_CPU}")
+        # The older PC's interrupt routing is an ACPI loop, which takes a KASAN kernel minutes.
+        options += " -machine q35,sata=off,smbus=off"
         options += f" -nodefaults -display none -no-reboot -m {self.memory >> 20}M"
         options += f" -smp {self.cpus},sockets={self.cpus}" if self.numa else f" -smp {self.cpus}"
         options += " -serial chardev:console -mon monitor,mode=control -device virtio-serial-pci"
