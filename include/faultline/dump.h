@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The dump: a header, then checksummed chunks, then a trailer. The module's `snapshot` file and
+ * the recorder both write it. Checksums are CRC-32C. A reader skips chunk types that it does not
+ * know, and structures only ever grow at their end.
+ */
+#ifndef FAULTLINE_DUMP_H
+#define FAULTLINE_DUMP_H
+
+#include <faultline/records.h>
+
+/* The high bit and the line ends show up a transfer that treated the file as text. */
+#define FL_DUMP_MAGIC \
+	"\x89"        \
+	"FLN\r\n\x1a\n"
+#define FL_CHUNK_MAGIC 0x4b4843f1U
+#define FL_MAX_CHUNK_SIZE (1U << 20) /* packed or unpacked */
+#define FL_MAX_CPUS 8192
+
+struct fl_dump_header {
+	__u8 magic[8];
+	__u32 version;
+	__u32 checksum; /* of the bytes before it */
+};
+
+enum fl_chunk_type {
+	FL_CHUNK_INFO = 1, /* struct fl_info; the first chunk */
+	FL_CHUNK_PAGES, /* one CPU's pages in order, each cut to its size */
+	FL_CHUNK_FILES, /* struct fl_file_info and its path, repeated */
+	FL_CHUNK_TOTALS, /* struct fl_totals, then a struct fl_cpu_totals a CPU */
+	FL_CHUNK_TRAILER, /* a __u64: this chunk's own offset */
+	/* The rest come only from the recorder; docs/dump-format.md describes them. */
+	FL_CHUNK_PACKED_PAGES,
+	FL_CHUNK_NOTES,
+	FL_CHUNK_KERNEL_SYMBOLS,
+	FL_CHUNK_USER_SYMBOLS,
+	FL_CHUNK_ATTACHMENT,
+};
+
+#define FL_CHUNK_ZSTD (1 << 0) /* the payload is one zstd frame */
+
+struct fl_chunk {
+	__u32 magic;
+	__u16 type;
+	__u16 flags;
+	__u32 size; /* of the payload that follows */
+	__u32 cpu; /* of pages; the stream's number, for an attachment */
+	__u64 first_time; /* of pages */
+	__u64 last_time;
+	__u32 payload_checksum;
+	__u32 checksum; /* of the bytes before it */
+};
+
+enum fl_hook { FL_HOOK_AUTO, FL_HOOK_DIRECT, FL_HOOK_KRETPROBE };
+enum fl_clock { FL_CLOCK_TSC, FL_CLOCK_MONOTONIC };
+
+enum fl_recording_flags {
+	FL_RECORD_OVERWRITE = 1 << 0,
+	FL_RECORD_ALL_WAITS = 1 << 1,
+	FL_RECORD_CALLS = 1 << 2, /* only in struct fl_info */
+};
+
+struct fl_info {
+	__u32 flags;
+	__u32 hook;
+	__u32 clock;
+	__u32 sample_hz;
+	__u32 cpu_limit; /* above the highest CPU number */
+	__u32 cpus_online;
+	__u32 ring_pages;
+	__s32 direct_error; /* the negative errno that made FL_HOOK_AUTO fall back */
+	__u64 ticks_per_ms;
+	__u64 start_time;
+	__u64 start_monotonic_ns;
+	__u64 start_realtime_ns;
+	__u64 anchor; /* handle_mm_fault's address, which ties a symbol table to this boot */
+	char host[72];
+	char release[72];
+	char unprobed[256]; /* optional functions that could not be probed, space-separated */
+};
+
+enum fl_file_flags {
+	FL_FILE_CODE = 1 << 0, /* mapped for execution */
+	FL_FILE_UNLINKED = 1 << 1, /* the kernel has put " (deleted)" after its path */
+};
+
+/* A later entry with the same id replaces an earlier one. */
+struct fl_file_info {
+	__u32 id; /* from 1 */
+	__u16 path_size; /* without a NUL */
+	__u8 flags;
+	__u8 build_id_size; /* the recorder fills this in */
+	__u32 device;
+	__u32 generation;
+	__u64 inode;
+	__u64 size;
+	__s64 mtime_sec;
+	__u8 build_id[32];
+};
+
+enum fl_trigger_cause { FL_TRIGGER_NONE, FL_TRIGGER_FAULT, FL_TRIGGER_EXEC };
+
+#define FL_TOTALS_CLOCK_FAILED (1 << 0) /* the kernel stopped trusting the TSC */
+
+struct fl_totals {
+	__u32 size; /* of this structure */
+	__u32 flags;
+	__u64 end_time;
+	__u64 events; /* written or dropped, on all CPUs */
+	__u64 dropped;
+	__u64 missed; /* by a probe, so never an event */
+	__u64 untraced_tasks;
+	__u64 unnamed_files; /* lookups that found the table full */
+	__u64 triggers;
+	__u64 trigger_duration; /* these three are of the latest trigger */
+	__u32 trigger_cause;
+	__s32 trigger_tid;
+	__u32 files; /* the highest file id */
+	__u32 reserved;
+};
+
+struct fl_cpu_totals {
+	__u32 cpu;
+	__u32 reserved;
+	__u64 written;
+	__u64 dropped;
+};
+
+#endif
