@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The per-CPU rings: their memory, and what readers do to them. writer.h is the other side. */
+#ifndef FL_BUFFERS_H
+#define FL_BUFFERS_H
+
+#include <linux/percpu.h>
+#include <faultline/dump.h>
+
+#include "ring.h"
+
+struct fl_buffer {
+	struct fl_ring ring;
+	u64 brief_deadline; /* a brief fault must end before this */
+	u64 brief_duration_limit;
+	bool task_in_page; /* the open page's latest task record is of the running task */
+
+	/* The ring as fl_buffers_flush() left it. */
+	u64 flushed_pages;
+	struct fl_cpu_totals flushed;
+};
+
+DECLARE_PER_CPU_ALIGNED(struct fl_buffer, fl_buffer);
+
+/* A fault that lasts @slow_ticks or more leaves the brief path. */
+int fl_buffers_create(u32 ring_pages, bool overwrite, u64 slow_ticks);
+void fl_buffers_destroy(void);
+
+/* Complete every open page, and note each ring's counts at that moment. May sleep. */
+void fl_buffers_flush(void);
+/* Whether a streaming reader is a quarter of @ring behind. */
+bool fl_ring_wants_reader(const struct fl_ring *ring);
+bool fl_buffers_want_reader(void);
+int fl_buffer_mmap(struct vm_area_struct *vma);
+void fl_buffers_totals(struct fl_totals *totals);
+
+/* In overwrite mode: keep the newest three quarters of every ring, or stop keeping them. */
+void fl_buffers_shield(void);
+void fl_buffers_unshield(void);
+/* Keep only what has been written since the last flush. */
+void fl_buffers_shield_unflushed(void);
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A slot remembers which of its task's mappings the open ring page has described, so that a
+ * fault can name them by two small indexes: a place for its address, and code for its ip.
+ */
+#ifndef FL_PLACES_H
+#define FL_PLACES_H
+
+#include <linux/hash.h>
+
+#include "slot.h"
+
+/* Differs between any two 4 GiB windows of the VMAs that one address space has at one time. */
+static __always_inline unsigned long fl_place_key(const struct vm_area_struct *vma,
+						  unsigned long address)
+{
+	return vma->vm_start + (address >> 32);
+}
+
+static __always_inline u32 fl_place_index(unsigned long key)
+{
+	/* Page numbers are what the multiplier spreads best, so the key's low bits go on top. */
+	return hash_32(ror32(key, PAGE_SHIFT), ilog2(FL_PLACES));
+}
+
+/*
+ * After munmap() and mmap() the same address, VMA and even struct file may well be those of
+ * another file, so the inode is compared by number and not by its address.
+ */
+static __always_inline bool fl_place_matches(const struct fl_place *place, unsigned long key,
+					     const struct vm_area_struct *vma)
+{
+	const struct file *file;
+
+	if (unlikely(place->key != key || place->ops != vma->vm_ops))
+		return false;
+	if (likely(!vma->vm_ops))
+		return true;
+	file = vma->vm_file;
+	if (unlikely(place->file != file))
+		return false;
+	return !file || (place->pgoff == vma->vm_pgoff && place->vm_flags == vma->vm_flags &&
+			 place->inode == file_inode(file)->i_ino &&
+			 place->generation == file_inode(file)->i_generation);
+}
+
+/* All of these need @vma, which faulted, to be locked; rcu_read_lock(); and interrupts on. */
+
+/* Put the mappings of the task's first fault in the page, and in its word. False if that failed. */
+bool fl_places_bind(struct fl_slot *slot, struct vm_area_struct *vma, unsigned int fault_flags);
+
+/* Describe the mappings of a fault that will have a full record. */
+void fl_places_describe(struct fl_slot *slot, struct fl_fault *fault, struct vm_area_struct *vma,
+			unsigned int fault_flags);
+
+/* What the task is known to have mapped at @ip, without looking; or NULL. For any context. */
+const struct fl_code *fl_code_cached(const struct fl_slot *slot, unsigned long ip);
+
+/* The task has a new address space. Interrupts must be off. */
+void fl_places_reset(struct fl_slot *slot);
+
+#endif
