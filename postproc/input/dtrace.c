@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * DTrace stack aggregations: frames, leaf first, and then a count. Text saved from a web page has
+ * lost its line breaks, so a line is taken apart into items: each a frame, a count or a key.
+ */
+#include "input/text_reader.h"
+
+struct dtrace_reader {
+	struct fl_text_reader text;
+	struct fl_slice rest; /* of the current line */
+	size_t indent; /* of the current line */
+	bool whole; /* nothing has been taken from it yet */
+	bool in_data; /* a frame or count has been seen */
+};
+
+/* DTrace indents a frame by 14 and an aggregation's other keys by 2. */
+#define KEY_INDENT 2
+
+static struct dtrace_reader *dtrace_of(struct fl_reader *reader)
+{
+	return container_of(fl_text_reader_of(reader), struct dtrace_reader, text);
+}
+
+static bool has_offset(struct fl_slice word)
+{
+	const char *end = word.end;
+
+	fl_take_offset(&word);
+	return word.end != end;
+}
+
+static bool is_address(struct fl_slice word)
+{
+	u64 address;
+
+	return fl_take_literal(&word, "0x") && fl_take_hex(&word, &address) && !fl_slice_size(word);
+}
+
+static bool starts_frame(struct fl_slice word)
+{
+	return fl_slice_find(word, '`') || is_address(word);
+}
+
+/* Step over "CPU ID FUNCTION:NAME" and the row below it, which says what probe printed this. */
+static void skip_probe_table(struct fl_slice *line)
+{
+	struct fl_slice ahead = *line;
+	struct fl_slice probe;
+
+	if (fl_slice_is(fl_take_word(&ahead), "CPU") && fl_slice_is(fl_take_word(&ahead), "ID") &&
+	    fl_slice_is(fl_take_word(&ahead), "FUNCTION:NAME"))
+		*line = ahead;
+	ahead = *line;
+	for (int column = 0; column < 2; column++) {
+		if (!fl_slice_is_number(fl_take_word(&ahead)))
+			return;
+	}
+	probe = fl_take_word(&ahead);
+	if (fl_slice_find(probe, ':') && !starts_frame(probe) && !has_offset(probe))
+		*line = ahead;
+}
+
+/* What is left of @line without the command that was typed and DTrace's own chatter. */
+static struct fl_slice data_of(struct fl_slice line)
+{
+	struct fl_slice ahead = line, word;
+	const char *matched = fl_slice_search(line, " matched ");
+
+	if (matched && fl_slice_search((struct fl_slice){ line.start, matched }, "dtrace: ")) {
+		line.start = matched;
+		for (int i = 0; i < 3; i++) /* "matched 2 probes" */
+			fl_take_word(&line);
+	} else if (fl_is_remark(line)) {
+		do {
+			line = ahead;
+			word = fl_take_word(&ahead);
+		} while (fl_slice_size(word) && !fl_slice_is(word, "^C") &&
+			 !(starts_frame(word) && has_offset(word)));
+	}
+	fl_take_blanks(&line);
+	fl_take_literal(&line, "^C");
+	skip_probe_table(&line);
+	return fl_slice_trim(line);
+}
+
+/* A name can have blanks in it, and then runs on to its offset or to the end of the line. */
+static struct fl_slice take_frame(struct fl_slice *rest)
+{
+	struct fl_slice frame = fl_take_word(rest);
+
+	while (!has_offset(frame) && !is_address(frame)) {
+		struct fl_slice ahead = *rest;
+		struct fl_slice word = fl_take_word(&ahead);
+
+		if (!fl_slice_size(word) || starts_frame(word) || fl_slice_is_number(word))
+			break;
+		frame.end = word.end;
+		*rest = ahead;
+	}
+	return frame;
+}
+
+static void add_frame(struct fl_text_reader *text, struct fl_slice name)
+{
+	u64 offset = fl_take_offset(&name);
+
+	fl_text_add_frame(text,
+			  &(struct fl_frame){ fl_verbatim_function(name, 0), FL_UNKNOWN, offset });
+}
+
+/* A line by itself that is no module`function: a JIT's frame, a program's name, or noise. */
+static void take_odd_line(struct dtrace_reader *dtrace)
+{
+	struct fl_text_reader *text = &dtrace->text;
+	struct fl_slice line = dtrace->rest;
+
+	dtrace->rest.start = line.end;
+	if (dtrace->indent > KEY_INDENT || has_offset(line))
+		add_frame(text, line);
+	else if (dtrace->indent && !text->task.comm)
+		text->task.comm = fl_slice_intern(line);
+	else
+		fl_text_reject(text, line, "it is neither a frame nor a count");
+}
+
+/* True if the item completes a stack. */
+static bool take_item(struct dtrace_reader *dtrace)
+{
+	struct fl_text_reader *text = &dtrace->text;
+	struct fl_slice ahead = dtrace->rest;
+	struct fl_slice word = fl_take_word(&ahead);
+	bool odd = dtrace->whole && !fl_slice_find(dtrace->rest, '`') && !is_address(word) &&
+		   !fl_slice_is_number(word) && !has_offset(word);
+	u64 count;
+
+	dtrace->whole = false;
+	if (odd) {
+		take_odd_line(dtrace);
+	} else if (fl_slice_is_number(word)) {
+		dtrace->rest = ahead;
+		if (fl_take_decimal(&word, &count))
+			return fl_text_sample(text, count);
+		fl_text_reject(text, word, "the count is past the limit of 2^64 - 1");
+		text->frames.count = 0;
+	} else if (starts_frame(word) || has_offset(word)) {
+		add_frame(text, take_frame(&dtrace->rest));
+	} else {
+		/* Only its place tells a key, which comes before the frames, from noise. */
+		word = take_frame(&dtrace->rest);
+		if (has_offset(word))
+			add_frame(text, word);
+		else if (dtrace->in_data && !text->frames.count && !text->task.comm)
+			text->task.comm = fl_slice_intern(word);
+		else
+			fl_text_reject(text, word, "it is neither a frame nor a count");
+	}
+	dtrace->in_data |= text->frames.count;
+	return false;
+}
+
+static enum fl_status dtrace_next(struct fl_reader *reader, const struct fl_event **event,
+				  struct fl_error *err)
+{
+	struct dtrace_reader *dtrace = dtrace_of(reader);
+	struct fl_text_reader *text = &dtrace->text;
+	struct fl_slice line;
+
+	*event = &text->event;
+	text->task.comm = NULL;
+	for (;;) {
+		while (fl_slice_size(dtrace->rest)) {
+			if (take_item(dtrace))
+				return FL_OK;
+		}
+		if (!fl_text_line(text, &line))
+			break;
+		dtrace->rest = data_of(line);
+		dtrace->indent = fl_slice_first(line) == '\t' ?
+					 KEY_INDENT + 1 :
+					 fl_slice_size(line) - fl_slice_size(fl_slice_trim(line));
+		dtrace->whole = true;
+	}
+	if (text->frames.count)
+		fl_text_reject(text, fl_slice_of(""), "the last stack has no count");
+	text->frames.count = 0;
+	return fl_text_end(text);
+}
+
+static enum fl_status dtrace_start(struct fl_reader *reader, const struct fl_demand *demand,
+				   struct fl_error *err)
+{
+	dtrace_of(reader)->rest = (struct fl_slice){};
+	dtrace_of(reader)->in_data = false;
+	return fl_text_start(reader, demand, err);
+}
+
+static void dtrace_destroy(struct fl_reader *reader)
+{
+	fl_text_deinit(fl_text_reader_of(reader));
+	free(dtrace_of(reader));
+}
+
+static enum fl_status dtrace_create(const struct fl_source *source,
+				    const struct fl_read_options *options,
+				    struct fl_reader **reader, struct fl_error *err)
+{
+	static const struct fl_reader_ops ops = { dtrace_start, dtrace_next, dtrace_destroy };
+	struct dtrace_reader *dtrace = fl_calloc(1, sizeof(*dtrace));
+
+	fl_text_init(&dtrace->text, &ops, source, "DTrace stacks", FL_HAS_SAMPLES);
+	*reader = &dtrace->text.reader;
+	return FL_OK;
+}
+
+/* Folded text has module`function and counts too, but joins its frames with semicolons. */
+static bool dtrace_detect(const struct fl_source *source, const struct fl_read_options *options)
+{
+	int frames = 0, counts = 0, folded = 0, seen = 0;
+	struct fl_slice line, word;
+	struct fl_lines lines;
+
+	fl_lines_init(&lines, source);
+	while (seen < FL_SNIFF_LINES && fl_lines_next(&lines, &line) && !lines.binary) {
+		int on_line = 0;
+
+		line = data_of(line);
+		seen += fl_slice_size(line) > 0;
+		counts += fl_slice_is_number(line);
+		for (struct fl_slice rest = line;
+		     on_line < FL_SNIFF_LINES && fl_slice_size(rest);) {
+			word = fl_take_word(&rest);
+			on_line += (starts_frame(word) || has_offset(word)) &&
+				   !fl_slice_find(word, ';');
+		}
+		word = line;
+		if (!fl_slice_is_number(fl_take_last_word(&word))) {
+			frames += on_line;
+		} else if (fl_slice_find(line, ';') && on_line < FL_SNIFF_LINES) {
+			folded++;
+		} else if (on_line > 1 || (on_line && has_offset(fl_take_last_word(&word)))) {
+			frames += on_line;
+			counts++;
+		}
+	}
+	return frames > folded && (counts || frames >= FL_SNIFF_LINES);
+}
+
+const struct fl_format fl_dtrace_format = { dtrace_detect, dtrace_create };
