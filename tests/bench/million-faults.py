@@ -1,0 +1,84 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""A real job with a million faults: the dump's size, and `report` beside trace-cmd's profile.
+
+FAULTS=N changes the job's length.
+"""
+
+import os
+import resource
+import shlex
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+from tracers import (FAULTLINE, FTRACE, KERNELS, ROOT, TOOL, faultline, print_row, run_in_guest,
+                     verdict)
+
+FAULTS = int(os.environ.get("FAULTS", 1_000_000))
+# A tenth is plenty for an average, since the ring's records do not shrink as a job goes on.
+RAW_FAULTS = FAULTS // 10
+PREPARE = f"""
+cp -r {shlex.quote(str(ROOT))}/{{postproc/base,scripts/guest/build-job}} .
+cat >job <<'EOF'
+faults() {{ awk '$1 == "pgfault" {{ print $2 }}' /proc/vmstat; }}
+first=$(faults)
+while [ $(($(faults) - first)) -lt $1 ]; do ./build-job; done
+echo result $(($(faults) - first)) 0
+EOF
+./build-job
+"""
+
+
+def record(jobs):
+    """Not under icount, whose regular times would pack better than a real machine's."""
+    runs = run_in_guest(KERNELS[-1], ["--memory", "2G"],
+                        [(tracer, f"sh job {faults}") for tracer, faults in jobs], PREPARE)
+    for run in runs:
+        # The kernel's count takes in the recorder's own faults.
+        run.demand_faults(run.count * 0.95)
+    return runs
+
+
+def cost(*command):
+    """The least CPU seconds of three runs, and the peak memory in MB."""
+    best = (float("inf"), 0)
+    for _ in range(3):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
+                              stderr=subprocess.PIPE, check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        best = min(best, (seconds, int(done.stderr.split()[-1]) / 1024))
+    return best
+
+
+def print_size(label, run, faults, limit=None, aim=None):
+    each = run.trace.stat().st_size / faults
+    print_row(label, [f"{faults:,}", f"{each:.1f}"],
+              verdict(each <= limit, f"at most {limit}, aim {aim}") if limit else "")
+
+
+def main():
+    with ThreadPoolExecutor(2) as pool:
+        (packed, raw), (peer,) = pool.map(record, [
+            [(FAULTLINE, FAULTS), (faultline("--no-pack"), RAW_FAULTS)], [(FTRACE, FAULTS)]])
+
+    print_row(f"Compiles and a shell loop on {KERNELS[-1]}", ["faults", "bytes each"])
+    print_size("faultline, ring pages with every other record", raw,
+               raw.report["faults"]["count"], 24, 16)
+    print_size("faultline, dump", packed, packed.report["faults"]["count"], 8, 4)
+    print_size("trace-cmd, function_graph, compressed", peer, peer.count)
+
+    ours = cost(TOOL, "report", packed.trace)
+    theirs = cost("trace-cmd", "report", "--profile", "-F", "funcgraph_entry,funcgraph_exit",
+                  peer.trace)
+    print_row("Reading those", ["CPU s", "peak MB"])
+    for label, (seconds, memory) in ("faultline report", ours), ("trace-cmd report --profile",
+                                                                 theirs):
+        print_row(label, [f"{seconds:.3f}", f"{memory:.0f}"])
+    ratio = (theirs[0] / peer.count) / (ours[0] / packed.count)
+    print_row("Times as fast", [f"{ratio:.1f}", ""], verdict(ratio >= 10, "at least 10, aim 30"))
+
+
+if __name__ == "__main__":
+    main()
