@@ -30,8 +30,8 @@ EOF
 
 
 def record(jobs):
-    """Not under icount, whose regular times would pack better than a real machine's."""
-    runs = run_in_guest(KERNELS[-1], ["--memory", "2G"],
+    """Under icount or without ASLR, times and addresses would pack better than real ones."""
+    runs = run_in_guest(KERNELS[-1], ["--memory", "2G", "--aslr"],
                         [(tracer, f"sh job {faults}") for tracer, faults in jobs], PREPARE)
     for run in runs:
         # The kernel's count takes in the recorder's own faults.

@@ -135,7 +135,7 @@ def run_in_guest(kernel, options, jobs, prepare=""):
             [ ! -e trace ] || mv trace "$results/{index}.trace" 2>/dev/null
         """
     directory = tempfile.TemporaryDirectory(prefix="faultline-bench.")
-    guest = subprocess.run([ROOT / "scripts/vm", "--kernel", kernel, "--timeout", "3600", *options,
+    guest = subprocess.run([ROOT / "scripts/vm", "--kernel", kernel, "--timeout", "7200", *options,
                             "bash", "-c", script], cwd=directory.name, check=False)
     if guest.returncode:
         sys.exit(f"the {kernel} guest failed")
