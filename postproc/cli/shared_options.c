@@ -106,7 +106,9 @@ const struct fl_option fl_input_options[] = {
 	{ "image", 0, "FILE@ADDRESS", fl_parse_strings, &images,
 	  "code and where it was loaded, for raw PT; repeatable" },
 	{ "threads", 0, "N", fl_parse_positive, &threads,
-	  "threads that decode PT (default: one a CPU)" },
+	  "threads that decode PT (default: one a CPU, up to 8)" },
+	{ "libipt-only", 0, NULL, fl_parse_flag, &shared.read.libipt_only,
+	  "decode all PT with libipt's block decoder: slower, as a cross-check" },
 	{},
 };
 

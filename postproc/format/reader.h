@@ -120,6 +120,7 @@ struct fl_read_options {
 	const char *const *images; /* FILE@ADDRESS, for raw PT */
 	size_t image_count;
 	unsigned int threads; /* for decoding PT; 0 is one a CPU */
+	bool libipt_only; /* decode all PT with libipt's block decoder, however ordinary */
 };
 
 #endif

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/intern.h"
@@ -81,15 +80,6 @@ char *fl_pt_cache_path(const struct fl_file *file, const char *leaf)
 	return path;
 }
 
-bool fl_pt_made_here(const struct fl_pt_trace *trace)
-{
-	const struct fl_recording *recording = trace->recording;
-	struct utsname here;
-
-	return recording->host && recording->kernel && !uname(&here) &&
-	       !strcmp(recording->host, here.nodename) && !strcmp(recording->kernel, here.release);
-}
-
 static bool use_new_path(struct fl_pt_code *code, struct fl_pt_file *file, char *path)
 {
 	bool used = fl_pt_code_use_path(code, file, path);
@@ -110,10 +100,8 @@ static void find_vdso(struct fl_pt_code *code, struct fl_pt_file *file)
 	    use_new_path(code, file, fl_pt_cache_path(&file->file, "vdso")))
 		return;
 	own = fl_own_vdso(&size);
-	if (file->file.build_id_size || !code->trace->recording->kernel ||
-	    fl_pt_made_here(code->trace))
-		fl_pt_code_use_bytes(code, file, own, size);
-	if (!file->found)
+	/* With no build id to check, perf makes the same guess. A wrong one shows as gaps. */
+	if (!fl_pt_code_use_bytes(code, file, own, size))
 		file->problem = "";
 }
 

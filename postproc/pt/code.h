@@ -52,7 +52,5 @@ bool fl_pt_code_use_bytes(struct fl_pt_code *code, struct fl_pt_file *file, cons
 			  size_t size);
 /* "ROOT/.build-id/ab/cdef/LEAF" in perf's cache, or NULL. The caller frees it. */
 char *fl_pt_cache_path(const struct fl_file *file, const char *leaf);
-/* Was the trace made under the kernel release that is running here, on this host? */
-bool fl_pt_made_here(const struct fl_pt_trace *trace);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Decodes one slice at a time with libipt's block decoder. The steps depend only on the slice,
+ * Decodes one slice at a time. The steps depend only on the slice,
  * never on what the decoder did before, so any thread's decoder gives the same ones.
  */
 #ifndef FL_PT_DECODER_H

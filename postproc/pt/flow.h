@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Turns libipt's blocks and events into steps, and follows which task runs. A block does not say
- * where its last instruction went, so each branch waits for whatever comes next.
+/* Where a decoder writes what it finds. It follows the time, and which task and code are running.
  */
 #ifndef FL_PT_FLOW_H
 #define FL_PT_FLOW_H
@@ -12,37 +10,55 @@
 struct fl_pt_flow {
 	const struct fl_pt_trace *trace;
 	const struct fl_pt_schedule *schedule;
-	struct fl_pt_memory memory;
-	struct pt_block_decoder *blocks;
+	struct fl_pt_memory memory; /* shows the running task's code */
 	struct fl_pt_steps *steps;
 
 	u64 tsc;
 	u64 instructions;
-	u64 last_ip;
-	enum fl_branch_kind waiting; /* the branch at @last_ip, or FL_BRANCH_NONE */
-	bool conditional;
-	bool long_mode;
-	bool tracing;
-	bool in_transaction;
-	bool aborting;
-	bool straying; /* libipt is walking code that an address filter kept out of the trace */
-
+	u8 flags; /* FL_IN_TX, or 0 */
 	size_t turn;
 	bool turn_is_sure;
 	const struct fl_pt_space *space;
-	u64 next_change; /* the TSC at which the code or the task changes with no branch to show it
-			  */
+	u64 next_change; /* the TSC at which code or task changes, with no branch to show it */
 };
 
-/* Begin at a sync point, at @flow->tsc. @ip is where the trace stands, or 0 if it is off. */
+/* At a sync point, or after a gap. @ip is where the trace stands, or 0 if it is off. */
 void fl_pt_flow_begin(struct fl_pt_flow *flow, u64 ip);
-/* The decoder stands at @ip. */
-void fl_pt_flow_arrive(struct fl_pt_flow *flow, u64 ip);
-/* Call fl_pt_flow_arrive() for its start first. */
-void fl_pt_flow_block(struct fl_pt_flow *flow, const struct pt_block *block);
-void fl_pt_flow_event(struct fl_pt_flow *flow, const struct pt_event *event);
-void fl_pt_flow_gap(struct fl_pt_flow *flow, enum fl_pt_gap why, u64 position);
+void fl_pt_flow_start_tracing(struct fl_pt_flow *flow, u64 ip);
+/* A branch within the trace. It may change the task, and the code that @flow->memory shows. */
+void fl_pt_flow_branch(struct fl_pt_flow *flow, enum fl_branch_kind kind, u64 from, u64 to);
+void fl_pt_flow_gap(struct fl_pt_flow *flow, enum fl_pt_gap why, u64 address, u64 position);
+/* Call when @flow->tsc has reached @flow->next_change, with the trace at @ip. */
+void fl_pt_flow_catch_up(struct fl_pt_flow *flow, u64 ip);
+/* Show the code of the task that a return to user mode would go to now. */
+void fl_pt_flow_expect_user(struct fl_pt_flow *flow);
 /* Could code at @ip be decoded, if it ran at @tsc? */
 bool fl_pt_flow_has_code(const struct fl_pt_flow *flow, u64 ip, u64 tsc);
+
+/* The step is not yet counted. */
+static inline struct fl_pt_step *fl_pt_flow_next_step(struct fl_pt_flow *flow,
+						      enum fl_pt_step_type type)
+{
+	struct fl_pt_step *step;
+
+	fl_vec_reserve(flow->steps, flow->steps->count + 1);
+	step = &flow->steps->items[flow->steps->count];
+	step->tsc = flow->trace->timed ? flow->tsc : flow->instructions;
+	step->type = type;
+	return step;
+}
+
+/* For a branch that cannot change the task. It is dropped unless it was @taken. */
+static inline void fl_pt_flow_add(struct fl_pt_flow *flow, enum fl_branch_kind kind, u8 flags,
+				  u64 from, u64 to, bool taken)
+{
+	struct fl_pt_step *step = fl_pt_flow_next_step(flow, FL_PT_STEP_BRANCH);
+
+	step->kind = kind;
+	step->flags = flags | flow->flags;
+	step->from = from;
+	step->to = to;
+	flow->steps->count += taken;
+}
 
 #endif

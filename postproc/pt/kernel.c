@@ -3,6 +3,7 @@
 
 #include <glob.h>
 #include <stdio.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/intern.h"
@@ -102,6 +103,15 @@ static bool try_perf_cache(struct fl_pt_code *code)
 	return code->kernel_file.found;
 }
 
+static bool made_here(const struct fl_pt_trace *trace)
+{
+	const struct fl_recording *recording = trace->recording;
+	struct utsname here;
+
+	return recording->host && recording->kernel && !uname(&here) &&
+	       !strcmp(recording->host, here.nodename) && !strcmp(recording->kernel, here.release);
+}
+
 /* Only if the trace is from this very boot, as far as the kernel's address can show. */
 static bool try_running_kernel(struct fl_pt_code *code)
 {
@@ -111,7 +121,7 @@ static bool try_running_kernel(struct fl_pt_code *code)
 	struct fl_error why;
 
 	if (trace->options->symfs || !trace->kernel_anchor || !trace->traces_kernel ||
-	    !fl_pt_made_here(trace) || fl_kallsyms_load("/proc/kallsyms", &symbols, &why))
+	    !made_here(trace) || fl_kallsyms_load("/proc/kallsyms", &symbols, &why))
 		return false;
 	if (displacement(trace, symbols)) {
 		fl_kallsyms_destroy(symbols);

@@ -46,25 +46,32 @@ static int on_miss(u8 *buffer, size_t size, const struct pt_asid *asid, uint64_t
 
 void fl_pt_memory_select(struct fl_pt_memory *memory, const struct fl_pt_space *space, u64 tsc)
 {
-	if (memory->image && space == memory->space && tsc >= memory->tsc &&
-	    tsc < memory->valid_until)
+	if (space == memory->space && tsc >= memory->tsc && tsc < memory->valid_until)
 		return;
-	if (!memory->sections) {
-		memory->sections = pt_iscache_alloc(NULL);
-		pt_iscache_set_limit(memory->sections, MAX_MAPPED);
-	}
 	memory->space = space;
 	memory->tsc = tsc;
 	memory->valid_until = fl_pt_next_poke(memory->code, tsc);
 	memory->recent = (struct fl_pt_mapping){};
-	memory->image = fl_map_get(&memory->images, (uintptr_t)space, memory->valid_until);
+	memory->image = NULL;
+}
+
+struct pt_image *fl_pt_memory_image(struct fl_pt_memory *memory)
+{
+	uintptr_t space = (uintptr_t)memory->space;
+
+	memory->image = memory->image ?: fl_map_get(&memory->images, space, memory->valid_until);
 	if (memory->image)
-		return;
+		return memory->image;
+	if (!memory->sections) {
+		memory->sections = pt_iscache_alloc(NULL);
+		pt_iscache_set_limit(memory->sections, MAX_MAPPED);
+	}
 	memory->image = pt_image_alloc(NULL);
 	if (memory->image) {
 		pt_image_set_callback(memory->image, on_miss, memory);
-		fl_map_put(&memory->images, (uintptr_t)space, memory->valid_until, memory->image);
+		fl_map_put(&memory->images, space, memory->valid_until, memory->image);
 	}
+	return memory->image;
 }
 
 void fl_pt_memory_trim(struct fl_pt_memory *memory)

@@ -15,7 +15,7 @@ struct fl_pt_memory {
 	size_t sections_added;
 	struct fl_map images; /* by space and @valid_until */
 
-	struct pt_image *image; /* of the space selected */
+	struct pt_image *image; /* of the space selected, once it has been asked for */
 	const struct fl_pt_space *space;
 	u64 tsc;
 	u64 valid_until; /* when the kernel next changes its own code */
@@ -24,6 +24,7 @@ struct fl_pt_memory {
 };
 
 void fl_pt_memory_select(struct fl_pt_memory *memory, const struct fl_pt_space *space, u64 tsc);
+struct pt_image *fl_pt_memory_image(struct fl_pt_memory *memory);
 /* The code at @address, and in *@size how much follows; or NULL. */
 const u8 *fl_pt_memory_read(struct fl_pt_memory *memory, u64 address, size_t *size);
 /* Forget it all if it has grown large. No decoder may be using an image. */

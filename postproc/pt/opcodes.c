@@ -79,3 +79,20 @@ size_t fl_pt_conditional_size(const u8 *code, size_t size, bool long_mode)
 
 	return prefixes + (prefixes < size && code[prefixes] == ESCAPE ? 6 : 2);
 }
+
+bool fl_pt_displacement(const u8 *code, size_t size, s32 *displacement)
+{
+	size_t prefixes = count_prefixes(code, size, true), rest = size - prefixes;
+	u8 op = rest ? code[prefixes] : 0;
+	bool is_short = op == 0xeb || (op & 0xf0) == 0x70 || (op & 0xfc) == 0xe0;
+	bool is_long = op == 0xe8 || op == 0xe9 ||
+		       (op == ESCAPE && rest > 1 && (code[prefixes + 1] & 0xf0) == 0x80);
+
+	if (is_short && rest > 1)
+		*displacement = (int8_t)code[size - 1];
+	else if (is_long && rest > sizeof(*displacement))
+		memcpy(displacement, code + size - sizeof(*displacement), sizeof(*displacement));
+	else
+		return false;
+	return true;
+}

@@ -11,4 +11,7 @@ enum fl_branch_kind fl_pt_far_branch_kind(const u8 *code, size_t size, bool long
 /* Of a conditional jump. */
 size_t fl_pt_conditional_size(const u8 *code, size_t size, bool long_mode);
 
+/* Of the branch in 64-bit code that is exactly @size bytes. False unless it is a direct one. */
+bool fl_pt_displacement(const u8 *code, size_t size, s32 *displacement);
+
 #endif

@@ -61,24 +61,6 @@ static bool next_packet(struct scan *scan)
 	return scan->status > 0;
 }
 
-u64 fl_pt_expand_ip(const struct pt_packet_ip *packet, u64 last)
-{
-	switch (packet->ipc) {
-	case pt_ipc_suppressed:
-		return last;
-	case pt_ipc_update_16:
-		return last >> 16 << 16 | packet->ip;
-	case pt_ipc_update_32:
-		return last >> 32 << 32 | packet->ip;
-	case pt_ipc_update_48:
-		return last >> 48 << 48 | packet->ip;
-	case pt_ipc_sext_48:
-		return (s64)(packet->ip << 16) >> 16;
-	default:
-		return packet->ip;
-	}
-}
-
 static bool carries_flow(enum pt_packet_type type)
 {
 	return type == ppt_tnt_8 || type == ppt_tnt_64 || type == ppt_tip || type == ppt_tip_pge ||

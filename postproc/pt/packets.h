@@ -17,7 +17,23 @@ size_t fl_pt_find_psb(const u8 *bytes, size_t size);
 size_t fl_pt_segment_size(const u8 *psb, size_t size);
 
 /* An IP packet gives only the bytes that differ from the @last one's, which is 0 after a PSB. */
-u64 fl_pt_expand_ip(const struct pt_packet_ip *packet, u64 last);
+static inline u64 fl_pt_expand_ip(const struct pt_packet_ip *packet, u64 last)
+{
+	switch (packet->ipc) {
+	case pt_ipc_suppressed:
+		return last;
+	case pt_ipc_update_16:
+		return last >> 16 << 16 | packet->ip;
+	case pt_ipc_update_32:
+		return last >> 32 << 32 | packet->ip;
+	case pt_ipc_update_48:
+		return last >> 48 << 48 | packet->ip;
+	case pt_ipc_sext_48:
+		return (s64)(packet->ip << 16) >> 16;
+	default:
+		return packet->ip;
+	}
+}
 
 /* What a sync point says. */
 struct fl_pt_sync {

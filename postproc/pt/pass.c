@@ -292,6 +292,7 @@ static const struct fl_event *refill(struct fl_pt_pass *pass, struct cursor *cur
 		begin_slice(pass, cursor);
 	steps = fl_pt_pool_take(pass->pool, cursor->ticket);
 	if (steps) {
+		pass->tally.libipt_bytes += steps->libipt_bytes;
 		cursor->step = steps->items;
 		cursor->steps_end = steps->items + steps->count;
 		return NULL;

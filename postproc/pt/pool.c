@@ -43,8 +43,8 @@ static void decode(struct fl_pt_pool *pool, struct fl_pt_ticket *ticket, bool fr
 	pthread_mutex_unlock(&pool->lock);
 	if (from_start)
 		fl_pt_decoder_begin(job->decoder, ticket->stream, ticket->slice);
-	job->steps.count = 0;
-	finished = fl_pt_decoder_run(job->decoder, &job->steps, MAX_STEPS - 8);
+	job->steps.count = job->steps.libipt_bytes = 0;
+	finished = fl_pt_decoder_run(job->decoder, &job->steps, MAX_STEPS - MAX_STEPS / 16);
 	pthread_mutex_lock(&pool->lock);
 	if (finished) {
 		*fl_vec_push(&pool->spare_decoders) = job->decoder;

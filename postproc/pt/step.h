@@ -46,6 +46,7 @@ struct fl_pt_steps {
 	struct fl_pt_step *items;
 	size_t count;
 	size_t capacity;
+	u64 libipt_bytes; /* of the segments begun that needed the block decoder */
 };
 
 #endif

@@ -197,6 +197,7 @@ void fl_pt_tally_publish(struct fl_pt_tally *tally)
 	add_counter(tally, "trace_buffers", trace->streams.count);
 	add_counter(tally, "trace_bytes", bytes);
 	add_counter(tally, "decoded_bytes", tally->decoded_bytes);
+	add_counter(tally, "block_decoder_bytes", tally->libipt_bytes);
 	for (int i = 0; tally->packets_counted && i < FL_PT_COUNT_KINDS; i++)
 		add_counter(tally, fl_pt_count_name(i), tally->packets[i]);
 	add_counter(tally, "lost_sideband_records", trace->lost_sideband);

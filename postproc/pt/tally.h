@@ -20,6 +20,7 @@ struct fl_pt_tally {
 	const struct fl_pt_code *code;
 	u64 branches;
 	u64 decoded_bytes;
+	u64 libipt_bytes;
 	u64 gaps[FL_PT_CAUSE_COUNT];
 	u64 packets[FL_PT_COUNT_KINDS];
 	bool packets_counted;

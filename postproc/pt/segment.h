@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The trace from one PSB to the next: the least that can be decoded alone. */
+#ifndef FL_PT_SEGMENT_H
+#define FL_PT_SEGMENT_H
+
+#include "pt/packets.h"
+
+struct fl_pt_segment {
+	const u8 *bytes;
+	size_t size;
+	u64 position; /* in its stream */
+	struct fl_pt_sync start;
+	/* If tracing is on there, its header follows @bytes and says how far the code ran. */
+	struct fl_pt_sync end;
+};
+
+#endif
