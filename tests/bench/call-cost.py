@@ -2,8 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Guest instructions that `record --calls` adds to each call that it records."""
 
-import json
-
 from tracers import (FAULTLINE, FTRACE, KERNELS, TOOL, faultline, ftrace, on_each_kernel, output_of,
                      print_row, run_in_guest)
 

@@ -20,7 +20,8 @@ def added(kernel, cpus, sleeper_counts):
 
 
 def main():
-    costs = on_each_kernel(lambda kernel: added(kernel, 1, SLEEPERS) + added(kernel, MANY_CPUS, [0]))
+    costs = on_each_kernel(
+        lambda kernel: added(kernel, 1, SLEEPERS) + added(kernel, MANY_CPUS, [0]))
     labels = [f"1 CPU, {count} other traced tasks" for count in SLEEPERS] + [f"{MANY_CPUS} CPUs"]
     print_row("Instructions added a fault", KERNELS)
     for row, label in enumerate(labels):
