@@ -21,6 +21,7 @@ static int read_code(u8 *buffer, size_t size, const struct pt_asid *asid, uint64
 	size_t done = 0, left;
 	const u8 *bytes;
 
+	size = fl_pt_mapping_has(&graph->scanned, ip) ? FL_MIN(size, graph->scanned.end - ip) : 0;
 	for (; done < size && (bytes = fl_pt_memory_read(graph->memory, ip + done, &left));
 	     done += left) {
 		left = FL_MIN(left, size - done);
@@ -54,7 +55,7 @@ static void describe_exit(struct fl_pt_node *node, const struct pt_insn *insn)
 	s32 displacement = 0;
 	bool direct = fl_pt_displacement(insn->raw, insn->size, &displacement);
 
-	node->successors[0] = insn->ip + insn->size;
+	node->successors[0] = node->last + insn->size;
 	node->successors[1] = node->successors[0] + displacement;
 	node->exit = direct ? FL_PT_EXIT_DIRECT : FL_PT_EXIT_INDIRECT;
 	node->kind = FL_BRANCH_JUMP;
@@ -73,9 +74,9 @@ static void describe_exit(struct fl_pt_node *node, const struct pt_insn *insn)
 }
 
 /* libipt gives an instruction before it finds that the script has no trace to get past it with. */
-static void scan(struct fl_pt_graph *graph, struct fl_pt_node *node)
+static void scan(struct fl_pt_graph *graph, struct fl_pt_node *node, u64 address)
 {
-	int status = start_scanner(graph, node->start);
+	int status = start_scanner(graph, address);
 
 	for (node->last = node->start; status >= 0 && node->instructions < MAX_INSTRUCTIONS;) {
 		struct pt_insn insn = { .iclass = ptic_error };
@@ -93,19 +94,48 @@ static void scan(struct fl_pt_graph *graph, struct fl_pt_node *node)
 	node->exit = status == -pte_nomap ? FL_PT_EXIT_NO_CODE : FL_PT_EXIT_BAD_CODE;
 }
 
-struct fl_pt_node *fl_pt_graph_learn(struct fl_pt_graph *graph, u64 address)
+/* Let the scanner read only what @address's block may be made of. Returns the region. */
+static u64 choose_region(struct fl_pt_graph *graph, u64 address)
 {
-	struct fl_pt_node *node = fl_arena_alloc(&graph->arena, sizeof(*node));
+	struct fl_pt_mapping *scanned = &graph->scanned;
+	size_t size;
 
-	node->start = address;
-	node->view = fl_pt_view_of(graph->memory, address);
-	scan(graph, node);
-	/* Links must stay within one view, and no real code branches directly out of its own. */
-	if (node->exit <= FL_PT_EXIT_INDIRECT && (fl_pt_is_kernel(node->successors[0] ^ address) ||
-						  fl_pt_is_kernel(node->successors[1] ^ address)))
-		node->exit = FL_PT_EXIT_BAD_CODE;
-	fl_map_put(&graph->nodes, address, node->view, node);
-	return node;
+	if (fl_pt_is_kernel(address)) {
+		*scanned = (struct fl_pt_mapping){ 1ULL << 63, UINT64_MAX, 1ULL << 63 };
+		return graph->memory->valid_until;
+	}
+	if (!fl_pt_memory_read(graph->memory, address, &size)) {
+		*scanned = (struct fl_pt_mapping){};
+		return 0;
+	}
+	*scanned = graph->memory->recent;
+	return fl_hash_pair((uintptr_t)scanned->file,
+			    fl_hash_pair(scanned->offset, scanned->end - scanned->start));
+}
+
+struct fl_pt_place fl_pt_graph_learn(struct fl_pt_graph *graph, u64 address)
+{
+	u64 region = choose_region(graph, address);
+	u64 bias = graph->scanned.start - graph->scanned.offset;
+	struct fl_pt_node *node = fl_map_get(&graph->nodes, address - bias, region);
+
+	if (!node) {
+		node = fl_arena_alloc(&graph->arena, sizeof(*node));
+		node->start = address - bias;
+		node->region = region;
+		scan(graph, node, address);
+		fl_map_put(&graph->nodes, node->start, region, node);
+	}
+	return (struct fl_pt_place){ node, bias };
+}
+
+struct fl_pt_place fl_pt_graph_link(struct fl_pt_graph *graph, struct fl_pt_place from, bool taken)
+{
+	struct fl_pt_place to = fl_pt_graph_learn(graph, from.node->successors[taken] + from.bias);
+
+	if (to.node->region == from.node->region && to.bias == from.bias)
+		from.node->links[taken] = to.node;
+	return to;
 }
 
 void fl_pt_graph_trim(struct fl_pt_graph *graph)

@@ -17,6 +17,7 @@ enum fl_pt_exit {
 	FL_PT_EXIT_BAD_CODE,
 };
 
+/* User code's addresses are offsets in its file, so that every process can share its blocks. */
 struct fl_pt_node {
 	struct fl_pt_node *links[2]; /* the blocks at @successors, once they have been asked for */
 	u64 successors[2]; /* the next instruction, and a direct branch's target */
@@ -26,8 +27,16 @@ struct fl_pt_node {
 	u8 kind; /* enum fl_branch_kind */
 	bool is_near_call;
 	u64 start;
-	u64 view; /* what it is valid for: see fl_pt_view_of() */
+	u64 region; /* identifies the mapping, or the state of the kernel's code */
 };
+
+/* A block as it is mapped. */
+struct fl_pt_place {
+	struct fl_pt_node *node;
+	u64 bias; /* what to add to its addresses */
+};
+
+#define FL_PT_RECENT_BITS 12
 
 /* All zeros but for @memory to begin with. */
 struct fl_pt_graph {
@@ -36,6 +45,12 @@ struct fl_pt_graph {
 	struct fl_arena arena;
 	struct pt_insn_decoder *scanner;
 	u8 script[40]; /* a trace that tells @scanner where to begin */
+	struct fl_pt_mapping scanned; /* what @scanner may read */
+	struct fl_pt_recent {
+		u64 address;
+		u64 view;
+		struct fl_pt_place place;
+	} recent[1 << FL_PT_RECENT_BITS];
 };
 
 /* User code is the same throughout one space, and the kernel's until it next changes itself. */
@@ -44,21 +59,28 @@ static inline u64 fl_pt_view_of(const struct fl_pt_memory *memory, u64 address)
 	return fl_pt_is_kernel(address) ? memory->valid_until : (uintptr_t)memory->space;
 }
 
-struct fl_pt_node *fl_pt_graph_learn(struct fl_pt_graph *graph, u64 address);
+struct fl_pt_place fl_pt_graph_learn(struct fl_pt_graph *graph, u64 address);
+struct fl_pt_place fl_pt_graph_link(struct fl_pt_graph *graph, struct fl_pt_place from, bool taken);
 
 /* The block of 64-bit code that starts at @address, in the space that the memory has selected. */
-static inline struct fl_pt_node *fl_pt_graph_find(struct fl_pt_graph *graph, u64 address)
+static inline struct fl_pt_place fl_pt_graph_find(struct fl_pt_graph *graph, u64 address)
 {
-	return fl_map_get(&graph->nodes, address, fl_pt_view_of(graph->memory, address)) ?:
-		       fl_pt_graph_learn(graph, address);
+	struct fl_pt_recent *recent =
+		&graph->recent[fl_pt_hash_address(address, FL_PT_RECENT_BITS)];
+	u64 view = fl_pt_view_of(graph->memory, address);
+
+	if (unlikely(recent->address != address || recent->view != view || !recent->place.node))
+		*recent = (struct fl_pt_recent){ address, view, fl_pt_graph_learn(graph, address) };
+	return recent->place;
 }
 
-static inline struct fl_pt_node *fl_pt_graph_follow(struct fl_pt_graph *graph,
-						    struct fl_pt_node *node, bool taken)
+static inline struct fl_pt_place fl_pt_graph_follow(struct fl_pt_graph *graph,
+						    struct fl_pt_place from, bool taken)
 {
-	if (unlikely(!node->links[taken]))
-		node->links[taken] = fl_pt_graph_find(graph, node->successors[taken]);
-	return node->links[taken];
+	struct fl_pt_node *node = from.node->links[taken];
+
+	return likely(node) ? (struct fl_pt_place){ node, from.bias } :
+			      fl_pt_graph_link(graph, from, taken);
 }
 
 /* Forget it all if it has grown large. No node may be in use. */

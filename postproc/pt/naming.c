@@ -45,3 +45,33 @@ struct fl_frame fl_pt_look_up(struct fl_pt_code *code, const struct fl_pt_space 
 	frame.address = address;
 	return frame;
 }
+
+void fl_pt_drop_inner_jumps(struct fl_pt_naming *naming, const struct fl_pt_space *space,
+			    struct fl_pt_steps *steps)
+{
+	const struct fl_function *top =
+		NULL; /* of the stack, if the last step makes that certain */
+	struct fl_pt_step *kept = steps->items, *last;
+
+	if (!steps->count)
+		return;
+	last = &steps->items[steps->count - 1];
+	for (const struct fl_pt_step *step = steps->items; step < last; step++) {
+		const struct fl_function *function = NULL;
+		bool inner = false;
+
+		if (likely(step->type == FL_PT_STEP_BRANCH)) {
+			if (likely(!step->flags && step->kind <= FL_BRANCH_JUMP))
+				function = fl_pt_name(naming, space, step->to)->function;
+			/* Whether it is a jump cannot be predicted, so nothing branches on it. */
+			inner = (function == top) & (top != NULL) & (step->kind == FL_BRANCH_JUMP);
+		} else if (step->type != FL_PT_STEP_GAP) {
+			space = step->space;
+		}
+		top = function;
+		*kept = *step;
+		kept += !inner;
+	}
+	*kept++ = *last;
+	steps->count = kept - steps->items;
+}

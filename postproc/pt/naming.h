@@ -4,6 +4,7 @@
 #define FL_PT_NAMING_H
 
 #include "pt/code.h"
+#include "pt/step.h"
 
 #define FL_PT_NAME_BITS 16
 
@@ -27,13 +28,19 @@ static inline const struct fl_frame *fl_pt_name(struct fl_pt_naming *naming,
 {
 	const struct fl_pt_space *key = fl_pt_is_kernel(address) ? NULL : space;
 	struct fl_pt_named *named =
-		&naming->cache[(address + (uintptr_t)key) * 0x9e3779b97f4a7c15ULL >>
-			       (64 - FL_PT_NAME_BITS)];
+		&naming->cache[fl_pt_hash_address(address + (uintptr_t)key, FL_PT_NAME_BITS)];
 
 	if (unlikely(named->frame.address != address || named->space != key ||
 		     !named->frame.function))
 		*named = (struct fl_pt_named){ key, fl_pt_look_up(naming->code, key, address) };
 	return &named->frame;
 }
+
+/*
+ * Remove the jumps that stay within one function, which are most branches and change no stack.
+ * @space is that of the first step. The last is kept, as it says how long the thread ran.
+ */
+void fl_pt_drop_inner_jumps(struct fl_pt_naming *naming, const struct fl_pt_space *space,
+			    struct fl_pt_steps *steps);
 
 #endif

@@ -186,7 +186,6 @@ static const struct fl_event *gap(struct fl_pt_pass *pass, struct cursor *cursor
 	struct fl_pt_runner *runner = cursor->runner;
 
 	runner->seen = runner->stale = false;
-	runner->function = NULL;
 	begin_event(pass, cursor, FL_EVENT_GAP)->gap.message = message;
 	return &pass->event;
 }
@@ -194,21 +193,14 @@ static const struct fl_event *gap(struct fl_pt_pass *pass, struct cursor *cursor
 static inline const struct fl_event *branch(struct fl_pt_pass *pass, struct cursor *cursor,
 					    const struct fl_pt_step *step)
 {
-	const struct fl_frame *to = fl_pt_name(&pass->naming, cursor->space, step->to);
+	struct fl_branch_event *event = &begin_event(pass, cursor, FL_EVENT_BRANCH)->branch;
 	struct fl_pt_runner *runner = cursor->runner;
-	struct fl_branch_event *event;
-	bool plain = !step->flags && step->kind <= FL_BRANCH_JUMP;
 
 	pass->tally.branches++;
-	if (step->kind == FL_BRANCH_JUMP && to->function == runner->function && plain &&
-	    !pass->demand->exhaustive)
-		return NULL;
-	event = &begin_event(pass, cursor, FL_EVENT_BRANCH)->branch;
 	event->kind = step->kind;
 	event->flags = step->flags | (runner->after_exec ? FL_AFTER_EXEC : 0);
-	event->to = *to;
+	event->to = *fl_pt_name(&pass->naming, cursor->space, step->to);
 	event->from = *fl_pt_name(&pass->naming, cursor->space, step->from);
-	runner->function = plain ? event->to.function : NULL;
 	runner->after_exec = false;
 	runner->seen = true;
 	return &pass->event;
@@ -285,7 +277,7 @@ static enum fl_pt_break end_slice(struct fl_pt_pass *pass, struct cursor *cursor
 /* Find the current cursor more steps, or set it aside. Gives an event, or NULL. */
 static const struct fl_event *refill(struct fl_pt_pass *pass, struct cursor *cursor)
 {
-	const struct fl_pt_steps *steps;
+	struct fl_pt_steps *steps;
 	enum fl_pt_break after;
 
 	if (!cursor->reading)
@@ -293,6 +285,8 @@ static const struct fl_event *refill(struct fl_pt_pass *pass, struct cursor *cur
 	steps = fl_pt_pool_take(pass->pool, cursor->ticket);
 	if (steps) {
 		pass->tally.libipt_bytes += steps->libipt_bytes;
+		if (!pass->demand->exhaustive)
+			fl_pt_drop_inner_jumps(&pass->naming, cursor->space, steps);
 		cursor->step = steps->items;
 		cursor->steps_end = steps->items + steps->count;
 		return NULL;

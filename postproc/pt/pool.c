@@ -91,7 +91,7 @@ static void *work(void *argument)
 	return NULL;
 }
 
-const struct fl_pt_steps *fl_pt_pool_take(struct fl_pt_pool *pool, struct fl_pt_ticket *ticket)
+struct fl_pt_steps *fl_pt_pool_take(struct fl_pt_pool *pool, struct fl_pt_ticket *ticket)
 {
 	struct fl_pt_job *job;
 

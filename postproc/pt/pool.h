@@ -28,6 +28,6 @@ struct fl_pt_pool *fl_pt_pool_create(const struct fl_pt_code *code, struct fl_pt
 void fl_pt_pool_destroy(struct fl_pt_pool *pool);
 
 /* The ticket's next steps, which last until the next call for it; NULL once, when none are left. */
-const struct fl_pt_steps *fl_pt_pool_take(struct fl_pt_pool *pool, struct fl_pt_ticket *ticket);
+struct fl_pt_steps *fl_pt_pool_take(struct fl_pt_pool *pool, struct fl_pt_ticket *ticket);
 
 #endif

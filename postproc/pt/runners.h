@@ -10,7 +10,6 @@ struct fl_pt_runner {
 	const struct fl_pt_thread *history; /* or NULL */
 	size_t next_name;
 	u64 next_change; /* the TSC of that name, or UINT64_MAX */
-	const struct fl_function *function; /* on top of its stack for certain, or NULL */
 	bool seen; /* it has had an event */
 	bool stale; /* since then, it has run where nothing was decoded */
 	bool after_exec;

@@ -64,6 +64,12 @@ static inline void fl_pt_mapping_clip(struct fl_pt_mapping *mapping, u64 low, u6
 	mapping->end = FL_MIN(mapping->end, high);
 }
 
+/* For tables of 2^@bits entries. */
+static inline size_t fl_pt_hash_address(u64 address, int bits)
+{
+	return address * 0x9e3779b97f4a7c15ULL >> (64 - bits);
+}
+
 static inline bool fl_pt_is_kernel(u64 address)
 {
 	return (s64)address < 0;

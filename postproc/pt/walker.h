@@ -20,10 +20,13 @@ struct fl_pt_walker {
 	struct fl_pt_items items;
 	const struct fl_pt_segment *segment;
 	const struct fl_pt_item *next; /* NULL once the segment is over */
-	struct fl_pt_node *node; /* the block that is running; NULL if tracing is off */
+	struct fl_pt_place at; /* the block that is running; none if tracing is off */
 	bool lost; /* in code that we do not have */
 	bool had_gap;
-	struct fl_pt_node *calls[FL_PT_RETURN_STACK];
+	struct fl_pt_call {
+		struct fl_pt_place place;
+		u64 view;
+	} calls[FL_PT_RETURN_STACK];
 	unsigned int top;
 	unsigned int depth;
 };
