@@ -201,14 +201,14 @@ static void cost_cells(struct fl_table *table, const struct fl_process_cost *cos
 
 static void add_branches(struct fl_buf *out, const struct fl_tree_node *node)
 {
-	u32 depth = FL_MIN(node->depth, MAX_DRAWN_DEPTH);
 	const char *parts[MAX_DRAWN_DEPTH];
+	u32 depth = 0;
 
-	for (u32 i = 0; i < depth; i++, node = node->parent) {
+	for (; node->parent && depth < MAX_DRAWN_DEPTH; depth++, node = node->parent) {
 		if (node->next_sibling)
-			parts[i] = i ? "| " : "|-";
+			parts[depth] = depth ? "| " : "|-";
 		else
-			parts[i] = i ? "  " : "`-";
+			parts[depth] = depth ? "  " : "`-";
 	}
 	while (depth--)
 		fl_buf_add_string(out, parts[depth]);

@@ -78,7 +78,7 @@ static void flush_json(struct facts *facts, struct fl_json *json)
 		else
 			fl_json_uint(json, fact->key, fact->number);
 	}
-	fl_vec_deinit(&facts->list);
+	facts->list.count = 0;
 }
 
 static void flush_text(struct facts *facts, FILE *out, const char *heading)
@@ -89,7 +89,7 @@ static void flush_text(struct facts *facts, FILE *out, const char *heading)
 		if (fact->text || fact->number != FL_UNKNOWN)
 			fl_print_line(out, FL_PLAIN, heading ? "    %-22s %s" : "  %-24s %s",
 				      fact->key, fact->text ?: fl_format_count(fact->number).text);
-	fl_vec_deinit(&facts->list);
+	facts->list.count = 0;
 }
 
 static void flush_csv(struct facts *facts, struct fl_table *table, const char *input,
@@ -105,7 +105,7 @@ static void flush_csv(struct facts *facts, struct fl_table *table, const char *i
 			fl_table_count(table, fact->number);
 		fl_table_end_row(table);
 	}
-	fl_vec_deinit(&facts->list);
+	facts->list.count = 0;
 }
 
 void fl_json_recording(struct fl_json *json, const struct fl_recording *recording)
@@ -119,6 +119,7 @@ void fl_json_recording(struct fl_json *json, const struct fl_recording *recordin
 	add_counters(&facts, recording);
 	flush_json(&facts, json);
 	fl_json_end_object(json);
+	fl_vec_deinit(&facts.list);
 }
 
 static void write_json(FILE *out, const struct fl_check *checks, size_t count)
@@ -138,6 +139,7 @@ static void write_json(FILE *out, const struct fl_check *checks, size_t count)
 		fl_json_end_object(&json);
 	}
 	fl_json_end_array(&json);
+	fl_vec_deinit(&facts.list);
 }
 
 static void write_csv(FILE *out, const struct fl_check *checks, size_t count)
@@ -162,6 +164,7 @@ static void write_csv(FILE *out, const struct fl_check *checks, size_t count)
 		flush_csv(&facts, table, recording->name, "counters");
 	}
 	fl_table_finish(table);
+	fl_vec_deinit(&facts.list);
 }
 
 static void write_text(FILE *out, const struct fl_check *check)
@@ -177,6 +180,7 @@ static void write_text(FILE *out, const struct fl_check *check)
 	flush_text(&facts, out, "events");
 	add_counters(&facts, recording);
 	flush_text(&facts, out, "counters");
+	fl_vec_deinit(&facts.list);
 }
 
 void fl_write_checks(FILE *out, enum fl_table_format format, const struct fl_check *checks,
