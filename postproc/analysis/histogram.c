@@ -190,20 +190,6 @@ static u32 octave_of(u64 ns)
 	return 63 - __builtin_clzll(ns | 1);
 }
 
-static bool add_to_octave(void *context, const struct fl_bucket *bucket)
-{
-	u64 *counts = context;
-
-	counts[octave_of(bucket->from_ns)] += bucket->count;
-	return true;
-}
-
-void fl_histogram_octaves(const struct fl_histogram *histogram, u64 counts[64])
-{
-	memset(counts, 0, 64 * sizeof(*counts));
-	fl_histogram_visit(histogram, add_to_octave, counts);
-}
-
 struct binning {
 	struct fl_bin *bins;
 	u32 first_octave;

@@ -77,9 +77,6 @@ void fl_histogram_visit(const struct fl_histogram *histogram,
 			bool (*visit)(void *context, const struct fl_bucket *bucket),
 			void *context);
 
-/* @counts[N] becomes the exact number of values from 2^N up to 2^(N+1). 0 counts as 1. */
-void fl_histogram_octaves(const struct fl_histogram *histogram, u64 counts[64]);
-
 struct fl_bin {
 	u64 from_ns;
 	u64 until_ns; /* exclusive */

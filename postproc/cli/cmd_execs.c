@@ -4,50 +4,39 @@
 
 static int by = FL_NOT_CHOSEN;
 static bool list, only_open, tree;
-static u64 slowest, top;
+static u64 top;
 
-struct listing {
-	struct fl_sink sink;
-	struct fl_rows rows;
-	struct fl_slowest slowest;
-};
+static struct fl_slowest ranking;
 
 static void list_exec(struct fl_sink *sink, const struct fl_exec *exec)
 {
 	if (!only_open || exec->event->time.open)
-		fl_exec_row(&container_of(sink, struct listing, sink)->rows, exec);
+		fl_exec_row(&container_of(sink, struct fl_listing, sink)->rows, exec);
 }
 
 static enum fl_status show_list(struct fl_query *query)
 {
-	struct listing listing = { .sink.exec_settled = list_exec };
-	enum fl_status status;
+	struct fl_listing listing = { .sink.exec_settled = list_exec };
 
 	fl_exec_rows_begin(&listing.rows, &query->to);
-	status = fl_query_run(query, &listing.sink);
-	fl_rows_finish(&listing.rows);
-	if (!status)
-		fl_query_note_if_empty(query, listing.rows.count,
-				       only_open ? "open execs" : "execs");
-	return status;
+	return fl_query_list(query, &listing);
 }
 
 static void rank_exec(struct fl_sink *sink, const struct fl_exec *exec)
 {
-	fl_slowest_add_exec(&container_of(sink, struct listing, sink)->slowest, exec);
+	fl_slowest_add_exec(&ranking, exec);
 }
 
 static enum fl_status show_slowest(struct fl_query *query)
 {
-	struct listing listing = { .sink.exec_settled = rank_exec, .slowest.limit = slowest };
-	enum fl_status status = fl_query_run(query, &listing.sink);
+	enum fl_status status = fl_query_run(query, &(struct fl_sink){ .exec_settled = rank_exec });
 
 	if (!status) {
-		fl_slowest_finish(&listing.slowest);
-		fl_write_slowest_execs(&query->to, &listing.slowest);
-		fl_query_note_if_empty(query, fl_slowest_count(&listing.slowest), "execs");
+		fl_slowest_finish(&ranking);
+		fl_write_slowest_execs(&query->to, &ranking);
+		fl_query_note_if_empty(query, fl_slowest_count(&ranking));
 	}
-	fl_slowest_deinit(&listing.slowest);
+	fl_slowest_deinit(&ranking);
 	return status;
 }
 
@@ -61,7 +50,7 @@ static enum fl_status show_tree(struct fl_query *query)
 	if (!status) {
 		fl_process_tree_finish(&processes);
 		fl_write_process_tree(&query->to, &processes);
-		fl_query_note_if_empty(query, processes.nodes.count, "processes");
+		fl_query_note_if_empty(query, processes.nodes.count);
 	}
 	fl_process_tree_deinit(&processes);
 	return status;
@@ -75,8 +64,6 @@ static enum fl_status show_groups(struct fl_query *query)
 	fl_exec_groups_init(&grouping, by == FL_NOT_CHOSEN ? FL_EXECS_BY_PATH : by);
 	status = fl_query_groups(query, &grouping.sink, &grouping.groups,
 				 fl_exec_layout(grouping.key), top);
-	if (!status)
-		fl_query_note_if_empty(query, grouping.groups.all.count, "execs");
 	fl_groups_deinit(&grouping.groups);
 	return status;
 }
@@ -84,12 +71,15 @@ static enum fl_status show_groups(struct fl_query *query)
 static int run(struct fl_args *args)
 {
 	list |= only_open;
-	if ((by != FL_NOT_CHOSEN || top) + list + !!slowest + tree > 1)
+	if ((by != FL_NOT_CHOSEN || top) + list + !!ranking.limit + tree > 1)
 		return fl_usage_error(
 			"choose one of --by (with --top), --list, --slowest and --tree");
 	if (tree)
-		return fl_query(args, show_tree);
-	return fl_query(args, list ? show_list : slowest ? show_slowest : show_groups);
+		return fl_query(args, "processes", show_tree);
+	return fl_query(args, only_open ? "open execs" : "execs",
+			list	      ? show_list :
+			ranking.limit ? show_slowest :
+					show_groups);
 }
 
 const struct fl_command fl_cmd_execs = {
@@ -109,7 +99,7 @@ const struct fl_command fl_cmd_execs = {
 			{ "list", 0, NULL, fl_parse_flag, &list, "one row for each exec" },
 			{ "open", 0, NULL, fl_parse_flag, &only_open,
 			  "list only the execs that had not ended" },
-			{ "slowest", 0, "N", fl_parse_positive, &slowest,
+			{ "slowest", 0, "N", fl_parse_positive, &ranking.limit,
 			  "the N slowest, numbered as for explain --exec" },
 			{ "tree", 0, NULL, fl_parse_flag, &tree,
 			  "the processes, with their own and inherited totals" },

@@ -63,7 +63,7 @@ static int run(struct fl_args *args)
 	}
 	if (!rank)
 		return fl_usage_error("the slowest is number 1");
-	return fl_query(args, explain);
+	return fl_query(args, of_exec ? "execs" : "faults", explain);
 }
 
 const struct fl_command fl_cmd_explain = {

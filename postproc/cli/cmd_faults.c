@@ -4,54 +4,45 @@
 
 static int by = FL_NOT_CHOSEN;
 static bool list, only_open;
-static u64 slowest, top;
+static u64 top;
 
-struct listing {
-	struct fl_sink sink;
-	struct fl_rows rows;
-	struct fl_sites sites;
-	struct fl_slowest slowest;
-};
+static struct fl_sites sites;
+static struct fl_slowest ranking;
 
 static void list_fault(struct fl_sink *sink, const struct fl_fault *fault)
 {
-	struct listing *listing = container_of(sink, struct listing, sink);
+	struct fl_listing *listing = container_of(sink, struct fl_listing, sink);
 
 	if (!only_open || fault->event->time.open)
-		fl_fault_row(&listing->rows, fault, fl_sites_get(&listing->sites, fault));
+		fl_fault_row(&listing->rows, fault, fl_sites_get(&sites, fault));
 }
 
 static enum fl_status show_list(struct fl_query *query)
 {
-	struct listing listing = { .sink.fault = list_fault };
+	struct fl_listing listing = { .sink.fault = list_fault };
 	enum fl_status status;
 
 	fl_fault_rows_begin(&listing.rows, &query->to);
-	status = fl_query_run(query, &listing.sink);
-	fl_rows_finish(&listing.rows);
-	fl_sites_deinit(&listing.sites);
-	if (!status)
-		fl_query_note_if_empty(query, listing.rows.count,
-				       only_open ? "open faults" : "faults");
+	status = fl_query_list(query, &listing);
+	fl_sites_deinit(&sites);
 	return status;
 }
 
 static void rank_fault(struct fl_sink *sink, const struct fl_fault *fault)
 {
-	fl_slowest_add_fault(&container_of(sink, struct listing, sink)->slowest, fault);
+	fl_slowest_add_fault(&ranking, fault);
 }
 
 static enum fl_status show_slowest(struct fl_query *query)
 {
-	struct listing listing = { .sink.fault = rank_fault, .slowest.limit = slowest };
-	enum fl_status status = fl_query_run(query, &listing.sink);
+	enum fl_status status = fl_query_run(query, &(struct fl_sink){ .fault = rank_fault });
 
 	if (!status) {
-		fl_slowest_finish(&listing.slowest);
-		fl_write_slowest_faults(&query->to, &listing.slowest);
-		fl_query_note_if_empty(query, fl_slowest_count(&listing.slowest), "faults");
+		fl_slowest_finish(&ranking);
+		fl_write_slowest_faults(&query->to, &ranking);
+		fl_query_note_if_empty(query, fl_slowest_count(&ranking));
 	}
-	fl_slowest_deinit(&listing.slowest);
+	fl_slowest_deinit(&ranking);
 	return status;
 }
 
@@ -63,8 +54,6 @@ static enum fl_status show_groups(struct fl_query *query)
 	fl_fault_groups_init(&grouping, by == FL_NOT_CHOSEN ? FL_BY_KIND : by);
 	status = fl_query_groups(query, &grouping.sink, &grouping.groups,
 				 fl_fault_layout(grouping.key), top);
-	if (!status)
-		fl_query_note_if_empty(query, grouping.groups.all.count, "faults");
 	fl_fault_groups_deinit(&grouping);
 	return status;
 }
@@ -72,9 +61,12 @@ static enum fl_status show_groups(struct fl_query *query)
 static int run(struct fl_args *args)
 {
 	list |= only_open;
-	if ((by != FL_NOT_CHOSEN || top) + list + !!slowest > 1)
+	if ((by != FL_NOT_CHOSEN || top) + list + !!ranking.limit > 1)
 		return fl_usage_error("choose one of --by (with --top), --list and --slowest");
-	return fl_query(args, list ? show_list : slowest ? show_slowest : show_groups);
+	return fl_query(args, only_open ? "open faults" : "faults",
+			list	      ? show_list :
+			ranking.limit ? show_slowest :
+					show_groups);
 }
 
 const struct fl_command fl_cmd_faults = {
@@ -93,7 +85,7 @@ const struct fl_command fl_cmd_faults = {
 			{ "list", 0, NULL, fl_parse_flag, &list, "one row for each fault" },
 			{ "open", 0, NULL, fl_parse_flag, &only_open,
 			  "list only the faults that had not ended" },
-			{ "slowest", 0, "N", fl_parse_positive, &slowest,
+			{ "slowest", 0, "N", fl_parse_positive, &ranking.limit,
 			  "the N slowest, numbered as for explain" },
 			{},
 		},

@@ -98,10 +98,10 @@ static int run(struct fl_args *args)
 	if (html_path && (top || by != FL_NOT_CHOSEN || args->format != FL_FORMAT_TEXT))
 		return fl_usage_error("--html cannot go with --top, --by or --format");
 	if (html_path)
-		return fl_query(args, answer_in_html);
+		return fl_query(args, "faults", answer_in_html);
 	if (!top)
 		top = args->format == FL_FORMAT_TEXT ? TEXT_TOP : DATA_TOP;
-	return fl_query(args, answer);
+	return fl_query(args, "faults", answer);
 }
 
 const struct fl_command fl_cmd_report = {

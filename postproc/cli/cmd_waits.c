@@ -6,27 +6,17 @@ static int by = FL_NOT_CHOSEN;
 static bool list;
 static u64 top;
 
-struct listing {
-	struct fl_sink sink;
-	struct fl_rows rows;
-};
-
 static void list_wait(struct fl_sink *sink, const struct fl_wait *wait)
 {
-	fl_wait_row(&container_of(sink, struct listing, sink)->rows, wait);
+	fl_wait_row(&container_of(sink, struct fl_listing, sink)->rows, wait);
 }
 
 static enum fl_status show_list(struct fl_query *query)
 {
-	struct listing listing = { .sink.wait = list_wait };
-	enum fl_status status;
+	struct fl_listing listing = { .sink.wait = list_wait };
 
 	fl_wait_rows_begin(&listing.rows, &query->to);
-	status = fl_query_run(query, &listing.sink);
-	fl_rows_finish(&listing.rows);
-	if (!status)
-		fl_query_note_if_empty(query, listing.rows.count, "waits");
-	return status;
+	return fl_query_list(query, &listing);
 }
 
 static enum fl_status show_groups(struct fl_query *query)
@@ -37,8 +27,6 @@ static enum fl_status show_groups(struct fl_query *query)
 	fl_wait_groups_init(&grouping, by == FL_NOT_CHOSEN ? FL_WAITS_BY_REASON : by);
 	status = fl_query_groups(query, &grouping.sink, &grouping.groups,
 				 fl_wait_layout(grouping.key), top);
-	if (!status)
-		fl_query_note_if_empty(query, grouping.groups.all.count, "waits");
 	fl_groups_deinit(&grouping.groups);
 	return status;
 }
@@ -47,7 +35,7 @@ static int run(struct fl_args *args)
 {
 	if (list && (by != FL_NOT_CHOSEN || top))
 		return fl_usage_error("choose one of --by (with --top) and --list");
-	return fl_query(args, list ? show_list : show_groups);
+	return fl_query(args, "waits", list ? show_list : show_groups);
 }
 
 const struct fl_command fl_cmd_waits = {

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/query.h"
 
-int fl_query(const struct fl_args *args, enum fl_status (*answer)(struct fl_query *query))
+int fl_query(const struct fl_args *args, const char *things,
+	     enum fl_status (*answer)(struct fl_query *query))
 {
-	struct fl_query query = { .args = args, .to = { .out = stdout, .format = args->format } };
+	struct fl_query query = { .args = args,
+				  .things = things,
+				  .to = { .out = stdout, .format = args->format } };
 	enum fl_status status = fl_args_open(args, &query.inputs, &query.err);
 
 	if (!status)
@@ -25,6 +28,16 @@ enum fl_status fl_query_run(struct fl_query *query, struct fl_sink *sink)
 	return status;
 }
 
+enum fl_status fl_query_list(struct fl_query *query, struct fl_listing *listing)
+{
+	enum fl_status status = fl_query_run(query, &listing->sink);
+
+	fl_rows_finish(&listing->rows);
+	if (!status)
+		fl_query_note_if_empty(query, listing->rows.count);
+	return status;
+}
+
 enum fl_status fl_query_groups(struct fl_query *query, struct fl_sink *sink,
 			       struct fl_groups *groups, const struct fl_group_layout *layout,
 			       u64 top)
@@ -36,16 +49,17 @@ enum fl_status fl_query_groups(struct fl_query *query, struct fl_sink *sink,
 	fl_groups_sort(groups);
 	query->to.limit = top;
 	fl_write_groups(&query->to, layout, groups);
+	fl_query_note_if_empty(query, groups->all.count);
 	return FL_OK;
 }
 
-void fl_query_note_if_empty(const struct fl_query *query, u64 count, const char *things)
+void fl_query_note_if_empty(const struct fl_query *query, u64 count)
 {
 	if (count || query->args->format != FL_FORMAT_TEXT)
 		return;
 	fflush(stdout);
 	if (fl_filter_is_empty(&query->args->filter))
-		fl_message("no %s were recorded", things);
+		fl_message("no %s were recorded", query->things);
 	else
-		fl_message("no %s match the filters", things);
+		fl_message("no %s match the filters", query->things);
 }
