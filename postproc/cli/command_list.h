@@ -13,7 +13,7 @@ FL_COMMAND(waits)
 
 FL_COMMAND(explain)
 
-/* FL_COMMAND(timeline) */
+FL_COMMAND(timeline)
 
 FL_COMMAND(flame)
 
@@ -23,7 +23,7 @@ FL_COMMAND(stacks)
 
 FL_COMMAND(gprof)
 
-/* FL_COMMAND(export) */
+FL_COMMAND(export)
 
 FL_COMMAND(diff)
 

@@ -130,6 +130,23 @@ static void start_program(struct fl_call_stack *stack, const struct fl_function 
 	push(stack, entry);
 }
 
+/* The kernel has let user code go on at @to, which need not be where it left off. */
+static void follow_signals(struct fl_call_stack *stack, const struct fl_frame *to)
+{
+	if (in_kernel(to))
+		return;
+	if (stack->level.signal == FL_HANDLER_RETURNED && !top_is(stack, name_of(stack, to))) {
+		pop_level(stack, FL_STEP_END);
+		resume(stack);
+	}
+	if (!to->offset && !is_empty(stack) && !top_is(stack, to->function) &&
+	    !is_thunk(stack, to->function)) {
+		suspend(stack);
+		stack->level.signal = FL_IN_HANDLER;
+		push(stack, name_of(stack, to));
+	}
+}
+
 static void return_from_kernel(struct fl_call_stack *stack, const struct fl_frame *to)
 {
 	if (stack->in_exec && !in_kernel(to)) {
@@ -137,8 +154,10 @@ static void return_from_kernel(struct fl_call_stack *stack, const struct fl_fram
 		return;
 	}
 	pop_level(stack, FL_STEP_END);
-	if (resume(stack))
+	if (resume(stack)) {
+		follow_signals(stack, to);
 		return;
+	}
 	stack->level.thunk = FL_BRANCH_NONE;
 	queue(stack, in_kernel(to) ? FL_STEP_BORN_NOW : FL_STEP_BORN_AT_RESET, NULL);
 	if (!is_thunk(stack, to->function))
@@ -199,6 +218,7 @@ static void trace_starts(struct fl_call_stack *stack, const struct fl_frame *to)
 			push(stack, function);
 	} else if (!at_entry || top(stack)->flags & FL_FUNCTION_LABEL) {
 		pop(stack);
+		follow_signals(stack, to);
 	} else {
 		push(stack, function);
 	}
@@ -257,6 +277,11 @@ static void near_branch(struct fl_call_stack *stack, enum fl_branch_kind kind,
 	} else {
 		if (kind == FL_BRANCH_RETURN)
 			pop(stack);
+		if (unlikely(stack->level.signal == FL_IN_HANDLER && is_empty(stack))) {
+			/* This is the stub that asks the kernel to resume what was interrupted. */
+			stack->level.signal = FL_HANDLER_RETURNED;
+			push(stack, function);
+		}
 		sync_to(stack, function);
 	}
 

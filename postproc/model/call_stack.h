@@ -11,10 +11,13 @@ struct fl_stack_entry {
 	u64 address; /* as sampled */
 };
 
-/* A system call or interrupt runs on a stack of its own, above the one it suspends. */
+enum fl_signal_state { FL_NO_SIGNAL, FL_IN_HANDLER, FL_HANDLER_RETURNED };
+
+/* A system call, interrupt or signal handler has a stack of its own, above the one it suspends. */
 struct fl_stack_level {
 	size_t base; /* how many entries lie below it */
 	enum fl_branch_kind thunk; /* what the thunk now running stands for, or FL_BRANCH_NONE */
+	enum fl_signal_state signal;
 };
 
 /* Why the trace last stopped, where that changes what its restart means. */

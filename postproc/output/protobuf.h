@@ -19,6 +19,13 @@ static inline void fl_proto_varint(struct fl_buf *out, u32 field, u64 value)
 	fl_buf_add_varint(out, value);
 }
 
+static inline void fl_proto_fixed64(struct fl_buf *out, u32 field, u64 value)
+{
+	fl_proto_key(out, field, FL_WIRE_FIXED64);
+	for (int shift = 0; shift < 64; shift += 8)
+		fl_buf_add_byte(out, value >> shift);
+}
+
 /* Add what @inner holds, and empty it for the next use. */
 static inline void fl_proto_move(struct fl_buf *out, u32 field, struct fl_buf *inner)
 {

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/profile.h"
+#include "cli/timeline.h"
+#include "output/timeline.h"
+
+static struct {
+	bool events;
+	bool keep_thunks;
+} wanted;
+
+static int run(struct fl_args *args)
+{
+	struct fl_loaded_timeline loaded;
+	struct fl_error err;
+	enum fl_status status = fl_timeline_load(&loaded, args, wanted.keep_thunks, &err);
+
+	if (status)
+		return fl_exit_status(status, &err);
+	fl_write_timeline(stdout, args->format, &loaded.timeline, wanted.events);
+	fl_timeline_unload(&loaded);
+	return FL_EXIT_OK;
+}
+
+static const struct fl_option options[] = {
+	{ "events", 0, NULL, fl_parse_flag, &wanted.events,
+	  "a BEGIN line and an END line for each, in place of one with its duration" },
+	FL_THUNKS_OPTION(wanted),
+	{},
+};
+
+static const struct fl_example examples[] = {
+	{ "The slow faults and execs, with what lay inside each",
+	  "faultline timeline --min-duration 100us" },
+	{ "The first 50 ms, for a spreadsheet", "faultline timeline --until 50ms --format csv" },
+	{},
+};
+
+const struct fl_command fl_cmd_timeline = {
+	.name = "timeline",
+	.summary = "Show each thread's calls, execs, faults and waits in order",
+	.usage = "[OPTIONS] [FILE...]",
+	.description = "Prints each thread's execs, phases, faults and waits, nested and in order. "
+		       "Calls appear among them if the input has any: from record --calls, Intel "
+		       "PT, or perf script's branches or samples. Give a dump and a perf.data "
+		       "together to merge them.\n"
+		       "Times between two PT timestamps are interpolated.",
+	.options = options,
+	.examples = examples,
+	.flags = FL_TAKES_ALL,
+	.run = run,
+};
