@@ -76,9 +76,9 @@ def compare(name, branches, options, perf_options):
     path = WORK / f"{name}.data"
     print(f"{name}: {branches:,} taken branches in {path.stat().st_size / 1e6:.1f} MB, synthesised")
     require_clean(path, options, perf_options)
-    ours = measure(FAULTLINE, "hot", "--jobs", "1", *options, path)
-    show("faultline hot --jobs 1", ours)
-    show("faultline gprof --jobs 1", measure(FAULTLINE, "gprof", "--jobs", "1", *options, path))
+    ours = measure(FAULTLINE, "hot", "--threads", "1", *options, path)
+    show("faultline hot --threads 1", ours)
+    show("faultline gprof --threads 1", measure(FAULTLINE, "gprof", "--threads", "1", *options, path))
     for peer, target, runs in ("script --itrace=be", 10, 1), ("report --stdio", 3, RUNS):
         theirs = measure("perf", *peer.split(), "-i", path, *perf_options, runs=runs)
         ratio = theirs[0] / ours[0]
@@ -95,7 +95,7 @@ def main():
     compare("user", counts["user"], [], [])
     everything = compare("kernel", counts["kernel"], SYMFS, PERF_SYMFS)
     files = (WORK / "faultline.data", WORK / "kernel.data")
-    one = measure(FAULTLINE, "explain", "--jobs", "1", "--kind", "uffd", *SYMFS, *files)
+    one = measure(FAULTLINE, "explain", "--threads", "1", "--kind", "uffd", *SYMFS, *files)
     show("faultline explain, one fault", one, f"{one[0] / everything[0]:.0%} of hot's")
 
 
