@@ -30,6 +30,7 @@ class Form:
     snapshots: Callable | None = None
     filtered: bool = False
     preempted: bool = True
+    rounds: int = 1
     overflows: int = 0
     build_ids: str = "header"  # or "mmap", or "none"
     start_tsc: int = START_TSC
@@ -71,6 +72,11 @@ FORMS = {
     "newest-perf": Form("family", shape=Shape(True, 83, 144), per_cpu=True),
 }
 SNAPSHOTS_APART = Form(options=SMALL_PSB, snapshots=buffers.apart)
+# These are long enough for the decoder to share each buffer out among its threads.
+LONG_FORMS = {
+    "per-thread": Form(options=Options(cyc=True, psb_period=64), rounds=6, overflows=5),
+    "cpu-wide": Form("family", Options(cyc=True, psb_period=64), Shape(), True, True, rounds=6),
+}
 
 
 @dataclasses.dataclass
@@ -116,7 +122,7 @@ def _add_build_ids(recording, place):
 
 
 def make(form):
-    schedule = Schedule(programs.threads(form.run), form.start_tsc, form.preempted)
+    schedule = Schedule(programs.threads(form.run), form.start_tsc, form.preempted, form.rounds)
     if form.overflows:
         _overflow(schedule.slices, form.overflows)
     ranges, filter_text = _filters(form.run) if form.filtered else ((), "")

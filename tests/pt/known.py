@@ -27,6 +27,9 @@ class Edge(NamedTuple):
     source: int
     target: int
 
+    def __str__(self):
+        return f"{self.kind} {self.source:#x} => {self.target:#x}"
+
 
 def _traced(address, options):
     inside = not options.filters or any(start <= address < end for start, end in options.filters)
@@ -41,11 +44,3 @@ def edges(slices, options):
             if b.kind in NAMES and _traced(b.source, options) and _traced(b.target, options):
                 found[turn.tid].append((b.tsc, Edge(NAMES[b.kind], b.source, b.target)))
     return dict(found)
-
-
-def untimed(timed, kinds=None):
-    """{tid: [edge]}, of the given kinds or of all."""
-    return {
-        tid: [edge for _, edge in thread if kinds is None or edge.kind in kinds]
-        for tid, thread in timed.items()
-    }

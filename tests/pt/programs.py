@@ -16,7 +16,6 @@ COMMANDS = {
 # How often each function is called, worked out from the source.
 CALLS = {
     "alone": {
-        "alone": 1,
         "fib": 465,
         "descend": 100,
         "dispatch": 1,
@@ -26,7 +25,6 @@ CALLS = {
         "leaf": 1 + 300 + 1 + 1,
     },
     "family": {
-        "family": 1,
         "in_thread": 1,
         "in_child": 1,
         "fib": 465 + 287,

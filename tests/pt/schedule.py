@@ -6,6 +6,7 @@ The instructions are real. The times, the CPUs and the preemptions are made up h
 
 import collections
 import dataclasses
+import itertools
 import math
 from pathlib import Path
 
@@ -39,21 +40,24 @@ class Slice:
 
 
 class Schedule:
-    """slices and sideband (of records.Record) say what happened; end is the TSC after it all."""
+    """slices and sideband (of records.Record) say what happened; end is the TSC after it all.
 
-    def __init__(self, threads, start_tsc, preempted=True, cpus=2):
+    The program is run rounds times over, each time with the same ids.
+    """
+
+    def __init__(self, threads, start_tsc, preempted=True, rounds=1, cpus=2):
         self.slices, self.sideband = [], []
         self._threads = threads
         self._slice = BRANCHES_PER_SLICE if preempted else math.inf
         self._clocks = [start_tsc] * cpus
         leader = next(iter(threads))
         self._queue = collections.deque()
-        self._wake(leader, leader, 1, start_tsc)
-        turn = 0
-        while self._queue:
-            # Taking the CPUs in turn makes tasks migrate, and the extra turn makes them stay.
-            self._run(self._queue.popleft(), turn % (cpus + 1) % cpus)
-            turn += 1
+        # Taking the CPUs in turn makes tasks migrate, and the extra turn makes them stay.
+        turns = itertools.cycle([*range(cpus), 0])
+        for _ in range(rounds):
+            self._wake(leader, leader, 1, max(self._clocks))
+            while self._queue:
+                self._run(self._queue.popleft(), next(turns))
         self.end = max(self._clocks) + KERNEL_TICKS
         self.sideband.sort(key=lambda record: record.tsc)
 
