@@ -36,6 +36,13 @@ def test_calls_are_as_many_as_the_source_says(faultline, tmp_path, name):
     assert {function: counts[function] for function in expected} == expected
 
 
+def test_a_signal_handler_runs_on_top_of_what_it_interrupted(faultline, tmp_path):
+    path = forms.make(forms.FORMS["default"]).write(tmp_path / "perf.data")
+    stacks = faultline("stacks", "--folded", path).stdout
+    assert ";main;alone;kill;on_signal;leaf " in stacks
+    assert ";__libc_start_main;__libc_start_call_main;exit;" in stacks
+
+
 def test_the_timeline_nests_as_it_does_from_perfs_text(faultline, tmp_path):
     path = forms.make(forms.FORMS["per-cpu"]).write(tmp_path / "perf.data")
     (tmp_path / "perf.txt").write_text(referee.decode(path).text)

@@ -16,6 +16,8 @@ COMMANDS = {
 # How often each function is called, worked out from the source.
 CALLS = {
     "alone": {
+        "alone": 1,
+        "on_signal": 1,
         "fib": 465,
         "descend": 100,
         "dispatch": 1,
@@ -26,6 +28,7 @@ CALLS = {
     },
     "family": {
         "in_thread": 1,
+        "alone": 1,
         "in_child": 1,
         "fib": 465 + 287,
         "descend": 100 + 10,
