@@ -65,6 +65,17 @@ void fl_warn(const char *fmt, ...)
 	va_end(args);
 }
 
+void fl_notice(const char *fmt, ...)
+{
+	va_list args;
+
+	if (warnings_muted)
+		return;
+	va_start(args, fmt);
+	print_line("", fmt, args);
+	va_end(args);
+}
+
 bool fl_mute_warnings(bool mute)
 {
 	bool previous = warnings_muted;

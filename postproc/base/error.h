@@ -31,6 +31,8 @@ enum fl_status fl_fail_errno(struct fl_error *err, const char *fmt, ...) FL_PRIN
  */
 void fl_message(const char *fmt, ...) FL_PRINTF(1, 2);
 void fl_warn(const char *fmt, ...) FL_PRINTF(1, 2);
+/* A message about an input that is no warning, but is muted with them. */
+void fl_notice(const char *fmt, ...) FL_PRINTF(1, 2);
 
 /* Drop warnings, for a second pass over an input. Returns the previous setting. */
 bool fl_mute_warnings(bool mute);

@@ -38,3 +38,20 @@ void fl_note_damage(struct fl_recording *recording, const struct fl_error *what)
 	else if (recording->damage == MAX_DAMAGE_WARNINGS + 1)
 		fl_warn("%s: more damage follows; `faultline check` counts it", recording->name);
 }
+
+bool fl_demand_meets(const struct fl_demand *demand, u64 from_ns, u64 until_ns)
+{
+	size_t low = 0, high = demand->window_count;
+
+	if (!demand->windows)
+		return true;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (demand->windows[middle].until_ns < from_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < demand->window_count && demand->windows[low].from_ns <= until_ns;
+}

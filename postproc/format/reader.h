@@ -22,6 +22,17 @@ struct fl_tsc_clock {
 	u32 shift;
 };
 
+/* 0 for what came before the clock's start. */
+static inline u64 fl_tsc_to_ns(const struct fl_tsc_clock *clock, u64 tsc)
+{
+	unsigned __int128 ns;
+
+	if (tsc <= clock->start)
+		return 0;
+	ns = (unsigned __int128)(tsc - clock->start) * clock->mult >> clock->shift;
+	return FL_MIN(ns, (unsigned __int128)INT64_MAX);
+}
+
 /* A named figure about an input, for `check`. */
 struct fl_counter {
 	const char *name;
@@ -39,6 +50,7 @@ struct fl_recording {
 	const char *hook; /* "direct" or "kretprobe" */
 	const char *hook_note; /* why the fallback was used */
 	const char *clock; /* "tsc" or "monotonic" */
+	const char *clock_note; /* how well a merged trace's clock agrees; set at FL_END */
 	const char *trigger; /* what made the flight recorder write it */
 	const char *sample_unit; /* "samples", or the event whose period is the weight */
 	u32 sample_decimals; /* for fractional counts: a weight of 1 is 10^-this of the unit */
@@ -83,6 +95,9 @@ struct fl_demand {
 	size_t window_count;
 	bool exhaustive; /* also the jumps that change no stack, and every counter */
 };
+
+/* Is any of [@from_ns, @until_ns] in a window? */
+bool fl_demand_meets(const struct fl_demand *demand, u64 from_ns, u64 until_ns);
 
 struct fl_reader;
 

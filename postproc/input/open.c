@@ -5,6 +5,7 @@
 
 #include "base/intern.h"
 #include "input/text_reader.h"
+#include "input/merge.h"
 #include "input/pt_reader.h"
 
 /* The first to claim a file gets it, so formats with a magic number come before text. */
@@ -93,6 +94,8 @@ enum fl_status fl_inputs_open(struct fl_inputs *inputs, const char *const *paths
 	*inputs = (struct fl_inputs){};
 	for (size_t i = 0; !status && i < count; i++)
 		status = open_one(inputs, paths[i], options, err);
+	if (!status)
+		status = fl_merge_inputs(inputs, err);
 	if (status)
 		fl_inputs_close(inputs);
 	return status;

@@ -3,6 +3,20 @@
 
 #include "base/intern.h"
 
+void fl_pt_naming_init(struct fl_pt_naming *naming, struct fl_pt_code *code)
+{
+	const size_t size = sizeof(*naming->cache);
+
+	naming->code = code;
+	naming->memory = fl_calloc(BIT(FL_PT_NAME_BITS) + 1, size);
+	naming->cache = (void *)((char *)naming->memory + size - (uintptr_t)naming->memory % size);
+}
+
+void fl_pt_naming_deinit(struct fl_pt_naming *naming)
+{
+	free(naming->memory);
+}
+
 /* One name for all of a module: with one for each address, every jump would be a tail call. */
 static struct fl_frame unknown(const char *module, u64 address)
 {

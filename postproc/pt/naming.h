@@ -16,24 +16,38 @@ struct fl_pt_named {
 /* For the main thread only. */
 struct fl_pt_naming {
 	struct fl_pt_code *code;
-	struct fl_pt_named cache[1 << FL_PT_NAME_BITS];
+	struct fl_pt_named *cache; /* aligned, so that an entry is in one cache line */
+	void *memory;
 };
+
+void fl_pt_naming_init(struct fl_pt_naming *naming, struct fl_pt_code *code);
+void fl_pt_naming_deinit(struct fl_pt_naming *naming);
 
 struct fl_frame fl_pt_look_up(struct fl_pt_code *code, const struct fl_pt_space *space,
 			      u64 address);
+
+static inline struct fl_pt_named *fl_pt_name_slot(struct fl_pt_naming *naming, u64 address)
+{
+	return &naming->cache[fl_pt_hash_address(address, FL_PT_NAME_BITS)];
+}
 
 /* The result lasts until the next call. */
 static inline const struct fl_frame *fl_pt_name(struct fl_pt_naming *naming,
 						const struct fl_pt_space *space, u64 address)
 {
 	const struct fl_pt_space *key = fl_pt_is_kernel(address) ? NULL : space;
-	struct fl_pt_named *named =
-		&naming->cache[fl_pt_hash_address(address + (uintptr_t)key, FL_PT_NAME_BITS)];
+	struct fl_pt_named *named = fl_pt_name_slot(naming, address);
 
 	if (unlikely(named->frame.address != address || named->space != key ||
 		     !named->frame.function))
 		*named = (struct fl_pt_named){ key, fl_pt_look_up(naming->code, key, address) };
 	return &named->frame;
+}
+
+static inline void fl_pt_prefetch_names(struct fl_pt_naming *naming, const struct fl_pt_step *step)
+{
+	__builtin_prefetch(fl_pt_name_slot(naming, step->from));
+	__builtin_prefetch(fl_pt_name_slot(naming, step->to));
 }
 
 /*

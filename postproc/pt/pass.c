@@ -9,6 +9,7 @@
 #include "pt/tally.h"
 
 #define RELEASE_STEP (1U << 20)
+#define PREFETCH_AHEAD 4
 
 /* How far the pass has come in one stream. */
 struct cursor {
@@ -50,17 +51,6 @@ struct fl_pt_pass {
 	struct fl_pt_naming naming;
 };
 
-static bool meets_window(const struct fl_demand *demand, u64 from_ns, u64 until_ns)
-{
-	const struct {
-		const struct fl_window *items;
-		size_t count;
-	} windows = { demand->windows, demand->window_count };
-	const struct fl_window *last = &windows.items[fl_pt_last_at(&windows, from_ns, until_ns)];
-
-	return windows.count && last->from_ns <= until_ns && last->until_ns >= from_ns;
-}
-
 static bool is_wanted(const struct fl_pt_pass *pass, const struct fl_pt_stream *stream,
 		      size_t index)
 {
@@ -69,8 +59,8 @@ static bool is_wanted(const struct fl_pt_pass *pass, const struct fl_pt_stream *
 	if (!pass->trace->timed)
 		return true;
 	return end >= pass->clock.start &&
-	       (!pass->demand->windows || meets_window(pass->demand, fl_pt_ns(&pass->clock, begin),
-						       fl_pt_ns(&pass->clock, end)));
+	       fl_demand_meets(pass->demand, fl_tsc_to_ns(&pass->clock, begin),
+			       fl_tsc_to_ns(&pass->clock, end));
 }
 
 static void wait_for_turn(struct fl_pt_pass *pass, struct cursor *cursor, u64 time)
@@ -117,7 +107,8 @@ struct fl_pt_pass *fl_pt_pass_create(struct fl_pt_code *code, const struct fl_de
 	pass->demand = demand;
 	pass->clock = trace->timed ? trace->recording->tsc : (struct fl_tsc_clock){ .mult = 1 };
 	pass->runners.sideband = &trace->sideband;
-	pass->tally.code = pass->naming.code = code;
+	pass->tally.code = code;
+	fl_pt_naming_init(&pass->naming, code);
 	pass->event.recording = trace->recording;
 	if (!(demand->types & (BIT(FL_EVENT_BRANCH) | BIT(FL_EVENT_GAP))))
 		return pass;
@@ -135,6 +126,7 @@ void fl_pt_pass_destroy(struct fl_pt_pass *pass)
 		return;
 	fl_pt_pool_destroy(pass->pool);
 	fl_pt_runners_deinit(&pass->runners);
+	fl_pt_naming_deinit(&pass->naming);
 	fl_pt_tally_deinit(&pass->tally);
 	fl_heap_deinit(&pass->waiting);
 	fl_vec_deinit(&pass->tickets);
@@ -175,7 +167,7 @@ static struct fl_event *begin_event(struct fl_pt_pass *pass, const struct cursor
 	pass->latest = FL_MAX(pass->latest, cursor->time);
 	event->type = type;
 	event->cpu = cursor->stream->cpu;
-	event->time_ns = fl_pt_ns(&pass->clock, pass->latest);
+	event->time_ns = fl_tsc_to_ns(&pass->clock, pass->latest);
 	event->task = &cursor->runner->task;
 	return event;
 }
@@ -196,6 +188,8 @@ static inline const struct fl_event *branch(struct fl_pt_pass *pass, struct curs
 	struct fl_branch_event *event = &begin_event(pass, cursor, FL_EVENT_BRANCH)->branch;
 	struct fl_pt_runner *runner = cursor->runner;
 
+	if (cursor->steps_end - step > PREFETCH_AHEAD)
+		fl_pt_prefetch_names(&pass->naming, step + PREFETCH_AHEAD);
 	pass->tally.branches++;
 	event->kind = step->kind;
 	event->flags = step->flags | (runner->after_exec ? FL_AFTER_EXEC : 0);
@@ -313,7 +307,7 @@ static void end_pass(struct fl_pt_pass *pass)
 		if (stream->slices.count)
 			end = FL_MAX(end, stream->slices.items[stream->slices.count - 1].tsc);
 	}
-	trace->recording->duration_ns = fl_pt_ns(&pass->clock, end);
+	trace->recording->duration_ns = fl_tsc_to_ns(&pass->clock, end);
 	fl_progress_clear();
 	if (pass->pool)
 		fl_pt_tally_publish(&pass->tally);

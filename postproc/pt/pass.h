@@ -16,15 +16,4 @@ struct fl_pt_pass *fl_pt_pass_create(struct fl_pt_code *code, const struct fl_de
 const struct fl_event *fl_pt_pass_next(struct fl_pt_pass *pass);
 void fl_pt_pass_destroy(struct fl_pt_pass *pass);
 
-/* 0 for what came before the clock's start. */
-static inline u64 fl_pt_ns(const struct fl_tsc_clock *clock, u64 tsc)
-{
-	unsigned __int128 ns;
-
-	if (tsc <= clock->start)
-		return 0;
-	ns = (unsigned __int128)(tsc - clock->start) * clock->mult >> clock->shift;
-	return FL_MIN(ns, (unsigned __int128)INT64_MAX);
-}
-
 #endif
