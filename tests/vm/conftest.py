@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Gives each test, as `run`, the outcome of the scenario that its mark names.
+
+    @pytest.mark.scenario(NAME, hooks=("auto",), cpus=2, last=False, deep=False, needs=None)
+
+`deep` scenarios run only with --deep, and `needs` is an option of the kernel's configuration.
+"""
+
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("outcome")
+
+from guests import ROOT, Guests, Scenario  # noqa: E402
+from outcome import Outcome  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kernel", default="6.12", help="one of `scripts/kernel list`")
+    parser.addoption("--deep", action="store_true", help="run the long forms")
+    parser.addoption("--again", action="store_true", help="judge the last run's results")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "scenario: see tests/vm/conftest.py")
+
+
+@cache
+def kernel_options(kernel):
+    path = subprocess.check_output([ROOT / "scripts/kernel", "path", kernel], text=True).strip()
+    lines = Path(path, "headers/.config").read_text().splitlines()
+    return {line.split("=")[0] for line in lines if line.startswith("CONFIG_")}
+
+
+def pytest_generate_tests(metafunc):
+    mark = metafunc.definition.get_closest_marker("scenario")
+    options = metafunc.config.option
+    needs = mark.kwargs.get("needs")
+    marks = []
+    if needs and f"CONFIG_{needs}" not in kernel_options(options.kernel):
+        marks.append(pytest.mark.skip(f"kernel {options.kernel} lacks CONFIG_{needs}"))
+    cpus = mark.kwargs.get("cpus", 2) if options.deep else 2
+    scenarios = [Scenario(cpus, mark.kwargs.get("last", False), mark.args[0], hook)
+                 for hook in mark.kwargs.get("hooks", ("auto",))]
+    metafunc.parametrize("run", [pytest.param(each, marks=marks) for each in scenarios],
+                         ids=str, indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.option.deep:
+        items[:] = [i for i in items if not i.get_closest_marker("scenario").kwargs.get("deep")]
+
+
+def pytest_terminal_summary(terminalreporter):
+    for report in terminalreporter.stats.get("skipped", []):
+        reason = report.longrepr[2].removeprefix("Skipped: ")
+        terminalreporter.write_line(f"SKIP {report.head_line}: {reason}")
+
+
+@pytest.fixture(scope="session")
+def guests(request):
+    options = request.config.option
+    machines = Guests(options.kernel, options.deep)
+    if not options.again:
+        machines.run({item.callspec.params["run"] for item in request.session.items
+                      if not item.get_closest_marker("skip")})
+    yield machines
+    if machines.accidents:
+        pytest.fail("\n".join(machines.accidents), pytrace=False)
+
+
+@cache
+def outcome_of(directory, hook):
+    return Outcome(directory, hook)
+
+
+@pytest.fixture
+def run(request, guests):
+    directory = guests.directory(request.param)
+    if not (directory / "verdict").exists():
+        pytest.fail(f"the guest did not survive {request.param}", pytrace=False)
+    outcome = outcome_of(directory, request.param.hook)
+    status = outcome.text("verdict").split()[0]
+    if status != "0":
+        log = "\n".join(outcome.text("log").splitlines()[-15:])
+        pytest.fail(f"{directory}: the scenario stopped with status {status}\n{log}", pytrace=False)
+    return outcome

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs scenarios in as few guests as will do."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass(frozen=True, order=True)
+class Scenario:
+    """scenarios/NAME.sh with one hook. The fields sort scenarios into the order they run in."""
+
+    cpus: int
+    last: bool  # no other can follow it in the same guest
+    name: str
+    hook: str
+
+    def __str__(self):
+        return f"{self.name}.{self.hook}"
+
+
+class Guests:
+    def __init__(self, kernel, deep):
+        self.kernel = kernel
+        self.deep = deep
+        self.results = ROOT / "build/vm" / kernel
+        self.accidents = []  # what scripts/vm said of guests that crashed, hung or logged a splat
+
+    def directory(self, scenario):
+        return self.results / str(scenario)
+
+    def run(self, scenarios):
+        pending = sorted(scenarios)
+        for scenario in pending:
+            shutil.rmtree(self.directory(scenario), ignore_errors=True)
+        self.results.mkdir(parents=True, exist_ok=True)
+        while pending:
+            batch = []
+            for scenario in pending:
+                if scenario.cpus != pending[0].cpus or (batch and batch[-1].last):
+                    break
+                batch.append(scenario)
+            del pending[: self.boot(batch)]
+
+    def boot(self, batch):
+        """Returns how many of the scenarios the guest dealt with, well or badly."""
+        limit = 7200 if self.deep else 300
+        other = "6.12" if self.kernel.split("-")[0] == "6.1" else "6.1"
+        environment = {
+            **os.environ,
+            "FAULTLINE_TEST_DEEP": "1" if self.deep else "",
+            "FAULTLINE_TEST_TIMEOUT": str(limit),
+            "FAULTLINE_TEST_OTHER_MODULE": subprocess.check_output(
+                [ROOT / "scripts/kernel", "module", other], text=True
+            ).strip(),
+        }
+        command = [ROOT / "scripts/vm", "--kernel", self.kernel, "--cpus", str(batch[0].cpus)]
+        command += ["--numa", "--disk", "64M", "--disk", "64M", "--timeout", str(3 * limit)]
+        command += ["--console", self.results / f"console-from-{batch[0]}"]
+        command += ["tests/vm/in-guest", self.results, *map(str, batch)]
+        guest = subprocess.run(
+            command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT, errors="replace", check=False,
+        )
+        done = sum((self.directory(scenario) / "verdict").exists() for scenario in batch)
+        if not guest.returncode:
+            return max(done, 1)
+        self.accidents.append(guest.stdout)
+        was_cut_short = "the command's result was 0" not in guest.stdout
+        return done + was_cut_short

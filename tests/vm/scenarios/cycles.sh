@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# Load, record and unload, over and over, in a storm of faults and execs.
+cpus=$(grep -c ^processor /proc/cpuinfo)
+hold storm storm /tmp/bin/nothing "$cpus"
+rmmod faultline
+for cycle in $(seq "$(long 2 "${FAULTLINE_TEST_CYCLES:-200}")"); do
+	load
+	HOOK=$([ $((cycle % 2)) = 0 ] && echo kretprobe || echo auto)
+	record "cycle-$cycle" -a -- pages 50
+	await rmmod faultline
+done
+release storm
+load

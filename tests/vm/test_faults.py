@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Each fault is seen once, with its cause and place."""
+
+import json
+import shutil
+
+import pytest
+from guests import ROOT
+from outcome import HOOKS, faultline, only, where
+
+pytestmark = pytest.mark.scenario("faults", hooks=HOOKS)
+WORKLOADS = ROOT / "build/vm/workloads/bin"
+
+REGIONS = """
+    pages anon-write anon-read anon-kernel anon-gup heap stack cow-zero-page cow-copied cow-reused
+    huge-transparent huge-zero-page huge-reserved
+    file-io file-io-private-write file-io-shared-write file-read file-execute file-gup
+    file-cow file-cow-after-read file-write file-write-after-read file-write-kernel
+    odd-name deleted-before deleted-after predecessor successor
+    shmem-anonymous shmem-memfd namespace-read namespace-cow chroot-write
+    swap-write swap-read swap-cache numa
+    invalid-unmapped invalid-efault invalid-read-only invalid-execute invalid-past-end
+    invalid-past-end-efault first-owner second-owner
+""".split()
+
+
+def faults_of(run, label):
+    return run.dump("all").check_region(run.answer("all", label))
+
+
+@pytest.mark.parametrize("label", REGIONS)
+def test_region(run, label):
+    for fault in faults_of(run, label):
+        assert fault["duration_ns"] > 0
+
+
+def test_every_answer_is_checked(run):
+    assert {row["label"] for row in run.answers("all") if "kind" in row} == set(REGIONS)
+
+
+def test_the_hook_is_the_one_asked_for(run):
+    report = run.dump("all").report
+    assert report["hook"] == run.hook
+    assert report["clock"] in ("tsc", "monotonic")
+    assert report["lost_events"] == 0
+
+
+@pytest.mark.parametrize("mode", ["user", "kernel"])
+def test_totals_equal_the_tracepoints(run, mode):
+    counted = run.answer("all", "tracepoints")
+    descendants = [f for f in where(run.dump("all").faults, mode=mode) if f["pid"] != counted["pid"]]
+    assert len(descendants) == counted[mode]
+
+
+def test_other_tasks_are_left_out(run):
+    assert where(run.dump("all").faults, pid=run.answer("outsider", "pages")["pid"]) == []
+
+
+@pytest.mark.parametrize("label, region", [("heap", "heap"), ("stack", "stack"), ("pages", "anon")])
+def test_anonymous_memory_is_named(run, label, region):
+    assert {fault["region"] for fault in faults_of(run, label)} == {region}
+
+
+def test_a_read_from_disk_is_one_fault_with_retries(run):
+    assert all(fault["retries"] >= 1 for fault in faults_of(run, "file-io"))
+    assert all(fault["retries"] == 0 for fault in faults_of(run, "pages")[1:])
+
+
+def test_mappings_made_by_exec_are_named(run):
+    pid = run.answer("all", "named-code")["pid"]
+    # The linker puts a static program's text at 0x400000 plus its offset in the file.
+    text = [f for f in where(run.dump("all").faults, pid=pid, comm="named_code")
+            if f["address"] == f["ip"] and int(f["ip"], 16) < 0x1000000]
+    assert text
+    for fault in text:
+        assert fault["file"] == "/tmp/bin/named_code"
+        assert fault["offset"] == int(fault["address"], 16) - 0x400000
+
+
+def named_fault(run, tmp_path, binary):
+    """The fault of named_code, with `binary` where that program was; and the warnings."""
+    (tmp_path / "tmp/bin").mkdir(parents=True)
+    shutil.copy(WORKLOADS / binary, tmp_path / "tmp/bin/named_code")
+    answer = run.answer("all", "named-code")
+    result = faultline("faults", "--list", "--format", "json", "--pid", answer["pid"],
+                       "--symfs", tmp_path, run.dump("all").path)
+    return only(where(json.loads(result.stdout), address=hex(answer["address"]))), result.stderr
+
+
+def test_user_code_has_symbol_and_line(run, tmp_path):
+    fault, _ = named_fault(run, tmp_path, "named_code")
+    assert fault["symbol"].startswith("workload::store(char*)")
+    assert fault["source"].endswith(f"named_code.c:{run.answer('all', 'named-code')['line']}")
+
+
+def test_a_binary_with_another_build_id_is_not_used(run, tmp_path):
+    fault, warnings = named_fault(run, tmp_path, "pages")
+    assert f"{int(fault['ip'], 16) - 0x400000:#x}" in fault["symbol"]
+    assert fault["source"] is None
+    assert "build id" in only(line for line in warnings.splitlines() if "named_code" in line)
+
+
+def test_kernel_code_has_a_symbol(run):
+    for fault in faults_of(run, "anon-kernel"):
+        assert "put_user" in fault["symbol"]
+
+
+def test_a_reused_pid_is_a_new_process(run):
+    first, second = faults_of(run, "first-owner"), faults_of(run, "second-owner")
+    assert first[0]["pid"] == second[0]["pid"]
+    assert {fault["comm"] for fault in first} == {"renamed"}
+    assert {fault["comm"] for fault in second} == {"reused_pid"}
+    assert len(where(run.dump("all").json("faults", "--by", "pid"), pid=first[0]["pid"])) == 2
+
+
+def test_times_add_up(run):
+    run.dump("all").check_accounts()
+
+
+@pytest.mark.parametrize("key", ["kind", "file", "exe", "comm", "pid", "ip", "cpu"])
+def test_groups_add_up(run, key):
+    dump = run.dump("all")
+    groups = dump.json("faults", "--by", key)
+    assert sum(row["count"] for row in groups) == dump.report["faults"]["count"] == len(dump.faults)
+    assert sum(row["total_ns"] or 0 for row in groups) == dump.report["faults"]["total_ns"]
+
+
+@pytest.mark.scenario("cache")
+def test_a_cold_cache_shows_as_reads_from_disk(run):
+    def reads(job):
+        faults = where(run.dump(job).faults, kind="file-io")
+        return [fault for fault in faults if fault["file"].startswith("/mnt/programs/")]
+
+    assert len({fault["file"] for fault in reads("cold")}) == 3
+    assert reads("warm") == []
+    assert "file-io" in run.dump("cold").text("report")
+    assert "disk read" in {wait["reason"] for wait in run.dump("cold").waits}

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The flight recorder."""
+
+import pytest
+from outcome import HOOKS, MS, only, where
+
+pytestmark = pytest.mark.scenario("flight", hooks=HOOKS)
+
+
+def numbers(run, job):
+    run.succeeded(job)
+    return sorted(int(path.suffix[1:]) for path in run.directory.glob(f"{job}.data.*"))
+
+
+def test_one_dump_for_each_cause(run):
+    assert numbers(run, "flight") == [1, 2, 3]
+    for number in (1, 2, 3):
+        run.file(f"flight.data.{number}").check_accounts()
+
+
+def test_only_recent_history_is_kept(run):
+    wrap = run.answer("wrap", "pages")
+    assert len(where(run.file("flight.data.1").faults, pid=wrap["pid"])) < wrap["count"] / 2
+
+
+@pytest.mark.parametrize("label", ["early-mapping", "late-child"])
+def test_names_outlive_the_ring(run, label):
+    faults = run.file("flight.data.1").check_region(run.answer("early", label))
+    assert {fault["comm"] for fault in faults} == {"early_mapping"}
+
+
+def test_a_fault_that_does_not_end_triggers(run):
+    answer = run.answer("fault", "uffd")
+    fault = only(run.file("flight.data.2").at(answer["tid"], answer["address"]))
+    assert fault["open"] and fault["duration_ns"] >= 1990 * MS
+
+
+def test_an_exec_that_does_not_end_triggers(run):
+    child = run.answer("exec", "held-exec")["child"]
+    call = only(where(run.file("flight.data.3").execs, pid=child))
+    assert call["open"] and call["duration_ns"] >= 1990 * MS
+
+
+def test_the_count_ends_it_and_each_dump_has_its_cause(run):
+    assert numbers(run, "counted") == [1, 2]
+    for number in (1, 2):
+        dump = run.file(f"counted.data.{number}")
+        assert max(span["duration_ns"] or 0 for span in dump.faults + dump.execs) >= 495_000

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Living beside other tracers. docs/kernels.md tells users what these show."""
+
+import errno
+
+import pytest
+from outcome import HOOKS
+
+scenario = pytest.mark.scenario
+
+
+@scenario("tracers", hooks=HOOKS)
+@pytest.mark.parametrize("job, workload", [("ours-last", "theirs-first"),
+                                           ("ours-last", "theirs-gone"),
+                                           ("ours-first", "theirs-last")])
+def test_we_see_every_fault_beside_ftrace_and_kprobes(run, job, workload):
+    run.check_pages(job, workload)
+    assert run.dump(job).report["hook"] == run.hook
+
+
+@scenario("tracers", hooks=HOOKS)
+@pytest.mark.parametrize("workload", ["theirs-first", "theirs-last", "ours-gone"])
+def test_they_see_every_fault_beside_us(run, workload):
+    trace = run.text(f"{workload}.trace")
+    entered, returned = trace.count("entered:"), trace.count("returned:")
+    assert entered == returned == trace.count("handle_mm_fault()") >= 100
+
+
+@scenario("fexit", needs="DEBUG_INFO_BTF")
+def test_after_a_fexit_we_fall_back_and_say_why(run):
+    assert run.answer("theirs-first", "fexit")["error"] == 0
+    run.check_pages("fallback")
+    assert run.dump("fallback").report["hook"] == "kretprobe"
+    assert "BPF" in run.errors("fallback")
+    run.check_refusal("insisted", "BPF", "kretprobe")
+
+
+@scenario("fexit", needs="DEBUG_INFO_BTF")
+def test_a_fexit_after_us_is_refused(run):
+    assert run.answer("theirs-last", "fexit")["error"] == errno.EBUSY
+    run.check_pages("ours-first", "pages")
+
+
+@scenario("ftrace_off", hooks=HOOKS)
+def test_ftrace_disabled_beforehand(run):
+    if run.status("before") == 0:
+        run.check_pages("before")
+    else:
+        run.check_refusal("before", "ftrace_enabled")
+
+
+@scenario("ftrace_off", hooks=HOOKS)
+def test_ftrace_disabled_meanwhile_is_refused_or_reported(run):
+    if run.status("switch-off") != 0:
+        run.check_pages("during", "pages")
+    else:
+        assert "ftrace_enabled" in run.errors("during")

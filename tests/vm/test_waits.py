@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What faults waited for, and who ended the wait."""
+
+import pytest
+from outcome import HOOKS, MS, only, where
+
+pytestmark = pytest.mark.scenario("waits", hooks=HOOKS)
+
+
+def held_fault(run):
+    return only(run.dump("held").check_region(run.answer("held", "uffd")))
+
+
+def test_the_held_fault_is_the_slowest(run):
+    slowest = only(run.dump("held").json("faults", "--slowest", "1"))
+    assert slowest["address"] == held_fault(run)["address"]
+
+
+def test_its_time_is_what_the_workload_measured(run):
+    fault = held_fault(run)
+    # The dump's clock may run a little apart from the workload's.
+    assert fault["duration_ns"] <= run.answer("held", "held")["at_most_ns"] * 1.01
+    assert fault["blocked_ns"] >= 300 * MS * 0.99
+    assert fault["runnable_ns"] >= 100 * MS * 0.99
+    assert fault["retries"] >= 1
+
+
+def test_the_handler_woke_it(run):
+    wait = only(where(run.dump("held").waits_in(held_fault(run)), reason="userfaultfd"))
+    assert wait["waker_tid"] == run.answer("held", "handler")["tid"]
+    assert wait["duration_ns"] >= 300 * MS * 0.99
+    stack = wait["stack"]
+    assert stack.index("schedule") < stack.index("handle_userfault") < stack.index("exc_page_fault")
+
+
+def test_explain_tells_the_story(run):
+    story = run.dump("held").text("explain", "1")
+    for word in ("held_fault", held_fault(run)["address"], "handle_userfault", "handler"):
+        assert word in story
+
+
+def test_waits_outside_faults_are_taken_only_when_asked(run):
+    assert not [w for w in run.dump("held").waits if "do_nanosleep" in w["stack"]]
+    assert [w for w in run.dump("contended").waits if "__x64_sys_mprotect" in w["stack"]]
+
+
+def test_contention_shows_as_mmap_lock(run):
+    dump = run.dump("contended")
+    for thread in run.answers("contended", "contender"):
+        in_faults = [w for w in where(dump.waits, tid=thread["tid"])
+                     if "exc_page_fault" in w["stack"]]
+        assert len(in_faults) >= thread["sleeps"]
+        assert where(in_faults, reason="mmap_lock")
+    hammer = run.answer("contended", "hammer")["tid"]
+    assert where(dump.waits, reason="mmap_lock", waker_tid=hammer)
+
+
+@pytest.mark.parametrize("job", ["held", "contended"])
+def test_times_add_up(run, job):
+    run.dump(job).check_accounts()
