@@ -35,6 +35,18 @@ def kernel_options(kernel):
     return {line.split("=")[0] for line in lines if line.startswith("CONFIG_")}
 
 
+@pytest.fixture
+def require(request):
+    """Call it with an option of the kernel's configuration, to skip the test without that."""
+    kernel = request.config.option.kernel
+
+    def check(option):
+        if f"CONFIG_{option}" not in kernel_options(kernel):
+            pytest.skip(f"kernel {kernel} lacks CONFIG_{option}")
+
+    return check
+
+
 def pytest_generate_tests(metafunc):
     mark = metafunc.definition.get_closest_marker("scenario")
     options = metafunc.config.option

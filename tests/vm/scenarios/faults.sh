@@ -3,10 +3,10 @@
 # Every kind and mode of fault in one recording, while an untraced task faults too.
 use_disks
 mkdir "/mnt/$HOOK" "/sys/fs/cgroup/swap-$HOOK"
-echo madvise >/sys/kernel/mm/transparent_hugepage/enabled
 echo 4 >/proc/sys/vm/nr_hugepages
-echo 10 >/sys/kernel/debug/sched/numa_balancing/scan_delay_ms
-echo 10 >/sys/kernel/debug/sched/numa_balancing/scan_period_min_ms
+if [ -e /sys/kernel/mm/transparent_hugepage ]; then
+	echo madvise >/sys/kernel/mm/transparent_hugepage/enabled
+fi
 
 cat >job <<EOF
 pages 1000
@@ -18,9 +18,13 @@ swap_faults /sys/fs/cgroup/swap-$HOOK
 invalid_faults
 named_code
 reused_pid
-echo 1 >/proc/sys/kernel/numa_balancing
-numa_faults 1
-echo 0 >/proc/sys/kernel/numa_balancing
+if [ -e /proc/sys/kernel/numa_balancing ]; then
+	echo 10 >/sys/kernel/debug/sched/numa_balancing/scan_delay_ms
+	echo 10 >/sys/kernel/debug/sched/numa_balancing/scan_period_min_ms
+	echo 1 >/proc/sys/kernel/numa_balancing
+	numa_faults 1
+	echo 0 >/proc/sys/kernel/numa_balancing
+fi
 read -r _ <outsider-done
 EOF
 mkfifo outsider-done

@@ -44,6 +44,7 @@ static void cached_pages(void)
 	provoke("file-read", "file", &region, READ);
 
 	region = cached("execute", MAP_PRIVATE);
+	must(mprotect(region.start, region.count * region.stride, PROT_READ | PROT_EXEC));
 	provoke("file-execute", "file", &region, EXECUTE);
 
 	region = cached("gup", MAP_SHARED);

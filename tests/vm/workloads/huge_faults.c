@@ -29,16 +29,19 @@ static struct region transparent_region(void)
 
 int main(void)
 {
-	struct region region = transparent_region();
-
-	provoke_huge("huge-transparent", &region, WRITE);
-
-	region = transparent_region();
-	provoke_huge("huge-zero-page", &region, READ);
+	struct region region = { .count = COUNT, .stride = HUGE_PAGE };
 
 	region.start = (char *)must(mmap(NULL, COUNT * HUGE_PAGE, PROT_READ | PROT_WRITE,
 					 MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1, 0));
 	region.path = "/anon_hugepage";
 	provoke_huge("huge-reserved", &region, WRITE);
+	if (access("/sys/kernel/mm/transparent_hugepage", F_OK))
+		return 0;
+
+	region = transparent_region();
+	provoke_huge("huge-transparent", &region, WRITE);
+
+	region = transparent_region();
+	provoke_huge("huge-zero-page", &region, READ);
 	return 0;
 }

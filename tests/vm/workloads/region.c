@@ -16,7 +16,8 @@ struct region anonymous_region(long count)
 	region.start = mmap(NULL, count * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 			    -1, 0);
 	must(region.start);
-	must(madvise(region.start, count * PAGE, MADV_NOHUGEPAGE));
+	/* This fails only where the kernel has no transparent huge pages anyway. */
+	madvise(region.start, count * PAGE, MADV_NOHUGEPAGE);
 	return region;
 }
 
@@ -36,7 +37,7 @@ struct region file_region(int fd, const char *path, int flags)
 	struct region region = { NULL, REGION_PAGES, FILE_STRIDE, path, FILE_OFFSET };
 	long size = region.count * region.stride;
 
-	region.start = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC, flags, fd, FILE_OFFSET);
+	region.start = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, FILE_OFFSET);
 	must(region.start);
 	must(madvise(region.start, size, MADV_RANDOM));
 	return region;
