@@ -63,7 +63,7 @@ def test_the_oom_killer(run):
     run.check_pages("pressure")
 
 
-@scenario("leaks", deep=True, needs="DEBUG_KMEMLEAK")
+@scenario("leaks", last=True, deep=True, needs="DEBUG_KMEMLEAK")
 def test_nothing_leaks(run):
     run.succeeded("plain-auto")
     run.succeeded("plain-kretprobe")
@@ -83,3 +83,40 @@ def test_an_ordinary_user_can_read_and_control_nothing(run):
 def test_the_dump_is_private_to_the_user_of_sudo(run):
     run.succeeded("sudo")
     assert only(run.text("owner").splitlines()) == "600 1234 5678"
+
+
+@scenario("readers")
+def test_rmmod_is_refused_while_a_reader_is_there(run):
+    for job in ("rmmod-open", "rmmod-mapped", "rmmod-snapshot"):
+        assert run.status(job) == 1
+    assert run.answer("holder", "page")["events"] > 0
+    run.file("snapshot").text("check")
+    assert run.text("hooks-after") == ""
+
+
+@scenario("nonsense")
+@pytest.mark.parametrize("label", ["write", "start", "map"])
+def test_nonsense_is_refused(run, label):
+    run.succeeded("nonsense")
+    assert where(run.answers("nonsense", label), error=0) == []
+
+
+@scenario("nonsense")
+def test_recording_works_after_nonsense(run):
+    assert {row["what"] for row in run.answers("nonsense", "write")} >= {
+        "control", "enable", "snapshot", "stats"}
+    run.check_pages("after")
+
+
+@scenario("no_memory", deep=True, needs="FAILSLAB")
+@pytest.mark.parametrize("step", ["load", "start", "start-kretprobe", "snapshot"])
+def test_a_failed_allocation_at_each_step(run, step):
+    answer = run.answer("failing", step)
+    assert answer["refusals"] > 0 and answer["last_result"] == 0
+
+
+@scenario("no_memory", deep=True, needs="FAILSLAB")
+def test_recording_works_after_failed_allocations(run):
+    run.succeeded("failing")
+    assert run.text("hooks-after") == ""
+    run.check_pages("after")

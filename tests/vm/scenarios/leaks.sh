@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# Recordings of every sort, then unloading, then kmemleak. It reports an object on its second scan.
+# Recordings of every sort, then unloading, then kmemleak. This comes last, to find what the other
+# scenarios leaked too. An object is reported on its second scan.
 cp /tmp/bin/nothing .
 for HOOK in auto kretprobe; do
 	record "plain-$HOOK" --calls -- sh -c "many_files 50; exec_forms $PWD/nothing; held_fault 1"

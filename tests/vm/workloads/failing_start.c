@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Load MODULE, start a recording with each hook, and take a snapshot: each over and over, with its
+ * first allocation made to fail, then its second, and so on until it makes no more than that.
+ */
+#include "module.h"
+
+static const char *module_path;
+static struct fl_config config;
+static int control, fail_nth;
+
+static void fail_allocation(long nth)
+{
+	if (dprintf(fail_nth, "%ld", nth) < 0)
+		err(1, "fail-nth");
+}
+
+/* Did the failure take place? */
+static bool stop_failing(void)
+{
+	char text[32] = "";
+
+	must(pread(fail_nth, text, sizeof(text) - 1, 0));
+	fail_allocation(0);
+	return !strtol(text, NULL, 10);
+}
+
+/* A step says whether the failure took place, and leaves the module as it found it. */
+static bool load(long nth, long *result)
+{
+	int fd = must(open(module_path, O_RDONLY));
+	bool took_place;
+
+	fail_allocation(nth);
+	*result = syscall(SYS_finit_module, fd, "", 0);
+	took_place = stop_failing();
+	close(fd);
+	if (!*result && took_place)
+		must(syscall(SYS_delete_module, "faultline", 0));
+	return took_place;
+}
+
+static bool start(long nth, long *result)
+{
+	bool took_place;
+
+	control = open_control();
+	fail_allocation(nth);
+	*result = ioctl(control, FL_IOC_START, &config);
+	took_place = stop_failing();
+	close(control);
+	return took_place;
+}
+
+static bool snapshot(long nth, long *result)
+{
+	static char bytes[1 << 16];
+	bool took_place;
+	int fd;
+
+	fail_allocation(nth);
+	*result = fd = open(CONTROL_DIRECTORY "/snapshot", O_RDONLY);
+	while (fd >= 0 && (*result = read(fd, bytes, sizeof(bytes))) > 0)
+		;
+	took_place = stop_failing();
+	close(fd);
+	return took_place;
+}
+
+static void fail_each(const char *label, bool (*step)(long nth, long *result))
+{
+	long nth = 1, refusals = 0, result;
+
+	for (; step(nth, &result); nth++)
+		refusals += result < 0;
+	answer(label, "\"failures\": %ld, \"refusals\": %ld, \"last_result\": %ld", nth - 1,
+	       refusals, result);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 2)
+		errx(2, "usage: failing_start MODULE");
+	module_path = argv[1];
+	fail_nth = must(open("/proc/thread-self/fail-nth", O_RDWR));
+	fail_each("load", load);
+
+	config = small_config();
+	config.functions = (uintptr_t) "do_wp_page";
+	config.functions_size = sizeof("do_wp_page");
+	fail_each("start", start);
+
+	config.hook = FL_HOOK_KRETPROBE;
+	config.flags = FL_RECORD_OVERWRITE;
+	config.trigger_ns = 1000 * NS_PER_MS;
+	config.pid = 0;
+	fail_each("start-kretprobe", start);
+
+	control = open_control();
+	must(ioctl(control, FL_IOC_START, &config));
+	fail_each("snapshot", snapshot);
+	return 0;
+}
