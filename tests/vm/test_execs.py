@@ -68,7 +68,9 @@ def test_arguments_are_copied_by_faults_inside_the_exec(run):
     call = exec_of(run, "exec-plain")
     copies = where(run.dump("all").faults, pid=call["pid"], mode="gup")
     assert copies
-    assert all(0 <= f["start_ns"] - call["start_ns"] <= call["duration_ns"] for f in copies)
+    for fault in copies:
+        assert fault["in_exec"]
+        assert 0 <= fault["start_ns"] - call["start_ns"] <= call["duration_ns"]
 
 
 def test_the_report_counts_them(run):

@@ -65,6 +65,11 @@ def test_anonymous_memory_is_named(run, label, region):
     assert {fault["region"] for fault in faults_of(run, label)} == {region}
 
 
+@pytest.mark.parametrize("label, deleted", [("deleted-before", True), ("file-read", False)])
+def test_deleted_files_are_marked(run, label, deleted):
+    assert {fault["deleted"] for fault in faults_of(run, label)} == {deleted}
+
+
 def test_a_read_from_disk_is_one_fault_with_retries(run):
     assert all(fault["retries"] >= 1 for fault in faults_of(run, "file-io"))
     assert all(fault["retries"] == 0 for fault in faults_of(run, "pages")[1:])
@@ -93,8 +98,9 @@ def named_fault(run, tmp_path, binary):
 
 def test_user_code_has_symbol_and_line(run, tmp_path):
     fault, _ = named_fault(run, tmp_path, "named_code")
-    assert fault["symbol"].startswith("workload::store(char*)")
-    assert fault["source"].endswith(f"named_code.c:{run.answer('all', 'named-code')['line']}")
+    assert fault["function"] == "workload::store(char*)"
+    assert fault["source"].endswith("named_code.c")
+    assert fault["line"] == run.answer("all", "named-code")["line"]
 
 
 def test_a_binary_with_another_build_id_is_not_used(run, tmp_path):

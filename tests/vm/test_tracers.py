@@ -41,17 +41,12 @@ def test_a_fexit_after_us_is_refused(run):
     run.check_pages("ours-first", "pages")
 
 
-@scenario("ftrace_off", hooks=HOOKS)
+@scenario("ftrace_off")
 def test_ftrace_disabled_beforehand(run):
-    if run.status("before") == 0:
-        run.check_pages("before")
-    else:
-        run.check_refusal("before", "ftrace_enabled")
+    run.check_refusal("before", "ftrace_enabled")
 
 
-@scenario("ftrace_off", hooks=HOOKS)
-def test_ftrace_disabled_meanwhile_is_refused_or_reported(run):
-    if run.status("switch-off") != 0:
-        run.check_pages("during", "pages")
-    else:
-        assert "ftrace_enabled" in run.errors("during")
+@scenario("ftrace_off")
+def test_ftrace_disabled_meanwhile_is_refused(run):
+    assert run.status("switch-off") != 0
+    run.check_pages("during", "pages")
