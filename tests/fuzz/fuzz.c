@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "fuzz.h"
+
+#include "analysis/summary.h"
+#include "base/intern.h"
+#include "model/run.h"
+#include "model/tee.h"
+#include "output/stacks.h"
+#include "output/timeline.h"
+
+/* A few bytes of PT can stand for a long loop, which is no finding but would waste the run. */
+#define MAX_EVENTS 20000
+
+/* Counts what a reader yields, and ends it early. */
+struct limited_reader {
+	struct fl_reader_ops ops;
+	const struct fl_reader_ops *real;
+	u64 events;
+};
+
+struct balance {
+	struct fl_sink sink;
+	u64 calls;
+	u64 self_ns;
+};
+
+struct fl_read_options fuzz_options(void)
+{
+	const char *symfs = getenv("FUZZ_SYMFS");
+
+	require(symfs);
+	/* perf's cache of binaries is looked for under this. */
+	setenv("HOME", symfs, true);
+	return (struct fl_read_options){ .symfs = symfs, .threads = 1 };
+}
+
+static enum fl_status limited_next(struct fl_reader *reader, const struct fl_event **event,
+				   struct fl_error *err)
+{
+	struct limited_reader *limit = container_of(reader->ops, struct limited_reader, ops);
+	enum fl_status status;
+
+	if (limit->events == MAX_EVENTS)
+		return FL_END;
+	status = limit->real->next(reader, event, err);
+	if (!status) {
+		require((*event)->task && (*event)->type < FL_EVENT_TYPE_COUNT);
+		limit->events++;
+	}
+	return status;
+}
+
+static void add_total(struct fl_sink *sink, const struct fl_call_total *total)
+{
+	struct balance *balance = container_of(sink, struct balance, sink);
+
+	require(total->stack.depth && total->calls);
+	balance->calls += total->calls;
+	balance->self_ns += total->self_ns;
+}
+
+static void check_nesting(const struct fl_rows *rows)
+{
+	FL_VEC(const struct fl_row *) open = {};
+	u64 now_ns = 0;
+
+	fl_vec_for_each(row, rows) {
+		require(row->depth <= open.count);
+		while (open.count > row->depth)
+			now_ns = open.items[--open.count]->end_ns;
+		require(now_ns <= row->start_ns && row->start_ns <= row->end_ns);
+		require(!open.count || row->end_ns <= open.items[open.count - 1]->end_ns);
+		now_ns = row->start_ns;
+		*fl_vec_push(&open) = row;
+	}
+	fl_vec_deinit(&open);
+}
+
+/* Without faults to cut calls at, the timeline and the profile must hold the same time. */
+static void check_balance(const struct fl_timeline *timeline, const struct balance *balance)
+{
+	u64 outermost_ns = 0;
+
+	fl_vec_for_each(thread, &timeline->threads) {
+		fl_vec_for_each(row, &(*thread)->rows)
+			outermost_ns += row->depth ? 0 : row->end_ns - row->start_ns;
+	}
+	require(outermost_ns == balance->self_ns && balance->calls <= timeline->row_count);
+}
+
+static FILE *nowhere(void)
+{
+	static FILE *file;
+
+	if (!file)
+		file = fopen("/dev/null", "w");
+	require(file);
+	return file;
+}
+
+static void run_timeline(struct fl_reader *reader, unsigned int variant)
+{
+	static const struct fl_filter slow = { .min_duration_ns = 100 };
+	const struct fl_filter *filter = variant % 7 ? NULL : &slow;
+	u32 content = reader->recording.content;
+	struct balance balance = { .sink.call_total = add_total };
+	struct fl_timeline timeline;
+	struct fl_summary summary;
+	struct fl_sink *sinks[] = { &timeline.sink, &summary.sink, &balance.sink };
+	struct fl_error err;
+	struct fl_tee tee;
+
+	fl_timeline_init(&timeline, variant % 5 == 0);
+	fl_summary_init(&summary, 3);
+	fl_tee_init(&tee, sinks, content & (FL_HAS_BRANCHES | FL_HAS_CALLS) ? 3 : 2);
+	fl_model_run(reader, filter, &tee.sink, &err);
+	fl_summary_finish(&summary);
+	fl_timeline_finish(&timeline);
+
+	fl_vec_for_each(thread, &timeline.threads)
+		check_nesting(&(*thread)->rows);
+	if (content & FL_HAS_BRANCHES && !(content & FL_HAS_FAULTS))
+		check_balance(&timeline, &balance);
+	/* The writers cost more than the parsers, so each input gets one, and only a short one. */
+	if (timeline.row_count < 100) {
+		if (variant % 4 == 0)
+			fl_write_perfetto(nowhere(), &timeline);
+		else if (variant % 4 == 1)
+			fl_write_chrome(nowhere(), &timeline);
+		else
+			fl_write_timeline(nowhere(), variant % 3, &timeline, variant % 4 == 2);
+	}
+	fl_summary_deinit(&summary);
+	fl_timeline_deinit(&timeline);
+}
+
+static void run_profile(struct fl_reader *reader, unsigned int variant)
+{
+	struct fl_profile_options options = { variant % FL_OF_DEFAULT, FL_SPLIT_NONE };
+	struct fl_profile profile;
+	struct fl_unit unit = {};
+	struct fl_error err;
+
+	if (!fl_profile_possible(&reader->recording, options.of))
+		options.of = FL_OF_CPU;
+	if (!fl_profile_possible(&reader->recording, options.of) ||
+	    fl_unit_include(&unit, &reader->recording, options.of, &err))
+		return;
+	fl_profile_init(&profile, &options, &unit);
+	fl_model_run(reader, NULL, &profile.sink, &err);
+	fl_calltree_sum(&profile.tree);
+	fl_write_folded(nowhere(), &profile, 0);
+	fl_profile_deinit(&profile);
+}
+
+void fuzz_input(const struct fl_format *format, const u8 *data, size_t size,
+		const struct fl_read_options *options)
+{
+	const struct fl_source source = { fl_intern("input"), data, size };
+	struct limited_reader limit = {};
+	struct fl_error err = {};
+	struct fl_reader *reader;
+
+	/* A path that climbs could lead out of the symfs. */
+	if (!size || (options->symfs && memmem(data, size, "../", 3)))
+		return;
+	fl_mute_warnings(true);
+	if (format ? format->create(&source, options, &reader, &err) :
+		     fl_reader_create(&source, options, &reader, &err)) {
+		require(strstr(err.text, source.name));
+		return;
+	}
+	limit.real = reader->ops;
+	limit.ops = *reader->ops;
+	limit.ops.next = limited_next;
+	reader->ops = &limit.ops;
+	run_timeline(reader, size);
+	limit.events = 0;
+	run_profile(reader, size / 4);
+	reader->ops = limit.real;
+	reader->ops->destroy(reader);
+}
