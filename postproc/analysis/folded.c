@@ -83,7 +83,12 @@ static void add_replacing(struct fl_buf *out, const char *text, char blank)
 
 static void annotate(struct fl_buf *out, const struct fl_function *function, u32 annotations)
 {
-	if (function->flags & FL_FUNCTION_KERNEL && annotations & FL_ANNOTATE_KERNEL)
+	/* FlameGraph counts the vDSO as the kernel's, like any other module in brackets. */
+	bool kernel = function->flags & FL_FUNCTION_KERNEL ||
+		      (!(function->flags & FL_FUNCTION_VERBATIM) && function->module &&
+		       function->module[0] == '[');
+
+	if (kernel && annotations & FL_ANNOTATE_KERNEL)
 		fl_buf_add_string(out, "_[k]");
 	else if (function->flags & FL_FUNCTION_JIT && annotations & FL_ANNOTATE_JIT)
 		fl_buf_add_string(out, "_[j]");

@@ -27,8 +27,7 @@ static enum fl_status explain_lack(const struct fl_recording *recording, enum fl
 				   struct fl_error *err)
 {
 	static const char *const missing[] = {
-		[FL_OF_CPU] = "stack samples, which come from 'faultline record' (unless with "
-			      "--sample 0) or 'perf record -g'",
+		[FL_OF_CPU] = "samples, which come from 'faultline record' or 'perf record -g'",
 		[FL_OF_WAITS] = "waits, which come from 'faultline record'",
 		[FL_OF_FAULTS] = "faults, which come from 'faultline record'",
 		[FL_OF_CALLS] = "calls, which come from 'faultline record --calls' or Intel PT",

@@ -33,27 +33,36 @@ static size_t skip_characters(const char *text, size_t count)
 	return offset;
 }
 
-/* A path keeps its end, and any other name its start. */
+static size_t count_characters(const char *text)
+{
+	size_t count = 0;
+
+	for (; *text; text++)
+		count += (*text & 0xc0) != 0x80;
+	return count;
+}
+
+/* A path keeps its end. A function loses its module first, and then its end. */
 static void write_fitted(FILE *out, const char *label, double width)
 {
 	double room = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
 	struct fl_buf visible = {};
-	size_t length = 0;
-	const char *text;
+	size_t length;
+	char *text;
 
 	if (room < 3)
 		return;
 	fl_text_visible(&visible, label, strlen(label));
-	text = fl_buf_string(&visible);
-	for (const char *next = text; *next; next++)
-		length += (*next & 0xc0) != 0x80;
+	text = (char *)fl_buf_string(&visible);
+	if (count_characters(text) > (size_t)room && *text != '/' && strchr(text, '`'))
+		text = strchr(text, '`') + 1;
+	length = count_characters(text);
 	if (length > (size_t)room && *text == '/') {
 		fputs("..", out);
 		text += skip_characters(text, length - (size_t)room + 2);
 	} else if (length > (size_t)room) {
-		visible.size = skip_characters(text, (size_t)room - 2);
-		fl_buf_add_string(&visible, "..");
-		text = fl_buf_string(&visible);
+		/* Three characters or more are being dropped, so there is room. */
+		memcpy(text + skip_characters(text, (size_t)room - 2), "..", sizeof(".."));
 	}
 	fl_markup_text(out, text);
 	fl_buf_deinit(&visible);

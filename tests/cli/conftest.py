@@ -80,3 +80,19 @@ def shared_data():
 @pytest.fixture(scope="session")
 def shared_views():
     return shared_directory("views")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """One headless Chromium for all tests, as starting it costs more than any of them."""
+    from browser import Browser
+
+    with Browser() as started:
+        yield started
+
+
+@pytest.fixture
+def browser(chromium):
+    """The same, failing the test if its page logged an error or was refused a resource."""
+    yield chromium
+    assert chromium.errors() == []

@@ -9,12 +9,14 @@ const CHARACTER_WIDTH = 6.7;
 const TEXT_INSET = 3;
 const NARROWEST = 0.1;
 
-// A path keeps its end, and any other name its start.
+// A path keeps its end. A function loses its module first, and then its end.
 function fitLabel(label, width) {
 	const room = Math.floor((width - 2 * TEXT_INSET) / CHARACTER_WIDTH);
 
 	if (room < 3)
 		return "";
+	if ([...label].length > room && !label.startsWith("/"))
+		label = label.slice(label.indexOf("`") + 1);
 	const characters = [...label];
 
 	if (characters.length <= room)
