@@ -33,37 +33,25 @@ static size_t skip_characters(const char *text, size_t count)
 	return offset;
 }
 
-static size_t count_characters(const char *text)
-{
-	size_t count = 0;
-
-	for (; *text; text++)
-		count += (*text & 0xc0) != 0x80;
-	return count;
-}
-
-/* A path keeps its end. A function loses its module first, and then its end. */
+/* A label loses its directory or its module first, and then its end. */
 static void write_fitted(FILE *out, const char *label, double width)
 {
 	double room = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
 	struct fl_buf visible = {};
-	size_t length;
 	char *text;
 
 	if (room < 3)
 		return;
 	fl_text_visible(&visible, label, strlen(label));
 	text = (char *)fl_buf_string(&visible);
-	if (count_characters(text) > (size_t)room && *text != '/' && strchr(text, '`'))
-		text = strchr(text, '`') + 1;
-	length = count_characters(text);
-	if (length > (size_t)room && *text == '/') {
-		fputs("..", out);
-		text += skip_characters(text, length - (size_t)room + 2);
-	} else if (length > (size_t)room) {
-		/* Three characters or more are being dropped, so there is room. */
-		memcpy(text + skip_characters(text, (size_t)room - 2), "..", sizeof(".."));
+	if (text[skip_characters(text, room)]) {
+		char *mark = *text == '/' ? strrchr(text, '/') : strchr(text, '`');
+
+		text = mark ? mark + 1 : text;
 	}
+	/* Three characters or more go, so the dots fit in their place. */
+	if (text[skip_characters(text, room)])
+		memcpy(text + skip_characters(text, room - 2), "..", sizeof(".."));
 	fl_markup_text(out, text);
 	fl_buf_deinit(&visible);
 }

@@ -44,8 +44,8 @@ const emptyNote = (text) => html("p.empty", {}, text);
 function pathLabel(path) {
 	const name = path.startsWith("/") ? path.lastIndexOf("/") + 1 : 0;
 
-	return html("span.path", { title: path },
-		html("span.muted", {}, path.slice(0, name)), html("span", {}, path.slice(name)));
+	return html(name ? "span.path" : "span", { title: path },
+		html("bdi", { dir: "ltr" }, html("span.muted", {}, path.slice(0, name)), path.slice(name)));
 }
 
 // `parts` are [value, colour], and a bar of the full width stands for `whole`.

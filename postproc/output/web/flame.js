@@ -9,21 +9,18 @@ const CHARACTER_WIDTH = 6.7;
 const TEXT_INSET = 3;
 const NARROWEST = 0.1;
 
-// A path keeps its end. A function loses its module first, and then its end.
+// A label loses its directory or its module first, and then its end.
 function fitLabel(label, width) {
 	const room = Math.floor((width - 2 * TEXT_INSET) / CHARACTER_WIDTH);
 
 	if (room < 3)
 		return "";
-	if ([...label].length > room && !label.startsWith("/"))
-		label = label.slice(label.indexOf("`") + 1);
-	const characters = [...label];
-
-	if (characters.length <= room)
+	if ([...label].length <= room)
 		return label;
-	if (label.startsWith("/"))
-		return `..${characters.slice(2 - room).join("")}`;
-	return `${characters.slice(0, room - 2).join("")}..`;
+	const mark = label.startsWith("/") ? label.lastIndexOf("/") : label.indexOf("`");
+	const characters = [...label.slice(mark + 1)];
+
+	return (characters.length > room ? [...characters.slice(0, room - 2), ".."] : characters).join("");
 }
 
 // What is not a regular expression, such as "operator[", is looked for as it stands.

@@ -4,7 +4,7 @@
 /* exported showFlames */
 "use strict";
 
-const FLAME_ROW_HEIGHT = 21;
+const FLAME_ROW_HEIGHT = 23;
 const FLAME_TABS = [
 	["faults", "Faults", "Fault time by program, kind and file."],
 	["waits", "Waits", "Time blocked, by reason and kernel stack."],

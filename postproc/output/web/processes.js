@@ -62,7 +62,7 @@ function lifeTrack(process, range) {
 
 const execTime = (process) => process.execs.reduce((sum, exec) => sum + exec.duration, 0);
 
-function processRow(data, process, range, longestExec) {
+function processRow(data, process, range) {
 	const indent = { width: `${12 * Math.min(process.depth, MOST_INDENTS)}px` };
 	const hasExecs = process.execs.length > 0;
 
@@ -71,7 +71,7 @@ function processRow(data, process, range, longestExec) {
 			html("span.muted", {}, ` ${process.pid}`)),
 		html("td", {}, lifeTrack(process, range)),
 		html("td.number", {}, hasExecs && formatDuration(execTime(process))),
-		html("td", {}, hasExecs && stackedBar(phaseParts(process.execs), longestExec)),
+		html("td", {}, hasExecs && stackedBar(phaseParts(process.execs), execTime(process))),
 		html("td.number", {}, formatCount(process.faults)),
 		html("td.number", {}, formatDuration(process.time))),
 	() => describeProcess(data, process));
@@ -105,12 +105,11 @@ function processHeadings(range) {
 function showProcesses(data, range) {
 	const tree = byId("process-tree");
 	const body = html("tbody");
-	let longestExec = 0;
 	let alive = [];
 
 	function addRows() {
 		body.append(...alive.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME)
-			.map((process) => processRow(data, process, range, longestExec)));
+			.map((process) => processRow(data, process, range)));
 	}
 
 	tree.addEventListener("scroll", () =>
@@ -130,7 +129,6 @@ function showProcesses(data, range) {
 			formatCount(data.processCount) : "";
 
 		alive = aliveIn(data.processes, range);
-		longestExec = Math.max(0, ...alive.map(execTime));
 		byId("process-note").textContent = `${formatCount(alive.length)} shown${some}.` +
 			(range.isAll ? "" : " Figures are for their whole lives.");
 		body.replaceChildren();

@@ -88,7 +88,7 @@ function storyBody(data, story) {
 		opening(data, story),
 		html("p", {}, html("b", {}, story.kind), `: ${data.kindMeanings[story.kind]}.`,
 			story.incomplete && " Some of its steps were lost or overwritten."),
-		html("div.legend", {}, legendItems(STATES.map(([state, words]) =>
+		html("div.legend", {}, legendItems(STATES.filter(([state]) => story[state]).map(([state, words]) =>
 			[`${formatDuration(story[state])} ${words}`, `var(--${state})`]))),
 		part("What happened", story.steps.flatMap((step) => stepLines(data, story, step)),
 			story.omittedSteps, "shorter step"),

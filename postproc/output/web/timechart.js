@@ -43,7 +43,7 @@ class Marks {
 	addCell(x, y, color, count, most) {
 		const level = most > 1 ? Math.log(count) / Math.log(most) : 1;
 
-		this.add(x, y, 1, 1, color, 0.4 + 0.6 * Math.round(level * 10) / 10);
+		this.add(x, y, 1, 1, color, 0.5 + 0.5 * Math.round(level * 10) / 10);
 	}
 
 	draw(className) {
