@@ -11,7 +11,8 @@
 
 #include "base/intern.h"
 
-#define SPOOL_BLOCK (64 * 1024)
+#define SPOOL_BLOCK (64L * 1024)
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define GZIP_WINDOW (16 + MAX_WBITS) /* zlib's way of asking for the gzip wrapper */
 
 /* A temporary file that has no name, so that nothing is left behind however we end. */
@@ -131,6 +132,38 @@ static enum fl_status convert_utf16(const struct spool *spool, int unused)
 	return status;
 }
 
+/* Text copied from a web page keeps its indentation as no-break spaces. */
+static bool has_no_break_spaces(const u8 *data, size_t size)
+{
+	size = FL_MIN(size, SPOOL_BLOCK);
+	for (size_t i = 0; i < size; i++) {
+		if (data[i] < '\t')
+			return false;
+	}
+	return size && memmem(data, size, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
+}
+
+static enum fl_status convert_spaces(const struct spool *spool, int unused)
+{
+	const struct fl_source *source = spool->source;
+	enum fl_status status = FL_OK;
+	u8 block[SPOOL_BLOCK];
+
+	for (size_t in = 0; !status && in < source->size;) {
+		size_t out = 0;
+
+		while (out < sizeof(block) && in < source->size) {
+			bool space = source->size - in >= 2 &&
+				     !memcmp(source->data + in, NO_BREAK_SPACE, 2);
+
+			block[out++] = space ? ' ' : source->data[in];
+			in += 1 + space;
+		}
+		status = spool_write(spool, block, out);
+	}
+	return status;
+}
+
 /* Replaces what @source had mapped. False, with errno set, if that cannot be done. */
 static bool map_file(struct fl_source *source, int fd)
 {
@@ -194,6 +227,8 @@ static enum fl_status load(struct fl_source *source, int fd, struct fl_error *er
 		status = respool(source, gunzip, -1, err);
 	if (!status && is_utf16(source->data, source->size))
 		status = respool(source, convert_utf16, -1, err);
+	if (!status && has_no_break_spaces(source->data, source->size))
+		status = respool(source, convert_spaces, -1, err);
 	if (status)
 		fl_source_close(source);
 	return status;

@@ -16,7 +16,8 @@ struct fl_source {
 
 /*
  * Map @path. "-", pipes and files that have no size, as in debugfs, are first spooled to a
- * temporary file, and so is what a gzipped file holds. UTF-16 text becomes UTF-8.
+ * temporary file, and so is what a gzipped file holds. UTF-16 text becomes UTF-8, and
+ * no-break spaces in text become blanks.
  */
 enum fl_status fl_source_open(struct fl_source *source, const char *path, struct fl_error *err);
 void fl_source_close(struct fl_source *source);

@@ -8,9 +8,6 @@
 struct dtrace_reader {
 	struct fl_text_reader text;
 	struct fl_slice rest; /* of the current line */
-	size_t indent; /* of the current line */
-	bool whole; /* nothing has been taken from it yet */
-	bool in_data; /* a frame or count has been seen */
 };
 
 /* DTrace indents a frame by 14 and an aggregation's other keys by 2. */
@@ -108,16 +105,31 @@ static void add_frame(struct fl_text_reader *text, struct fl_slice name)
 			  &(struct fl_frame){ fl_verbatim_function(name, 0), FL_UNKNOWN, offset });
 }
 
-/* A line by itself that is no module`function: a JIT's frame, a program's name, or noise. */
-static void take_odd_line(struct dtrace_reader *dtrace)
+/* Whether @line is several items, or a count. If not, take_line() has all of it. */
+static bool has_items(struct fl_slice line)
+{
+	size_t words = 0, frames = 0, numbers = 0;
+	struct fl_slice first = {}, word = {};
+
+	for (struct fl_slice rest = line; frames < 2 && fl_slice_size(rest); words++) {
+		word = fl_take_word(&rest);
+		first = words ? first : word;
+		frames += starts_frame(word) || (has_offset(word) && fl_slice_size(rest));
+		numbers += fl_slice_is_number(word);
+	}
+	if (frames == 1 && !fl_slice_is_number(word))
+		return fl_slice_is_number(first) || has_offset(first);
+	return frames || numbers == words;
+}
+
+/* A frame with any name at all, a key such as a program's name, or noise. */
+static void take_line(struct dtrace_reader *dtrace, struct fl_slice line, size_t indent)
 {
 	struct fl_text_reader *text = &dtrace->text;
-	struct fl_slice line = dtrace->rest;
 
-	dtrace->rest.start = line.end;
-	if (dtrace->indent > KEY_INDENT || has_offset(line))
+	if (indent > KEY_INDENT || starts_frame(line) || has_offset(line))
 		add_frame(text, line);
-	else if (dtrace->indent && !text->task.comm)
+	else if (indent && !text->task.comm)
 		text->task.comm = fl_slice_intern(line);
 	else
 		fl_text_reject(text, line, "it is neither a frame nor a count");
@@ -129,33 +141,32 @@ static bool take_item(struct dtrace_reader *dtrace)
 	struct fl_text_reader *text = &dtrace->text;
 	struct fl_slice ahead = dtrace->rest;
 	struct fl_slice word = fl_take_word(&ahead);
-	bool odd = dtrace->whole && !fl_slice_find(dtrace->rest, '`') && !is_address(word) &&
-		   !fl_slice_is_number(word) && !has_offset(word);
 	u64 count;
 
-	dtrace->whole = false;
-	if (odd) {
-		take_odd_line(dtrace);
-	} else if (fl_slice_is_number(word)) {
+	if (fl_slice_is_number(word)) {
 		dtrace->rest = ahead;
 		if (fl_take_decimal(&word, &count))
 			return fl_text_sample(text, count);
 		fl_text_reject(text, word, "the count is past the limit of 2^64 - 1");
 		text->frames.count = 0;
-	} else if (starts_frame(word) || has_offset(word)) {
-		add_frame(text, take_frame(&dtrace->rest));
-	} else {
-		/* Only its place tells a key, which comes before the frames, from noise. */
-		word = take_frame(&dtrace->rest);
-		if (has_offset(word))
-			add_frame(text, word);
-		else if (dtrace->in_data && !text->frames.count && !text->task.comm)
-			text->task.comm = fl_slice_intern(word);
-		else
-			fl_text_reject(text, word, "it is neither a frame nor a count");
+		return false;
 	}
-	dtrace->in_data |= text->frames.count;
+	word = take_frame(&dtrace->rest);
+	/* Only its place tells a key, which comes before the frames, from noise. */
+	if (starts_frame(word) || has_offset(word))
+		add_frame(text, word);
+	else if (fl_slice_size(dtrace->rest) && !text->frames.count && !text->task.comm)
+		text->task.comm = fl_slice_intern(word);
+	else if (!fl_is_remark(word))
+		fl_text_reject(text, word, "it is neither a frame nor a count");
 	return false;
+}
+
+static size_t indent_of(struct fl_slice line)
+{
+	if (fl_slice_first(line) == '\t')
+		return KEY_INDENT + 1;
+	return fl_slice_size(line) - fl_slice_size(fl_slice_trim(line));
 }
 
 static enum fl_status dtrace_next(struct fl_reader *reader, const struct fl_event **event,
@@ -163,7 +174,7 @@ static enum fl_status dtrace_next(struct fl_reader *reader, const struct fl_even
 {
 	struct dtrace_reader *dtrace = dtrace_of(reader);
 	struct fl_text_reader *text = &dtrace->text;
-	struct fl_slice line;
+	struct fl_slice line, data;
 
 	*event = &text->event;
 	text->task.comm = NULL;
@@ -174,11 +185,11 @@ static enum fl_status dtrace_next(struct fl_reader *reader, const struct fl_even
 		}
 		if (!fl_text_line(text, &line))
 			break;
-		dtrace->rest = data_of(line);
-		dtrace->indent = fl_slice_first(line) == '\t' ?
-					 KEY_INDENT + 1 :
-					 fl_slice_size(line) - fl_slice_size(fl_slice_trim(line));
-		dtrace->whole = true;
+		data = data_of(line);
+		if (has_items(data))
+			dtrace->rest = data;
+		else
+			take_line(dtrace, data, indent_of(line));
 	}
 	if (text->frames.count)
 		fl_text_reject(text, fl_slice_of(""), "the last stack has no count");
@@ -190,7 +201,6 @@ static enum fl_status dtrace_start(struct fl_reader *reader, const struct fl_dem
 				   struct fl_error *err)
 {
 	dtrace_of(reader)->rest = (struct fl_slice){};
-	dtrace_of(reader)->in_data = false;
 	return fl_text_start(reader, demand, err);
 }
 
@@ -216,30 +226,30 @@ static enum fl_status dtrace_create(const struct fl_source *source,
 static bool dtrace_detect(const struct fl_source *source, const struct fl_read_options *options)
 {
 	int frames = 0, counts = 0, folded = 0, seen = 0;
-	struct fl_slice line, word;
 	struct fl_lines lines;
+	struct fl_slice line;
 
 	fl_lines_init(&lines, source);
-	while (seen < FL_SNIFF_LINES && fl_lines_next(&lines, &line) && !lines.binary) {
-		int on_line = 0;
+	while (seen < FL_SNIFF_LINES && fl_lines_next(&lines, &line)) {
+		int named = 0, placed = 0, numbers = 0, words = 0;
+		struct fl_slice word = {};
 
-		line = data_of(line);
-		seen += fl_slice_size(line) > 0;
-		counts += fl_slice_is_number(line);
-		for (struct fl_slice rest = line;
-		     on_line < FL_SNIFF_LINES && fl_slice_size(rest);) {
+		line = lines.binary ? fl_slice_of("binary") : data_of(line);
+		for (struct fl_slice rest = line; placed < FL_SNIFF_LINES && fl_slice_size(rest);
+		     words++) {
 			word = fl_take_word(&rest);
-			on_line += (starts_frame(word) || has_offset(word)) &&
-				   !fl_slice_find(word, ';');
+			named += starts_frame(word) && !fl_slice_find(word, ';');
+			placed += has_offset(word) && !fl_slice_find(word, ';');
+			numbers += fl_slice_is_number(word);
 		}
-		word = line;
-		if (!fl_slice_is_number(fl_take_last_word(&word))) {
-			frames += on_line;
-		} else if (fl_slice_find(line, ';') && on_line < FL_SNIFF_LINES) {
+		seen += words > 0;
+		if (fl_slice_is_number(word) && fl_slice_find(line, ';') && placed < 2) {
 			folded++;
-		} else if (on_line > 1 || (on_line && has_offset(fl_take_last_word(&word)))) {
-			frames += on_line;
-			counts++;
+		} else if (placed || (named && (named > 1 || !numbers))) {
+			frames += FL_MAX(named, placed);
+			counts += numbers;
+		} else {
+			counts += words == 1 && numbers;
 		}
 	}
 	return frames > folded && (counts || frames >= FL_SNIFF_LINES);

@@ -183,6 +183,13 @@ struct survey {
 	bool errors;
 };
 
+/* A word of hex digits can start any line. A file, or perf's own column, makes it a frame. */
+static bool is_telling(const struct fl_perf_location *location, struct fl_slice text)
+{
+	return fl_slice_size(location->dso) ||
+	       location->symbol.start - text.start >= (long)strlen("\tffffffff81000000 ");
+}
+
 static struct survey survey_text(const struct fl_source *source)
 {
 	struct fl_perf_location location;
@@ -212,7 +219,7 @@ static struct survey survey_text(const struct fl_source *source)
 			 */
 			found.headers |= is_branch || (timed && !fl_slice_find(header.comm, ';')) ||
 					 (fl_perf_parse_only_frame(&header, &location) &&
-					  fl_slice_size(location.dso));
+					  is_telling(&location, header.rest));
 			after_header = true;
 			continue;
 		} else if (fl_perf_parse_location(line, &location) &&
@@ -220,8 +227,7 @@ static struct survey survey_text(const struct fl_source *source)
 			bool tabbed = *line.start == '\t';
 
 			found.headers |= after_header && (tabbed || fl_slice_size(location.dso));
-			found.frames |= tabbed && (fl_slice_size(location.dso) ||
-						   location.symbol.start - line.start == 18);
+			found.frames |= tabbed && is_telling(&location, line);
 		}
 		after_header = false;
 	}
