@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <faultline/dump.h>
+
 #include "base/alloc.h"
 
 static char *volatile unfinished;
@@ -73,6 +75,19 @@ static enum fl_status open_temporary(struct fl_outfile *file, mode_t mode, struc
 	return FL_OK;
 }
 
+/* `report --html run.data` is an easy slip, and a recording may be impossible to make again. */
+static bool is_recording(const char *path)
+{
+	char magic[8] = {};
+	FILE *stream = fopen(path, "re");
+	bool whole = stream && fread(magic, sizeof(magic), 1, stream) == 1;
+
+	if (stream)
+		fclose(stream);
+	return whole && (!memcmp(magic, FL_DUMP_MAGIC, sizeof(magic)) ||
+			 !memcmp(magic, "PERFILE2", sizeof(magic)));
+}
+
 enum fl_status fl_outfile_open(struct fl_outfile *file, const char *path, struct fl_error *err)
 {
 	struct stat old;
@@ -86,6 +101,10 @@ enum fl_status fl_outfile_open(struct fl_outfile *file, const char *path, struct
 		return fl_fail(err, FL_E_USAGE, "the output file's name is empty");
 	if (stat(path, &old))
 		return open_temporary(file, default_mode(), err);
+	if (S_ISREG(old.st_mode) && is_recording(path))
+		return fl_fail(err, FL_E_USAGE,
+			       "%s is a recording, and would be overwritten; name another output",
+			       path);
 	if (S_ISREG(old.st_mode) && !access(path, W_OK))
 		return open_temporary(file, old.st_mode & 0777, err);
 	if (!S_ISREG(old.st_mode))

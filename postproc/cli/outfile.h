@@ -16,7 +16,7 @@ struct fl_outfile {
 
 /*
  * "-" is standard output, and a device or pipe is written in place. Open before long work, so
- * that a bad path fails early. One can be open at a time.
+ * that a bad path fails early. One can be open at a time. A dump or a perf.data is refused.
  */
 enum fl_status fl_outfile_open(struct fl_outfile *file, const char *path, struct fl_error *err);
 
