@@ -96,8 +96,8 @@ void fl_chunks_commit(struct fl_chunks *chunks, size_t size)
 void fl_chunks_commit_page(struct fl_chunks *chunks, const struct fl_page *page)
 {
 	if (!chunks->open->size)
-		chunks->open->first_time = page->first_time;
-	chunks->open->last_time = page->last_time;
+		chunks->open->first = page->first_time;
+	chunks->open->last = page->last_time;
 	fl_chunks_commit(chunks, page->size);
 }
 

@@ -31,10 +31,18 @@ enum fl_chunk_type {
 	FL_CHUNK_TRAILER, /* a __u64: this chunk's own offset */
 	/* The rest come only from the recorder; docs/dump-format.md describes them. */
 	FL_CHUNK_PACKED_PAGES,
-	FL_CHUNK_NOTES,
-	FL_CHUNK_KERNEL_SYMBOLS,
-	FL_CHUNK_USER_SYMBOLS,
-	FL_CHUNK_ATTACHMENT,
+	FL_CHUNK_STREAM, /* the next piece of an fl_stream */
+};
+
+/* Runs of bytes that may take many chunks. */
+enum fl_stream {
+	FL_STREAM_NOTES,
+	FL_STREAM_KERNEL_SYMBOLS,
+	FL_STREAM_USER_SYMBOLS,
+	FL_STREAM_PERF_DATA,
+	FL_STREAM_KERNEL_TEXT,
+	FL_STREAM_ALL_KERNEL_SYMBOLS,
+	FL_STREAM_COUNT
 };
 
 #define FL_CHUNK_ZSTD (1 << 0) /* the payload is one zstd frame */
@@ -44,9 +52,9 @@ struct fl_chunk {
 	__u16 type;
 	__u16 flags;
 	__u32 size; /* of the payload that follows */
-	__u32 cpu; /* of pages; the stream's number, for an attachment */
-	__u64 first_time; /* of pages */
-	__u64 last_time;
+	__u32 cpu; /* of pages; for a stream, its number */
+	__u64 first; /* the range of the pages' times, or of the piece's offsets in its stream */
+	__u64 last;
 	__u32 payload_checksum;
 	__u32 checksum; /* of the bytes before it */
 };

@@ -14,7 +14,7 @@ bool fl_cursor_split(struct fl_cursor *cur, u64 size, struct fl_cursor *part)
 	return bytes;
 }
 
-bool fl_cursor_varint(struct fl_cursor *cur, u64 *value)
+bool fl_cursor_long_varint(struct fl_cursor *cur, u64 *value)
 {
 	const u8 *next = cur->next;
 	u64 sum = 0;

@@ -61,8 +61,21 @@ static inline bool fl_cursor_copy(struct fl_cursor *cur, void *out, size_t size)
 
 /* Hand the next @size bytes to @part. */
 bool fl_cursor_split(struct fl_cursor *cur, u64 size, struct fl_cursor *part);
+
+bool fl_cursor_long_varint(struct fl_cursor *cur, u64 *value);
+
 /* Unsigned LEB128. */
-bool fl_cursor_varint(struct fl_cursor *cur, u64 *value);
+static inline bool fl_cursor_varint(struct fl_cursor *cur, u64 *value)
+{
+	if (unlikely(fl_cursor_left(cur) < 2 || (cur->next[0] & cur->next[1] & 0x80)))
+		return fl_cursor_long_varint(cur, value);
+	/* No branch between one byte and two, which would be a coin toss. */
+	cur->last = cur->next;
+	*value = (cur->next[0] & 0x7f) | (cur->next[1] << 7 & -(cur->next[0] >> 7));
+	cur->next += 1 + (cur->next[0] >> 7);
+	return true;
+}
+
 /* Step over a string and its NUL. */
 const char *fl_cursor_string(struct fl_cursor *cur);
 

@@ -6,12 +6,18 @@
 #include "base/intern.h"
 #include "input/text_reader.h"
 #include "input/merge.h"
+#include "input/dump_reader.h"
 #include "input/pt_reader.h"
 
 /* The first to claim a file gets it, so formats with a magic number come before text. */
 static const struct fl_format *const formats[] = {
-	&fl_format_perf_data, &fl_format_raw_pt, &fl_perf_script_format,
-	&fl_dtrace_format,    &fl_folded_format, NULL,
+	&fl_format_dump,
+	&fl_format_perf_data,
+	&fl_format_raw_pt,
+	&fl_perf_script_format,
+	&fl_dtrace_format,
+	&fl_folded_format,
+	NULL,
 };
 
 /* Files that users may well offer us, and what to do about each. */

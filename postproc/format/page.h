@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turning a ring page's records into events. */
+#ifndef FL_FORMAT_PAGE_H
+#define FL_FORMAT_PAGE_H
+
+#include <faultline/dump.h>
+
+#include "base/cursor.h"
+#include "base/map.h"
+#include "format/reader.h"
+
+/* What the decoders of one recording share. */
+struct fl_page_context {
+	struct fl_recording *recording;
+	struct fl_tsc_clock clock; /* whichever clock it really is */
+	const struct fl_map *files; /* struct fl_file, by id */
+	u32 types; /* as in struct fl_demand: other events come without their stacks */
+	struct fl_frame (*kernel_frame)(struct fl_page_context *context, u64 address);
+};
+
+struct fl_tsc_clock fl_clock_of(const struct fl_info *info);
+
+/* Times before the start are 0, and absurd ones stop short of overflowing any sum of two. */
+static inline u64 fl_ticks_to_ns(const struct fl_tsc_clock *clock, u64 ticks)
+{
+	unsigned __int128 ns = (unsigned __int128)(ticks - clock->start) * clock->mult >> 32;
+
+	if (unlikely(ticks < clock->start))
+		return 0;
+	return likely(ns < 1ULL << 62) ? (u64)ns : 1ULL << 62;
+}
+
+struct fl_page_mapping {
+	bool known;
+	u8 flags;
+	u8 region;
+	u8 kinds[4]; /* of a brief fault, by its FL_FAULT_PRESENT and FL_FAULT_WRITE */
+	const struct fl_file *file;
+	u64 base;
+	u64 offset;
+};
+
+/* Set @context, and zero the rest. */
+struct fl_page_decoder {
+	struct fl_page_context *context;
+	struct fl_event event;
+	struct fl_task task;
+	u32 events_seen; /* in this page, those of unknown types too */
+
+	struct fl_cursor records;
+	u32 page_cpu;
+	u64 full_time;
+	bool has_task;
+	struct fl_page_mapping places[FL_PLACES];
+	struct fl_page_mapping codes[FL_CODES];
+
+	/* What @event points at. */
+	struct fl_frame frames[FL_MAX_STACK];
+	struct fl_phase_span phases[FL_MAX_PHASES];
+	char path[FL_PATH_MAX + sizeof("...")];
+	char interpreter[256];
+};
+
+/* Take the next page from @pages, and give its header. After a failure, @pages is of no use. */
+enum fl_status fl_page_begin(struct fl_page_decoder *decoder, struct fl_cursor *pages,
+			     struct fl_page *header, struct fl_error *err);
+
+/*
+ * FL_OK         decoder->event is the page's next.
+ * FL_END        The page has no more.
+ * FL_E_CORRUPT  The rest of the page is given up.
+ */
+enum fl_status fl_page_next(struct fl_page_decoder *decoder, struct fl_error *err);
+
+#endif

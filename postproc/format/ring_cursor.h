@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One CPU's events in a dump, with whatever is missing between them counted. */
+#ifndef FL_FORMAT_RING_CURSOR_H
+#define FL_FORMAT_RING_CURSOR_H
+
+#include "format/dump.h"
+#include "format/page.h"
+
+struct fl_ring_cursor {
+	struct fl_event *event; /* the current one */
+	struct fl_page_decoder decoder;
+
+	const struct fl_dump *dump;
+	const struct fl_dump_ring *ring;
+	size_t next_chunk;
+	struct fl_page_store store;
+	struct fl_cursor pages;
+	struct fl_page page;
+	u64 written; /* the ring's two counts, as far as they are accounted for */
+	u64 dropped;
+	struct fl_event lost;
+};
+
+/* Loss and damage are added to @context->recording as they are met. */
+void fl_ring_cursor_init(struct fl_ring_cursor *cursor, const struct fl_dump *dump,
+			 const struct fl_dump_ring *ring, struct fl_page_context *context);
+void fl_ring_cursor_deinit(struct fl_ring_cursor *cursor);
+
+bool fl_ring_cursor_leave_page(struct fl_ring_cursor *cursor, enum fl_status status,
+			       const struct fl_error *err);
+
+/* Move to the next event. False at the end. */
+static inline bool fl_ring_cursor_advance(struct fl_ring_cursor *cursor)
+{
+	struct fl_error err;
+	enum fl_status status = fl_page_next(&cursor->decoder, &err);
+
+	cursor->event = &cursor->decoder.event;
+	return likely(!status) || fl_ring_cursor_leave_page(cursor, status, &err);
+}
+
+/* The bytes that it holds decoded. */
+static inline size_t fl_ring_cursor_memory(const struct fl_ring_cursor *cursor)
+{
+	return cursor->store.decompressed.capacity + cursor->store.unpacked.capacity;
+}
+
+#endif

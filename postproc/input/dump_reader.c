@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "input/dump_reader.h"
+
+#include "base/heap.h"
+#include "format/dump_info.h"
+#include "format/ring_cursor.h"
+#include "input/dump_names.h"
+
+/* The recorder sizes its chunks so that all CPUs together need a small part of this. */
+#define MAX_DECODED_BYTES (640ULL << 20)
+
+enum counter { MADE, DROPPED, OVERWRITTEN, MISSED, FILES, COUNTER_COUNT };
+
+struct dump_reader {
+	struct fl_reader reader;
+	struct fl_dump dump;
+	struct fl_dump_names names;
+	struct fl_page_context context;
+	struct fl_counter counters[COUNTER_COUNT];
+
+	struct fl_ring_cursor *cursors; /* one a ring */
+	struct fl_heap heap; /* the cursors that have an event, by its time */
+	bool top_was_given;
+	bool open_has_begun;
+	u64 time_ns;
+};
+
+static struct dump_reader *from_reader(const struct fl_reader *reader)
+{
+	return container_of(reader, struct dump_reader, reader);
+}
+
+static struct fl_frame kernel_frame(struct fl_page_context *context, u64 address)
+{
+	return fl_dump_kernel_frame(&container_of(context, struct dump_reader, context)->names,
+				    address);
+}
+
+static struct fl_location locate(struct fl_recording *recording, const struct fl_code *code)
+{
+	return fl_dump_locate(&container_of(recording, struct dump_reader, reader.recording)->names,
+			      code);
+}
+
+static void close_cursors(struct dump_reader *self)
+{
+	for (size_t i = 0; i < self->dump.rings.count; i++)
+		fl_ring_cursor_deinit(&self->cursors[i]);
+	self->heap.entries.count = 0;
+}
+
+static enum fl_status check_memory(const struct dump_reader *self, struct fl_error *err)
+{
+	u64 bytes = 0;
+
+	for (size_t i = 0; i < self->dump.rings.count; i++)
+		bytes += fl_ring_cursor_memory(&self->cursors[i]);
+	if (bytes <= MAX_DECODED_BYTES)
+		return FL_OK;
+	return fl_fail(err, FL_E_LIMIT,
+		       "%s: its %zu CPUs have chunks of over %llu MiB between them",
+		       self->dump.source->name, self->dump.rings.count, MAX_DECODED_BYTES >> 20);
+}
+
+static void enter_heap(struct dump_reader *self, size_t index)
+{
+	struct fl_ring_cursor *cursor = &self->cursors[index];
+
+	if (fl_ring_cursor_advance(cursor))
+		fl_heap_push(&self->heap, cursor->event->time_ns, index, cursor);
+}
+
+static enum fl_status start(struct fl_reader *reader, const struct fl_demand *demand,
+			    struct fl_error *err)
+{
+	struct dump_reader *self = from_reader(reader);
+	struct fl_recording *recording = &reader->recording;
+	const struct fl_dump *dump = &self->dump;
+
+	close_cursors(self);
+	self->context.types = demand->types;
+	self->top_was_given = false;
+	self->open_has_begun = false;
+	self->time_ns = 0;
+	recording->lost_events = dump->totals.missed;
+	recording->overwritten_events = 0;
+	recording->damage = 0;
+	fl_vec_for_each(what, &dump->damage)
+		fl_note_damage(recording, what);
+	recording->damage = dump->damage_count;
+	if (dump->totals.flags & FL_TOTALS_CLOCK_FAILED)
+		fl_warn("%s: the kernel stopped trusting the TSC during the recording, so times "
+			"may be wrong; record again",
+			recording->name);
+
+	for (size_t i = 0; i < dump->rings.count; i++) {
+		fl_ring_cursor_init(&self->cursors[i], dump, dump->rings.items[i], &self->context);
+		if (dump->rings.items[i]->cpu != FL_NO_CPU)
+			enter_heap(self, i);
+		if (i % 64 == 63 && check_memory(self, err))
+			return FL_E_LIMIT;
+	}
+	return FL_OK;
+}
+
+/* A thread that is renamed while it runs on another CPU is not described again in that page. */
+static void spread_rename(struct dump_reader *self, const struct fl_event *event)
+{
+	if (event->rename.tid == event->task->tid)
+		return;
+	for (size_t i = 0; i < self->dump.rings.count; i++) {
+		struct fl_task *task = &self->cursors[i].decoder.task;
+
+		if (task->tid == event->rename.tid && task->birth == event->task->birth)
+			task->comm = event->rename.comm;
+	}
+}
+
+static enum fl_status finish(struct dump_reader *self)
+{
+	struct fl_recording *recording = &self->reader.recording;
+
+	recording->duration_ns = FL_MAX(self->time_ns, fl_ticks_to_ns(&self->context.clock,
+								      self->dump.totals.end_time));
+	self->counters[OVERWRITTEN].value = recording->overwritten_events;
+	return FL_END;
+}
+
+static enum fl_status next(struct fl_reader *reader, const struct fl_event **event,
+			   struct fl_error *err)
+{
+	struct dump_reader *self = from_reader(reader);
+	size_t ring_count = self->dump.rings.count;
+	struct fl_heap_entry *top = fl_heap_top(&self->heap);
+	struct fl_ring_cursor *cursor;
+
+	if (likely(self->top_was_given)) {
+		size_t chunk;
+
+		cursor = top->value;
+		chunk = cursor->next_chunk;
+		if (likely(fl_ring_cursor_advance(cursor))) {
+			top->key = cursor->event->time_ns;
+			if (self->heap.entries.count > 1)
+				fl_heap_settle(&self->heap);
+		} else {
+			fl_heap_pop(&self->heap);
+		}
+		self->top_was_given = false;
+		if (unlikely(cursor->next_chunk != chunk) && check_memory(self, err))
+			return FL_E_LIMIT;
+	}
+	if (unlikely(!self->heap.entries.count)) {
+		if (!self->open_has_begun && ring_count &&
+		    self->dump.rings.items[ring_count - 1]->cpu == FL_NO_CPU)
+			enter_heap(self, ring_count - 1);
+		self->open_has_begun = true;
+		if (!self->heap.entries.count)
+			return finish(self);
+	}
+
+	cursor = self->heap.entries.items[0].value;
+	/* A time is read just before its record is written, and another record can come between. */
+	self->time_ns = FL_MAX(self->time_ns, cursor->event->time_ns);
+	cursor->event->time_ns = self->time_ns;
+	if (unlikely(cursor->event->type == FL_EVENT_RENAME))
+		spread_rename(self, cursor->event);
+	self->top_was_given = true;
+	*event = cursor->event;
+	return FL_OK;
+}
+
+static void destroy(struct fl_reader *reader)
+{
+	struct dump_reader *self = from_reader(reader);
+
+	if (self->cursors)
+		close_cursors(self);
+	free(self->cursors);
+	fl_heap_deinit(&self->heap);
+	fl_dump_names_deinit(&self->names);
+	fl_dump_deinit(&self->dump);
+	free(self);
+}
+
+static const struct fl_reader_ops ops = { start, next, destroy };
+
+const struct fl_dump *fl_reader_dump(const struct fl_reader *reader)
+{
+	return reader->ops == &ops ? &from_reader(reader)->dump : NULL;
+}
+
+static void set_counters(struct dump_reader *self)
+{
+	const struct fl_totals *totals = &self->dump.totals;
+	struct fl_counter *counters = self->counters;
+
+	counters[MADE] = (struct fl_counter){ "events_made", totals->missed };
+	counters[DROPPED] = (struct fl_counter){ "events_dropped", 0 };
+	counters[OVERWRITTEN] = (struct fl_counter){ "events_overwritten", 0 };
+	counters[MISSED] = (struct fl_counter){ "events_missed", totals->missed };
+	counters[FILES] = (struct fl_counter){ "files", self->dump.files.count };
+	fl_vec_for_each(ring, &self->dump.rings) {
+		counters[MADE].value += (*ring)->totals.written + (*ring)->totals.dropped;
+		counters[DROPPED].value += (*ring)->totals.dropped;
+	}
+	self->reader.recording.counters = counters;
+	/* A dump that was cut off lacks the module's totals. */
+	self->reader.recording.counter_count = totals->size ? COUNTER_COUNT : 0;
+}
+
+static enum fl_status create(const struct fl_source *source, const struct fl_read_options *options,
+			     struct fl_reader **reader, struct fl_error *err)
+{
+	struct dump_reader *self = fl_calloc(1, sizeof(*self));
+	enum fl_status status = fl_dump_init(&self->dump, source, err);
+
+	status = status ?: fl_dump_names_init(&self->names, &self->dump, options, err);
+	if (status) {
+		destroy(&self->reader);
+		return status;
+	}
+	self->reader.ops = &ops;
+	fl_dump_describe(&self->dump, &self->reader.recording);
+	self->reader.recording.locate = locate;
+	set_counters(self);
+	self->context = (struct fl_page_context){
+		.recording = &self->reader.recording,
+		.clock = fl_clock_of(&self->dump.info),
+		.files = &self->dump.files,
+		.kernel_frame = kernel_frame,
+	};
+	self->cursors = fl_calloc(self->dump.rings.count, sizeof(*self->cursors));
+	*reader = &self->reader;
+	return FL_OK;
+}
+
+static bool detect(const struct fl_source *source, const struct fl_read_options *options)
+{
+	return fl_is_dump(source);
+}
+
+const struct fl_format fl_format_dump = { detect, create };
