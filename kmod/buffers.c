@@ -157,7 +157,7 @@ int fl_buffer_mmap(struct vm_area_struct *vma)
 	if (!pages)
 		return -ENXIO;
 
-	vm_flags_clear(vma, VM_MAYWRITE);
+	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE);
 	for (offset = 0; offset < ring_size; offset += PAGE_SIZE) {
 		int err = vm_insert_page(vma, vma->vm_start + offset,
 					 vmalloc_to_page(pages + offset));

@@ -29,7 +29,6 @@ enum entry_state { ENTRY_EMPTY, ENTRY_UNNAMED, ENTRY_READY };
 
 struct entry {
 	struct fl_file_info info;
-	u32 mtime_nsec;
 	enum entry_state state;
 	const char *path;
 	struct file *held;
@@ -79,7 +78,7 @@ static bool is_same_inode(const struct entry *entry, const struct inode *inode, 
 	    info->device != inode->i_sb->s_dev || !(info->flags & FL_FILE_CODE) == as_code)
 		return false;
 	return !as_code || (info->mtime_sec == fl_inode_mtime(inode).tv_sec &&
-			    entry->mtime_nsec == fl_inode_mtime(inode).tv_nsec);
+			    info->mtime_nsec == fl_inode_mtime(inode).tv_nsec);
 }
 
 static struct entry *new_entry(const struct inode *inode, bool as_code)
@@ -98,8 +97,8 @@ static struct entry *new_entry(const struct inode *inode, bool as_code)
 		.inode = inode->i_ino,
 		.size = i_size_read(inode),
 		.mtime_sec = fl_inode_mtime(inode).tv_sec,
+		.mtime_nsec = fl_inode_mtime(inode).tv_nsec,
 	};
-	entry->mtime_nsec = fl_inode_mtime(inode).tv_nsec;
 	return entry;
 }
 

@@ -12,8 +12,6 @@
 #include "trigger.h"
 #include "wakeup.h"
 
-#define MAX_TRIGGER_NS (24ULL * 3600 * NSEC_PER_SEC)
-
 DEFINE_MUTEX(fl_recording_lock);
 struct fl_recording fl_recording;
 
@@ -24,7 +22,7 @@ static bool is_valid(const struct fl_config *config)
 	       config->ring_pages >= FL_MIN_RING_PAGES && config->ring_pages <= FL_MAX_RING_PAGES &&
 	       config->max_tasks && config->max_tasks <= FL_MAX_TASKS && config->max_files &&
 	       config->max_files <= FL_MAX_FILES && config->pid >= 0 &&
-	       config->trigger_ns <= MAX_TRIGGER_NS &&
+	       config->trigger_ns <= FL_MAX_TRIGGER_NS &&
 	       (!config->trigger_ns || (config->flags & FL_RECORD_OVERWRITE)) && !config->reserved;
 }
 

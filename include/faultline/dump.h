@@ -103,6 +103,8 @@ struct fl_file_info {
 	__u64 inode;
 	__u64 size;
 	__s64 mtime_sec;
+	__u32 mtime_nsec;
+	__u32 reserved;
 	__u8 build_id[32];
 };
 

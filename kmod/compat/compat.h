@@ -56,7 +56,7 @@
 #endif
 
 #if FL_KERNEL_BEFORE(6, 3)
-#define vm_flags_clear(vma, bits) ((vma)->vm_flags &= ~(bits))
+#define vm_flags_mod(vma, set, clear) ((vma)->vm_flags = ((vma)->vm_flags | (set)) & ~(clear))
 #endif
 
 #if FL_KERNEL_BEFORE(6, 4)

@@ -75,7 +75,8 @@ static int attach(const struct fl_hook_setup *setup)
 			detach();
 			return err;
 		}
-		if (err)
+		/* The default set has names from several kernels. */
+		if (err && err != -ENOENT)
 			fl_note_unprobed(setup->info, name);
 	}
 	if (probes.count)

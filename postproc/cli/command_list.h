@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Every command, in the order of --help. The includer defines FL_COMMAND(). */
 
-/* FL_COMMAND(record) */
+FL_COMMAND(record)
 
 FL_COMMAND(report)
 

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/embed.h"
+
+#include <stdio.h>
+
+#include "base/intern.h"
+#include "format/ring_cursor.h"
+#include "format/user_symbols.h"
+
+#define KALLSYMS "/proc/kallsyms"
+
+struct addresses {
+	struct fl_page_context context;
+	struct fl_frame placeholder;
+	struct fl_map seen; /* by address, or by offset and file */
+	FL_VEC(u64) kernel;
+	FL_VEC(struct fl_code) user;
+};
+
+static bool is_new(struct addresses *addresses, u64 address, const struct fl_file *file)
+{
+	if (fl_map_get(&addresses->seen, address, (uintptr_t)file))
+		return false;
+	fl_map_put(&addresses->seen, address, (uintptr_t)file, addresses);
+	return true;
+}
+
+static struct fl_frame note_kernel_address(struct fl_page_context *context, u64 address)
+{
+	struct addresses *addresses = container_of(context, struct addresses, context);
+
+	if (is_new(addresses, address, NULL))
+		*fl_vec_push(&addresses->kernel) = address;
+	return addresses->placeholder;
+}
+
+static void collect(struct addresses *addresses, const struct fl_dump *dump,
+		    const struct fl_dump_ring *ring)
+{
+	struct fl_ring_cursor *cursor = fl_calloc(1, sizeof(*cursor));
+
+	fl_ring_cursor_init(cursor, dump, ring, &addresses->context);
+	while (fl_ring_cursor_advance(cursor)) {
+		const struct fl_fault_event *fault = &cursor->event->fault;
+
+		if (cursor->event->type != FL_EVENT_FAULT)
+			continue;
+		if (fault->mode == FL_MODE_KERNEL)
+			note_kernel_address(&addresses->context, fault->ip.address);
+		else if (fault->ip.file && is_new(addresses, fault->ip.offset, fault->ip.file))
+			*fl_vec_push(&addresses->user) = fault->ip;
+	}
+	fl_ring_cursor_deinit(cursor);
+	free(cursor);
+}
+
+static void name_kernel(const struct addresses *addresses, struct fl_buf *stream)
+{
+	struct fl_kallsyms *table;
+	struct fl_error err;
+
+	if (!addresses->kernel.count)
+		return;
+	if (fl_kallsyms_load(KALLSYMS, &table, &err)) {
+		fl_warn("%s; the dump will have no kernel symbols", err.text);
+		return;
+	}
+	fl_vec_for_each(address, &addresses->kernel)
+		fl_kallsyms_mark(table, *address);
+	fl_kallsyms_write_marked(table, stream);
+	fl_kallsyms_destroy(table);
+}
+
+static int compare_codes(const void *a, const void *b)
+{
+	const struct fl_code *first = a, *second = b;
+
+	return FL_COMPARE(first->file->id, second->file->id) ?:
+		       FL_COMPARE(first->offset, second->offset);
+}
+
+/* In order of file, so that one binary is in memory at a time. */
+static void name_user(struct addresses *addresses, const struct fl_file_table *files,
+		      struct fl_buf *stream)
+{
+	const struct fl_file *file = NULL;
+	struct fl_binary *binary = NULL;
+
+	fl_vec_sort(&addresses->user, compare_codes);
+	fl_vec_for_each(code, &addresses->user) {
+		struct fl_location location = {};
+
+		if (code->file != file) {
+			if (binary)
+				fl_binary_close(binary);
+			file = code->file;
+			binary = fl_file_table_binary(files, file);
+		}
+		if (binary)
+			fl_user_symbol_write(stream, code,
+					     fl_binary_locate(binary, code->offset, &location) ?
+						     &location :
+						     NULL);
+	}
+	if (binary)
+		fl_binary_close(binary);
+}
+
+enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_file_table *files,
+				struct fl_dump_writer *writer, struct fl_error *err)
+{
+	struct fl_recording recording = { .name = dump->source->name };
+	struct addresses addresses = {
+		.context = { &recording, fl_clock_of(&dump->info), &dump->files, ~0U,
+			     note_kernel_address },
+		.placeholder.function = fl_function_get(fl_intern(""), NULL, 0),
+	};
+	struct fl_buf kernel = {}, user = {};
+	enum fl_status status;
+
+	fl_vec_for_each(ring, &dump->rings)
+		collect(&addresses, dump, *ring);
+	name_kernel(&addresses, &kernel);
+	name_user(&addresses, files, &user);
+	status =
+		fl_dump_write_stream(writer, FL_STREAM_KERNEL_SYMBOLS, FL_CHUNK_ZSTD, kernel.data, kernel.size, err) ?:
+			fl_dump_write_stream(writer, FL_STREAM_USER_SYMBOLS, FL_CHUNK_ZSTD,
+					     user.data, user.size, err);
+	fl_buf_deinit(&kernel);
+	fl_buf_deinit(&user);
+	fl_vec_deinit(&addresses.kernel);
+	fl_vec_deinit(&addresses.user);
+	fl_map_deinit(&addresses.seen);
+	return status;
+}
+
+u64 fl_kernel_stext(void)
+{
+	FILE *symbols = fopen(KALLSYMS, "re");
+	u64 address = 0;
+	char line[1024];
+
+	while (symbols && fgets(line, sizeof(line), symbols)) {
+		if (strstr(line, " _stext\n")) {
+			address = strtoull(line, NULL, 16);
+			break;
+		}
+	}
+	if (symbols)
+		fclose(symbols);
+	return address;
+}

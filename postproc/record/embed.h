@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Giving a dump the names of the addresses in it, while this machine still knows them. */
+#ifndef FL_RECORD_EMBED_H
+#define FL_RECORD_EMBED_H
+
+#include "format/dump.h"
+#include "record/file_table.h"
+#include "symbols/kallsyms.h"
+
+/* Write the kernel and user symbol streams for @dump. Names that cannot be had get a warning. */
+enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_file_table *files,
+				struct fl_dump_writer *writer, struct fl_error *err);
+
+/* The running kernel's _stext, or 0. It reads only the start of /proc/kallsyms. */
+u64 fl_kernel_stext(void);
+
+#endif

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/functions.h"
+
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
+#include <faultline/control.h>
+
+#include "base/intern.h"
+#include "base/map.h"
+#include "record/module.h"
+
+/*
+ * Each does enough work that the probe's cost does not swamp it. No kernel has them all: the
+ * names change, and the compiler inlines some. The module skips those that it cannot find.
+ */
+static const char *const default_set[] = {
+	/* The kinds of fault. */
+	"__handle_mm_fault",
+	"do_anonymous_page",
+	"do_huge_pmd_anonymous_page",
+	"do_fault",
+	"do_wp_page",
+	"do_swap_page",
+	"handle_userfault",
+	"hugetlb_fault",
+	/* Files. */
+	"filemap_map_pages",
+	"filemap_fault",
+	"shmem_fault",
+	"finish_fault",
+	"do_page_mkwrite",
+	"read_pages",
+	"io_schedule",
+	/* Memory. */
+	"__alloc_pages",
+	"__alloc_pages_noprof",
+	"__alloc_frozen_pages_noprof",
+	"__mem_cgroup_charge",
+	"try_to_free_pages",
+	"try_to_free_mem_cgroup_pages",
+	"try_to_compact_pages",
+	/* Execs. */
+	"do_filp_open",
+	"do_file_open",
+	"bprm_execve",
+	"kernel_read",
+	"begin_new_exec",
+	"exit_mmap",
+	"unmap_vmas",
+	"free_pgtables",
+	"setup_arg_pages",
+	"vm_mmap_pgoff",
+};
+
+struct choice {
+	struct fl_buf *names;
+	struct fl_map seen;
+};
+
+static void choose(struct choice *choice, const char *name)
+{
+	name = fl_intern(name);
+	if (fl_map_get(&choice->seen, (uintptr_t)name, 0))
+		return;
+	fl_map_put(&choice->seen, (uintptr_t)name, 0, choice);
+	fl_buf_add(choice->names, name, strlen(name) + 1);
+}
+
+static FILE *open_function_list(struct fl_error *err)
+{
+	const char *tracefs = fl_mount_point("tracefs");
+	char path[PATH_MAX];
+	FILE *list;
+
+	/* debugfs mounts it on first use. */
+	snprintf(path, sizeof(path), "%s%s/available_filter_functions",
+		 tracefs			   ?:
+			 fl_mount_point("debugfs") ?:
+						     "",
+		 tracefs ? "" : "/tracing");
+	list = fopen(path, "re");
+	if (!list)
+		fl_fail(err, FL_E_SYSTEM,
+			"--func needs tracefs; run: mount -t tracefs none /sys/kernel/tracing");
+	return list;
+}
+
+static enum fl_status choose_matches(struct choice *choice, const char *const *globs, size_t count,
+				     struct fl_error *err)
+{
+	FILE *list = open_function_list(err);
+	enum fl_status status = FL_OK;
+	char line[1024];
+	bool *matched;
+
+	if (!list)
+		return FL_E_SYSTEM;
+	matched = fl_calloc(count, sizeof(*matched));
+	while (fgets(line, sizeof(line), list)) {
+		line[strcspn(line, " \n")] = '\0';
+		for (size_t i = 0; i < count; i++) {
+			if (fnmatch(globs[i], line, 0))
+				continue;
+			matched[i] = true;
+			choose(choice, line);
+		}
+	}
+	fclose(list);
+	for (size_t i = 0; i < count && !status; i++)
+		if (!matched[i])
+			status = fl_fail(err, FL_E_UNSUPPORTED,
+					 "--func %s: no kernel function matches; see "
+					 "available_filter_functions in tracefs",
+					 globs[i]);
+	free(matched);
+	return status;
+}
+
+enum fl_status fl_functions_choose(struct fl_buf *names, const char *const *globs, size_t count,
+				   struct fl_error *err)
+{
+	struct choice choice = { .names = names };
+	enum fl_status status;
+
+	for (size_t i = 0; i < ARRAY_SIZE(default_set); i++)
+		choose(&choice, default_set[i]);
+	status = count ? choose_matches(&choice, globs, count, err) : FL_OK;
+	if (!status &&
+	    (choice.seen.count > FL_MAX_FUNCTIONS || names->size > FL_MAX_FUNCTIONS_SIZE))
+		status = fl_fail(err, FL_E_LIMIT,
+				 "--func: %zu functions match, and the limit is %d; narrow it",
+				 choice.seen.count, FL_MAX_FUNCTIONS);
+	fl_map_deinit(&choice.seen);
+	return status;
+}
