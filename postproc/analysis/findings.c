@@ -127,7 +127,7 @@ static char *describe_waiting(const char *reason)
 	if (!strcmp(reason, FL_REASON_DISK_READ))
 		return fl_strdup("Waiting for disk reads");
 	if (!strcmp(reason, FL_REASON_UNKNOWN))
-		return fl_strdup("Waiting for an unknown reason");
+		return fl_strdup("Being blocked");
 	return fl_asprintf("Waiting in %s", reason);
 }
 

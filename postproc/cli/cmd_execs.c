@@ -76,10 +76,9 @@ static int run(struct fl_args *args)
 			"choose one of --by (with --top), --list, --slowest and --tree");
 	if (tree)
 		return fl_query(args, "processes", show_tree);
-	return fl_query(args, only_open ? "open execs" : "execs",
-			list	      ? show_list :
-			ranking.limit ? show_slowest :
-					show_groups);
+	if (list)
+		return fl_query(args, only_open ? "open execs" : "execs", show_list);
+	return fl_query(args, "execs", ranking.limit ? show_slowest : show_groups);
 }
 
 const struct fl_command fl_cmd_execs = {

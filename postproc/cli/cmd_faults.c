@@ -5,7 +5,6 @@
 static int by = FL_NOT_CHOSEN;
 static bool list, only_open;
 static u64 top;
-
 static struct fl_sites sites;
 static struct fl_slowest ranking;
 
@@ -63,10 +62,9 @@ static int run(struct fl_args *args)
 	list |= only_open;
 	if ((by != FL_NOT_CHOSEN || top) + list + !!ranking.limit > 1)
 		return fl_usage_error("choose one of --by (with --top), --list and --slowest");
-	return fl_query(args, only_open ? "open faults" : "faults",
-			list	      ? show_list :
-			ranking.limit ? show_slowest :
-					show_groups);
+	if (list)
+		return fl_query(args, only_open ? "open faults" : "faults", show_list);
+	return fl_query(args, "faults", ranking.limit ? show_slowest : show_groups);
 }
 
 const struct fl_command fl_cmd_faults = {
@@ -75,8 +73,8 @@ const struct fl_command fl_cmd_faults = {
 	.usage = "[--by KEY | --list | --slowest N] [OPTIONS] [FILE...]",
 	.description =
 		"Adds up the faults in groups, most time first, with each group's count, total and "
-		"percentiles. Every key gives the same grand total. A list has the faults in the "
-		"order that they ended; CSV and JSON have more columns than text.",
+		"percentiles. Every key gives the same grand total. In a list, "
+		"CSV and JSON have more columns than text.",
 	.options =
 		(const struct fl_option[]){
 			{ "by", 0, "KEY", fl_parse_choice, &by, "what to group by (default: kind)",

@@ -17,6 +17,7 @@ static const char *html_path;
 static void write_report(const struct fl_query *query, const struct fl_summary *summary)
 {
 	const struct fl_args *args = query->args;
+	char *filters = fl_args_repeat(&(struct fl_args){ .filter = args->filter });
 	char *arguments = fl_args_repeat(args);
 	struct fl_coverage coverage = {};
 	struct fl_findings findings;
@@ -25,7 +26,7 @@ static void write_report(const struct fl_query *query, const struct fl_summary *
 		.summary = summary,
 		.findings = &findings,
 		.arguments = arguments,
-		.filtered = !fl_filter_is_empty(&args->filter),
+		.filters = filters,
 		.top = top,
 		.top_hosts = by == FL_NOT_CHOSEN ? top : 0,
 	};
@@ -42,6 +43,7 @@ static void write_report(const struct fl_query *query, const struct fl_summary *
 	fl_findings_deinit(&findings);
 	fl_coverage_deinit(&coverage);
 	free(arguments);
+	free(filters);
 }
 
 static enum fl_status answer(struct fl_query *query)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/query.h"
 
+#include "analysis/reorder.h"
+
 int fl_query(const struct fl_args *args, const char *things,
 	     enum fl_status (*answer)(struct fl_query *query))
 {
@@ -30,12 +32,20 @@ enum fl_status fl_query_run(struct fl_query *query, struct fl_sink *sink)
 
 enum fl_status fl_query_list(struct fl_query *query, struct fl_listing *listing)
 {
-	enum fl_status status = fl_query_run(query, &listing->sink);
+	struct fl_reorder by_start;
+	enum fl_status status;
 
+	fl_reorder_init(&by_start, &listing->sink);
+	status = fl_inputs_run(&query->inputs, &query->args->filter, &by_start.sink, &query->err);
+	fl_reorder_finish(&by_start);
 	fl_rows_finish(&listing->rows);
-	if (!status)
-		fl_query_note_if_empty(query, listing->rows.count);
-	return status;
+	if (status)
+		return status;
+	/* After the rows, where it will be seen. */
+	fflush(stdout);
+	fl_inputs_warn_of_loss(&query->inputs);
+	fl_query_note_if_empty(query, listing->rows.count);
+	return FL_OK;
 }
 
 enum fl_status fl_query_groups(struct fl_query *query, struct fl_sink *sink,

@@ -62,9 +62,12 @@ static struct fl_wait *put_waits(struct block *block, const struct fl_wait *wait
 
 struct fl_wait *fl_wait_copy(const struct fl_wait *wait)
 {
-	struct block block = { fl_calloc(1, waits_size(wait, 1)) };
+	size_t fault_size = wait->fault ? sizeof(*wait->fault) : 0;
+	struct block block = { fl_calloc(1, waits_size(wait, 1) + room(fault_size)) };
+	struct fl_wait *copy = put_waits(&block, wait, 1);
 
-	return put_waits(&block, wait, 1);
+	copy->fault = put(&block, wait->fault, fault_size);
+	return copy;
 }
 
 struct fl_fault *fl_fault_copy(const struct fl_fault *fault)

@@ -8,7 +8,6 @@
 
 #include "model/model.h"
 
-/* The copy's @fault is NULL. */
 struct fl_wait *fl_wait_copy(const struct fl_wait *wait);
 struct fl_fault *fl_fault_copy(const struct fl_fault *fault);
 struct fl_exec *fl_exec_copy(const struct fl_exec *exec);

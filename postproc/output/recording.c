@@ -44,6 +44,7 @@ static void add_recording(struct facts *facts, const struct fl_recording *record
 	add_text(facts, "hook", recording->hook);
 	add_text(facts, "hook_note", recording->hook_note);
 	add_text(facts, "clock", recording->clock);
+	add_text(facts, "clock_note", recording->clock_note);
 	add_text(facts, "trigger", recording->trigger);
 	add_number(facts, "sample_hz", recording->sample_hz ?: FL_UNKNOWN);
 	add_number(facts, "lost_events", recording->lost_events);

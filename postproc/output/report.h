@@ -13,7 +13,7 @@ struct fl_report {
 	const struct fl_summary *summary;
 	const struct fl_findings *findings;
 	const char *arguments; /* as for fl_findings_init() */
-	bool filtered;
+	const char *filters; /* the same, without the files */
 	u64 top; /* how many files, programs and waits to list */
 	u64 top_hosts; /* 0 for all */
 };

@@ -92,8 +92,8 @@ static void write_heading(FILE *out, const struct fl_report *report)
 		      fl_plural(coverage->lost_events));
 	fl_vec_for_each(recording, &coverage->recordings)
 		write_caveats(out, *recording, inputs > 1);
-	if (report->filtered)
-		fl_print_line(out, FL_PLAIN, "Filtered%s", report->arguments);
+	if (*report->filters)
+		fl_print_line(out, FL_PLAIN, "Filtered%s", report->filters);
 }
 
 static void add_percentiles(struct fl_buf *line, const struct fl_histogram *latency)

@@ -8,6 +8,7 @@
 
 #define MAX_SAMPLED_STACKS 3
 #define MAX_CALL_INDENT 60
+#define DEFAULT_WIDTH 100
 /* The width of the two times that start a step's line. */
 #define TIMES_WIDTH 21
 
@@ -157,13 +158,24 @@ static void tell_time(struct teller *teller)
 	free(peers);
 }
 
+/* Leaf first, and as many frames to a line as fit, to keep the story short. */
 static void print_stack(FILE *out, const struct fl_stack *stack, int indent)
 {
-	for (u32 i = 0; i < stack->depth; i++) {
-		const struct fl_location location = { .frame = stack->frames[i] };
+	size_t width = fl_terminal_width(out) ?: DEFAULT_WIDTH;
+	struct fl_buf line = {};
 
-		fl_print_line(out, FL_DIM, "%*s%s", indent, "", fl_site_of(&location).symbol);
+	for (u32 i = 0; i < stack->depth; i++) {
+		bool last = i + 1 == stack->depth;
+
+		fl_buf_printf(&line, "%s%s", i ? line.size ? " < " : "< " : "",
+			      stack->frames[i].function->name);
+		if (last ||
+		    indent + line.size + strlen(stack->frames[i + 1].function->name) + 3 > width) {
+			fl_print_line(out, FL_DIM, "%*s%s", indent, "", fl_buf_string(&line));
+			line.size = 0;
+		}
 	}
+	fl_buf_deinit(&line);
 }
 
 /* Prints teller->line after the times of something that happened inside the story. */
@@ -232,7 +244,7 @@ static void tell_step(struct teller *teller, const struct fl_step *step, int ind
 {
 	const struct fl_stack *stack = step->type == FL_STEP_WAIT ? &step->wait->event->stack :
 								    NULL;
-	int stack_indent = TIMES_WIDTH + indent + 4;
+	int stack_indent = TIMES_WIDTH + indent + 2;
 
 	switch (step->type) {
 	case FL_STEP_ATTEMPT:
