@@ -161,9 +161,6 @@ static void survey(struct folded_reader *folded)
 	for (; recording->sample_decimals && total / folded->divisor > ~0ULL; folded->divisor *= 10)
 		recording->sample_decimals--;
 
-	if (total > COUNT_LIMIT)
-		fl_warn("%s: the counts add up to more than 2^64 - 1, where totals stop",
-			recording->name);
 	if (recording->sample_decimals < exact_decimals)
 		fl_warn("%s: counts are rounded to %u decimals, so that their total fits",
 			recording->name, recording->sample_decimals);

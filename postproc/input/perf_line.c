@@ -71,9 +71,14 @@ static void clear_header(struct fl_slice line, struct fl_perf_header *header)
 {
 	struct fl_slice none = { line.end, line.end };
 
-	*header = (struct fl_perf_header){
-		none, FL_NO_ID, FL_NO_ID, FL_NO_ID, FL_UNKNOWN, FL_UNKNOWN, none, none,
-	};
+	*header = (struct fl_perf_header){ .comm = none,
+					   .pid = FL_NO_ID,
+					   .tid = FL_NO_ID,
+					   .cpu = FL_NO_ID,
+					   .time_ns = FL_UNKNOWN,
+					   .period = 1,
+					   .event = none,
+					   .rest = none };
 }
 
 /* The letters of `-F +misc`, which come just before the time. */
@@ -125,8 +130,14 @@ static bool take_labelled(struct fl_slice *text, struct fl_slice *word)
 	return false;
 }
 
-/* "[PERIOD] [EVENT:] REST" */
-static void parse_after_time(struct fl_slice text, struct fl_perf_header *header)
+static bool parse_period(struct fl_slice word, struct fl_perf_header *header)
+{
+	header->has_period = fl_take_decimal(&word, &header->period);
+	return header->has_period;
+}
+
+/* "[PERIOD] [EVENT:] REST". An address can be all digits too, but has a wider column. */
+static bool parse_after_time(struct fl_slice text, struct fl_perf_header *header)
 {
 	struct fl_slice word;
 
@@ -134,7 +145,8 @@ static void parse_after_time(struct fl_slice text, struct fl_perf_header *header
 	word = fl_take_word(&text);
 	if (fl_slice_is_number(word) && (word.end - header->rest.start != ADDRESS_WIDTH ||
 					 fl_slice_size(word) < 5 || !fl_slice_size(text))) {
-		fl_take_decimal(&word, &header->period);
+		if (!parse_period(word, header))
+			return false;
 		header->rest = text;
 		word = fl_take_word(&text);
 	}
@@ -142,6 +154,7 @@ static void parse_after_time(struct fl_slice text, struct fl_perf_header *header
 		header->event = (struct fl_slice){ word.start, word.end - 1 };
 		header->rest = text;
 	}
+	return true;
 }
 
 /* "[COMM] TID [[CPU]] [PERIOD]". Only its width tells a period from the tid of "worker 2". */
@@ -156,7 +169,7 @@ static bool parse_untimed(struct fl_slice text, struct fl_perf_header *header)
 	    (word.end - previous.end >= PERIOD_WIDTH || last == ']' ||
 	     fl_slice_find(fl_take_last_word(&before), '/')) &&
 	    parse_task(previous, header) && header->tid != FL_NO_ID)
-		return fl_take_decimal(&word, &header->period);
+		return parse_period(word, header);
 	header->cpu = FL_NO_ID;
 	return parse_task(text, header);
 }
@@ -169,8 +182,7 @@ bool fl_perf_parse_header(struct fl_slice line, struct fl_perf_header *header)
 	while (take_labelled(&text, &word)) {
 		if (parse_time(word, &header->time_ns)) {
 			parse_task((struct fl_slice){ line.start, word.start }, header);
-			parse_after_time(text, header);
-			return true;
+			return parse_after_time(text, header);
 		}
 	}
 	text = line;

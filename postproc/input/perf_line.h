@@ -16,7 +16,8 @@ struct fl_perf_header {
 	s32 tid;
 	s32 cpu;
 	u64 time_ns;
-	u64 period;
+	u64 period; /* 1 if there is none */
+	bool has_period;
 	struct fl_slice event; /* without its colon */
 	struct fl_slice rest; /* with the blanks before it */
 };

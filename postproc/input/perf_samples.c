@@ -137,7 +137,7 @@ enum fl_status fl_perf_next_sample(struct fl_reader *reader, const struct fl_eve
 
 			fl_text_add_frame(text, &frame);
 		}
-		if (fl_text_sample(text, header.period == FL_UNKNOWN ? 1 : header.period))
+		if (fl_text_sample(text, header.period))
 			return FL_OK;
 	}
 	return fl_perf_end(script);

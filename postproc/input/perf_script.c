@@ -275,7 +275,7 @@ static bool find_first_sample(struct fl_perf_script *script)
 		script->event_type = fl_slice_intern(type);
 		if (header.time_ns != FL_UNKNOWN)
 			recording->content |= FL_HAS_TIME;
-		if (header.period != FL_UNKNOWN && fl_slice_size(type))
+		if (header.has_period && fl_slice_size(type))
 			recording->sample_unit = script->event_type;
 		return true;
 	}

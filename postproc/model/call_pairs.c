@@ -43,7 +43,7 @@ static void play(struct fl_call_pairs *pairs, struct fl_call_track *track)
 	end_calls(pairs, track, FL_UNKNOWN);
 	pairs->calls.count = 0;
 	pairs->unsorted = false;
-	pairs->over = false;
+	pairs->over_ns = 0;
 }
 
 static void add_call(struct fl_call_pairs *pairs, const struct fl_call_event *call, u64 end_ns)
@@ -76,8 +76,10 @@ static void call_exits(struct fl_call_pairs *pairs, const struct fl_call_event *
 void fl_call_pairs_feed(struct fl_call_pairs *pairs, struct fl_call_track *track,
 			const struct fl_event *event, u64 time_ns)
 {
+	bool is_call = event->type == FL_EVENT_CALL_ENTER || event->type == FL_EVENT_CALL_EXIT;
+
 	/* Not at the fault's end itself, which may come just before its outermost call's exit. */
-	if ((pairs->over && event->type == FL_EVENT_CALL_ENTER) ||
+	if ((is_call && pairs->over_ns && event->call.start_ns >= pairs->over_ns) ||
 	    pairs->calls.count >= MAX_HELD_CALLS)
 		play(pairs, track);
 
@@ -90,16 +92,18 @@ void fl_call_pairs_feed(struct fl_call_pairs *pairs, struct fl_call_track *track
 		call_exits(pairs, &event->call, time_ns);
 		break;
 	case FL_EVENT_FAULT:
-		pairs->over |= !event->fault.inside && !event->fault.time.open;
+		if (!event->fault.inside && !event->fault.time.open)
+			pairs->over_ns = time_ns;
 		break;
 	default:
-		pairs->over |= !event->exec.time.open;
+		if (!event->exec.time.open)
+			pairs->over_ns = time_ns;
 	}
 }
 
 void fl_call_pairs_deinit(struct fl_call_pairs *pairs, struct fl_call_track *track, u64 time_ns)
 {
-	if (!pairs->over) {
+	if (!pairs->over_ns) {
 		fl_vec_for_each(index, &pairs->running) {
 			pairs->calls.items[*index].end_ns = time_ns;
 			pairs->calls.items[*index].open = true;

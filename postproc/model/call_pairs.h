@@ -22,7 +22,7 @@ struct fl_call_pairs {
 	FL_VEC(struct fl_call_pair) calls;
 	FL_VEC(u32) running; /* indexes of the calls that await an exit, outermost first */
 	bool unsorted;
-	bool over; /* the fault or exec that these calls belong to has ended */
+	u64 over_ns; /* when the fault or exec that these calls belong to ended; 0 until then */
 };
 
 /* Takes FL_EVENT_CALL_ENTER and _EXIT, and FL_EVENT_FAULT and _EXEC as boundaries. */
