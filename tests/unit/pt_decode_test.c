@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What processors and kernels do that a trace made by single-stepping does not. */
+#include "pt_script.h"
+
+#define NOP 0x90
+#define RET 0xc3
+#define CALL(displacement) 0xe8, displacement, 0, 0, 0
+#define JMP(displacement) 0xeb, (u8)(displacement)
+#define JE(displacement) 0x74, (u8)(displacement)
+#define CALL_RAX 0xff, 0xd0
+#define JMP_RAX 0xff, 0xe0
+#define SYSCALL 0x0f, 0x05
+
+static void assert_both_decode(struct script *script, const char *expected)
+{
+	assert_string_equal(decode(script), expected);
+	script->options.libipt_only = true;
+	assert_string_equal(decode(script), expected);
+}
+
+/* 1000: je 1004, nop, nop; 1004: je 1008, nop, nop; 1008: syscall */
+static void two_jumps(struct script *script)
+{
+	code_at(script, 0x1000, BYTES(JE(2), NOP, NOP, JE(2), NOP, NOP, SYSCALL));
+}
+
+static void a_retpoline_takes_its_call_off_the_return_stack(void **state)
+{
+	struct script *script = *state;
+
+	/* 1000: call 1007; syscall; 1007: call 100d; nop; 100d: ret, to 100e: ret */
+	code_at(script, 0x1000, BYTES(CALL(2), SYSCALL, CALL(1), NOP, RET, RET));
+	sync_point(script, 100, 0x1000);
+	ip_packet(script, TIP, 0x100e);
+	tnt_packet(script, "T");
+	ip_packet(script, PGD, 0);
+	assert_string_equal(decode(script), "call:1000>1007 call:1007>100d ret:100d>100e "
+					    "ret:100e>1005 end-syscall:1005>0");
+}
+
+static void calls_before_a_sync_point_are_given_once(void **state)
+{
+	struct script *script = *state;
+
+	code_at(script, 0x1000, BYTES(CALL(1), NOP, NOP, CALL(1), NOP, SYSCALL));
+	sync_point(script, 100, 0x1000);
+	sync_point(script, 100, 0x1007);
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script, "call:1000>1006 call:1007>100d end-syscall:100d>0");
+}
+
+static void erratum_bdm70_puts_an_address_in_a_header_too_early(void **state)
+{
+	struct script *script = *state;
+
+	two_jumps(script);
+	sync_point(script, 100, 0x1008);
+	ip_packet(script, PGD, 0);
+	sync_point(script, 100, 0x1004);
+	ip_packet(script, PGE, 0x1004);
+	tnt_packet(script, "T");
+	assert_both_decode(script, "end-syscall:1008>0 start:0>1004 jmp:1004>1008");
+}
+
+static void erratum_skl014_leaves_a_filter_without_saying_where_to(void **state)
+{
+	struct script *script = *state;
+
+	/* In the filter: 0: call 6; 6: call c. Outside it: c: call 12; 12: ret */
+	code_at(script, KERNEL, BYTES(CALL(1), NOP, CALL(1), RET, CALL(1), NOP, RET));
+	script->filter = "filter 0xffffffff81000000/0xc";
+	sync_point(script, 100, KERNEL);
+	ip_packet(script, PGD, 0);
+	ip_packet(script, PGE, KERNEL + 0xb);
+	assert_string_equal(decode(script), "call:0>6 end-call:6>c start:0>b");
+}
+
+static void an_overflow_keeps_the_branch_before_it(void **state)
+{
+	struct script *script = *state;
+
+	two_jumps(script);
+	sync_point(script, 100, 0x1000);
+	tnt_packet(script, "T");
+	PACKET(script, 0x02, 0xf3);
+	ip_packet(script, FUP, 0x1004);
+	tnt_packet(script, "T");
+	PACKET(script, 0x02, 0xf3);
+	sync_point(script, 100, 0x1008);
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script,
+			   "jmp:1000>1004 (overflow) jmp:1004>1008 (overflow) end-syscall:1008>0");
+}
+
+static void a_transaction_aborts(void **state)
+{
+	struct script *script = *state;
+
+	two_jumps(script);
+	sync_point(script, 100, 0x1002);
+	PACKET(script, 0x99, 0x21);
+	ip_packet(script, FUP, 0x1003);
+	tnt_packet(script, "T");
+	PACKET(script, 0x99, 0x22);
+	ip_packet(script, FUP, 0x1008);
+	ip_packet(script, TIP, 0x1000);
+	tnt_packet(script, "T");
+	assert_both_decode(script, "tx-jmp:1004>1008 abort:1008>1000 jmp:1000>1004");
+}
+
+static void code_of_32_bits_is_decoded_as_such(void **state)
+{
+	struct script *script = *state;
+
+	/* dec eax; mov eax, 0; int 0x80. In 64 bits the move would swallow the rest. */
+	code_at(script, 0x1000, BYTES(0x48, 0xb8, 0, 0, 0, 0, 0xcd, 0x80, NOP, NOP, SYSCALL));
+	sync_point(script, 100, 0);
+	PACKET(script, 0x99, 0x02);
+	ip_packet(script, PGE, 0x1000);
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script, "start:0>1000 end-int:1006>0");
+}
+
+static void pebs_and_event_trace_packets_are_passed_over(void **state)
+{
+	struct script *script = *state;
+
+	two_jumps(script);
+	script->config = 1ULL << 31;
+	sync_point(script, 100, 0x1000);
+	PACKET(script, 0x02, 0x63, 0x80, 0x04, 1, 2, 3, 4, 0x02, 0xb3); /* BBP, BIP, BEP */
+	ip_packet(script, FUP, 0x1000);
+	tnt_packet(script, "N");
+	PACKET(script, 0x99, 0x05); /* interrupts are enabled */
+	ip_packet(script, FUP, 0x1003);
+	PACKET(script, 0x02, 0x53, 0, 1, 2, 3, 4, 5, 6, 7, 8, 0x02, 0x13, 0x01, 14); /* EVD, CFE */
+	ip_packet(script, FUP, 0x1004);
+	ip_packet(script, TIP, 0x1008);
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script, "hwint:1004>1008 end-syscall:1008>0");
+}
+
+static void time_comes_from_mtc_and_cyc(void **state)
+{
+	struct script *script = *state;
+
+	code_at(script, 0x1000, BYTES(JE(-2)));
+	sync_point(script, 1000, 0x1000);
+	tsc_packet(script, 1030);
+	PACKET(script, 0x02, 0x73, 0xfe, 0, 0, 30, 0); /* the crystal read 0xfe 30 ticks ago */
+	PACKET(script, 0x02, 0x03, 40, 0); /* two cycles a tick */
+	PACKET(script, 20 << 3 | 3);
+	tnt_packet(script, "T");
+	PACKET(script, 0x59, 0xff);
+	tnt_packet(script, "T");
+	PACKET(script, 0x59, 0x01); /* it wraps, and one was dropped */
+	tnt_packet(script, "T");
+	assert_both_decode(script, "@40 jmp:1000>1000 @100 jmp:1000>1000 @300 jmp:1000>1000");
+}
+
+static void decoding_goes_on_where_missing_code_comes_back(void **state)
+{
+	struct script *script = *state;
+
+	code_at(script, 0x1000, BYTES(CALL(1), NOP, SYSCALL, CALL_RAX, RET, SYSCALL));
+	sync_point(script, 100, 0x1000);
+	ip_packet(script, TIP, 0x5000);
+	tnt_packet(script, "TNT");
+	ip_packet(script, TIP, 0x6000);
+	ip_packet(script, TIP, 0x100a);
+	tnt_packet(script, "T");
+	ip_packet(script, TIP, 0x100b);
+	ip_packet(script, PGD, 0);
+	assert_string_equal(decode(script),
+			    "call:1000>1006 syscall:1006>5000 (no code is known at 0x5000) "
+			    "(return to a call in an earlier gap) end-syscall:100b>0");
+}
+
+static void an_endless_loop_is_a_gap(void **state)
+{
+	struct script *script = *state;
+
+	code_at(script, 0x1000, BYTES(JMP(-2)));
+	sync_point(script, 100, 0x1000);
+	tnt_packet(script, "T");
+	assert_non_null(strstr(decode(script), "(the trace does not match the code)"));
+	script->options.libipt_only = true;
+	assert_non_null(strstr(decode(script), "(the trace does not match the code)"));
+}
+
+static void the_kernel_patches_itself(void **state)
+{
+	struct script *script = *state;
+	const struct __attribute__((packed)) {
+		u64 address;
+		u16 old_size, new_size;
+		u8 bytes[4];
+	} poke = { KERNEL + 1, 2, 2, { 0x66, NOP, JMP(2) } };
+
+	/* The saved text is from after the change. */
+	code_at(script, KERNEL, BYTES(NOP, JMP(2), JMP_RAX, JMP_RAX));
+	record(script, (struct perf_event_header){ PERF_RECORD_TEXT_POKE }, 1, 150, &poke,
+	       sizeof(poke));
+	sync_point(script, 100, KERNEL);
+	tsc_packet(script, 200);
+	ip_packet(script, TIP, KERNEL);
+	ip_packet(script, TIP, KERNEL + 3);
+	assert_both_decode(script, "@100 jmp:3>0 jmp:1>5 jmp:5>3");
+}
+
+/* 0: je 3, nop; 3: jmp __switch_to; 5, __switch_to: jmp rax */
+static void scheduler(struct script *script)
+{
+	const char *symbols = "ffffffff81000000 T _stext\nffffffff81000005 T __switch_to\n"
+			      "ffffffff81000010 T _etext\n";
+
+	code_at(script, KERNEL, BYTES(JE(1), NOP, JMP(0), JMP_RAX));
+	script->options.kallsyms = file_of(symbols, strlen(symbols));
+}
+
+static void tasks_change_at_switch_to_however_the_clock_lags(void **state)
+{
+	struct script *script = *state;
+
+	scheduler(script);
+	switch_tasks(script, 10, 11, 1000, 1100);
+	switch_tasks(script, 11, 12, 2000, 2100);
+	sync_point(script, 100, 0);
+	ip_packet(script, PGE, KERNEL + 3);
+	ip_packet(script, TIP, KERNEL + 3);
+	ip_packet(script, TIP, KERNEL);
+	assert_both_decode(script, "[10] start:0>3 jmp:3>5 [11] jmp:5>3 jmp:3>5 [12] jmp:5>0");
+}
+
+static void a_sync_point_inside_a_switch_does_not_hasten_it(void **state)
+{
+	struct script *script = *state;
+
+	scheduler(script);
+	switch_tasks(script, 10, 11, 1000, 1100);
+	switch_tasks(script, 11, 12, 2000, 2100);
+	sync_point(script, 100, KERNEL);
+	sync_point(script, 1050, KERNEL);
+	tnt_packet(script, "T");
+	ip_packet(script, TIP, KERNEL);
+	assert_both_decode(script, "[10] @950 jmp:0>3 jmp:3>5 [11] jmp:5>0");
+}
+
+static void only_the_slices_in_a_window_are_decoded(void **state)
+{
+	static const u8 padding[16 << 10];
+	const struct fl_window windows[] = { { 1010, 1020 }, { 4010, 4020 } };
+	struct script *script = *state;
+
+	two_jumps(script);
+	for (int i = 0; i < 6; i++) {
+		sync_point(script, 1000 + 1000 * i, 0x1008);
+		ip_packet(script, PGD, 0);
+		ip_packet(script, PGE, 0x1008);
+		fl_buf_add(&script->trace, padding, sizeof(padding));
+	}
+	script->demand = (struct fl_demand){ .windows = windows, .window_count = 2 };
+	assert_both_decode(script, "@1000 end-syscall:1008>0 start:0>1008 "
+				   "@4000 (skip) end-syscall:1008>0 start:0>1008");
+	assert_int_equal(script->decoded_bytes, script->trace.size / 3);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, script_setup, script_teardown)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		TEST(a_retpoline_takes_its_call_off_the_return_stack),
+		TEST(calls_before_a_sync_point_are_given_once),
+		TEST(erratum_bdm70_puts_an_address_in_a_header_too_early),
+		TEST(erratum_skl014_leaves_a_filter_without_saying_where_to),
+		TEST(an_overflow_keeps_the_branch_before_it),
+		TEST(a_transaction_aborts),
+		TEST(code_of_32_bits_is_decoded_as_such),
+		TEST(pebs_and_event_trace_packets_are_passed_over),
+		TEST(time_comes_from_mtc_and_cyc),
+		TEST(decoding_goes_on_where_missing_code_comes_back),
+		TEST(an_endless_loop_is_a_gap),
+		TEST(the_kernel_patches_itself),
+		TEST(tasks_change_at_switch_to_however_the_clock_lags),
+		TEST(a_sync_point_inside_a_switch_does_not_hasten_it),
+		TEST(only_the_slices_in_a_window_are_decoded),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
