@@ -42,7 +42,7 @@ static size_t compare(const struct fl_pt_items *items, const struct pt_config *c
 		bool is_target = item->type == FL_PT_ITEM_TARGET &&
 				 (item == items->items || item[-1].type != FL_PT_ITEM_SOURCE);
 
-		for (int left = is_target ?: item->bits; left--; count++) {
+		for (int left = is_target ? 1 : item->bits; left--; count++) {
 			assert_int_equal(next_answer(query, &status, &value), is_target);
 			assert_true(status >= 0);
 			assert_int_equal(value, is_target ? item->value : item->value >> left & 1);
