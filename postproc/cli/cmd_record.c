@@ -50,6 +50,8 @@ static const struct fl_option own_options[] = {
 	  "mapped files that can be named; 32768 by default", NULL },
 	{ "hook", 0, "HOOK", fl_parse_choice, &options.hook, "how to see the end of a fault",
 	  hooks },
+	{ "pt", 0, NULL, fl_parse_flag, &options.pt,
+	  "also record every call with Intel PT, where the processor has it", NULL },
 	{ "no-pack", 0, NULL, fl_parse_flag, &options.no_pack,
 	  "leave the raw ring pages, uncompressed and without symbols", NULL },
 	{},

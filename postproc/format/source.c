@@ -43,8 +43,9 @@ static enum fl_status spool_write(const struct spool *spool, const void *bytes, 
 	return FL_OK;
 }
 
-static enum fl_status copy_stream(const struct spool *spool, int fd)
+static enum fl_status copy_stream(const struct spool *spool, void *context)
 {
+	const int fd = *(int *)context;
 	enum fl_status status = FL_OK;
 	u8 block[SPOOL_BLOCK];
 
@@ -67,7 +68,7 @@ static bool is_gzip(const u8 *data, size_t size)
 }
 
 /* A file that is merely cut short gives what it has. One that fails its checksum gives nothing. */
-static enum fl_status gunzip(const struct spool *spool, int unused)
+static enum fl_status gunzip(const struct spool *spool, void *unused)
 {
 	struct fl_source *source = spool->source;
 	const u8 *end = source->data + source->size;
@@ -107,7 +108,7 @@ static bool is_utf16(const u8 *data, size_t size)
 	return size >= 2 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2));
 }
 
-static enum fl_status convert_utf16(const struct spool *spool, int unused)
+static enum fl_status convert_utf16(const struct spool *spool, void *unused)
 {
 	const struct fl_source *source = spool->source;
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -143,7 +144,7 @@ static bool has_no_break_spaces(const u8 *data, size_t size)
 	return size && memmem(data, size, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
 }
 
-static enum fl_status convert_spaces(const struct spool *spool, int unused)
+static enum fl_status convert_spaces(const struct spool *spool, void *unused)
 {
 	const struct fl_source *source = spool->source;
 	enum fl_status status = FL_OK;
@@ -185,8 +186,8 @@ static bool map_file(struct fl_source *source, int fd)
 
 /* Make @source the bytes that @fill writes. */
 static enum fl_status respool(struct fl_source *source,
-			      enum fl_status (*fill)(const struct spool *spool, int fd), int fd,
-			      struct fl_error *err)
+			      enum fl_status (*fill)(const struct spool *spool, void *context),
+			      void *context, struct fl_error *err)
 {
 	const char *directory = getenv("TMPDIR");
 	struct spool spool = { -1, directory && *directory ? directory : "/tmp", source, err };
@@ -198,7 +199,7 @@ static enum fl_status respool(struct fl_source *source,
 		status = spool_fail(&spool);
 	} else {
 		unlink(path);
-		status = fill(&spool, fd);
+		status = fill(&spool, context);
 		if (!status && !map_file(source, spool.fd))
 			status = fl_fail_errno(err, "%s: cannot map", source->name);
 		close(spool.fd);
@@ -222,13 +223,13 @@ static enum fl_status load(struct fl_source *source, int fd, struct fl_error *er
 			       source->name);
 	if (!S_ISREG(info.st_mode) || !info.st_size || lseek(fd, 0, SEEK_CUR) ||
 	    !map_file(source, fd))
-		status = respool(source, copy_stream, fd, err);
+		status = respool(source, copy_stream, &fd, err);
 	if (!status && is_gzip(source->data, source->size))
-		status = respool(source, gunzip, -1, err);
+		status = respool(source, gunzip, NULL, err);
 	if (!status && is_utf16(source->data, source->size))
-		status = respool(source, convert_utf16, -1, err);
+		status = respool(source, convert_utf16, NULL, err);
 	if (!status && has_no_break_spaces(source->data, source->size))
-		status = respool(source, convert_spaces, -1, err);
+		status = respool(source, convert_spaces, NULL, err);
 	if (status)
 		fl_source_close(source);
 	return status;
@@ -258,6 +259,30 @@ enum fl_status fl_source_open(struct fl_source *source, const char *path, struct
 	status = load(source, fd, err);
 	close(fd);
 	return status;
+}
+
+struct collection {
+	fl_piece_getter *next_piece;
+	void *context;
+};
+
+static enum fl_status copy_pieces(const struct spool *spool, void *context)
+{
+	const struct collection *collection = context;
+	enum fl_status status = FL_OK;
+	const void *bytes;
+	size_t size;
+
+	while (!status && (size = collection->next_piece(collection->context, &bytes)))
+		status = spool_write(spool, bytes, size);
+	return status;
+}
+
+enum fl_status fl_source_collect(struct fl_source *source, const char *name,
+				 fl_piece_getter *next_piece, void *context, struct fl_error *err)
+{
+	*source = (struct fl_source){ .name = fl_intern(name) };
+	return respool(source, copy_pieces, &(struct collection){ next_piece, context }, err);
 }
 
 void fl_source_close(struct fl_source *source)

@@ -20,6 +20,11 @@ struct fl_source {
  * no-break spaces in text become blanks.
  */
 enum fl_status fl_source_open(struct fl_source *source, const char *path, struct fl_error *err);
+/* Gives the size of the next piece, or 0 at the end. */
+typedef size_t fl_piece_getter(void *context, const void **bytes);
+/* Spool the pieces, and map them. */
+enum fl_status fl_source_collect(struct fl_source *source, const char *name,
+				 fl_piece_getter *next_piece, void *context, struct fl_error *err);
 void fl_source_close(struct fl_source *source);
 
 /* Drop a range that has been read from resident memory. It can still be read again. */

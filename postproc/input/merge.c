@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "input/clock_check.h"
+#include "input/dump_reader.h"
 #include "input/pt_reader.h"
 
 struct side {
@@ -134,7 +135,6 @@ static void destroy(struct fl_reader *reader)
 {
 	struct merge *merge = container_of(reader, struct merge, reader);
 
-	/* The trace's bytes may be the dump's. */
 	merge->trace.reader->ops->destroy(merge->trace.reader);
 	merge->dump.reader->ops->destroy(merge->dump.reader);
 	fl_clock_check_deinit(&merge->clocks);
@@ -148,13 +148,14 @@ static const struct fl_reader_ops ops = { start, next, destroy };
 static u64 duration_of(struct fl_reader *dump)
 {
 	static const struct fl_demand nothing;
+	const struct fl_totals *totals = &fl_reader_dump(dump)->totals;
 	const struct fl_event *event;
 	struct fl_error ignored;
 	enum fl_status status;
 	bool was_muted;
 
-	if (dump->recording.duration_ns && dump->recording.duration_ns != FL_UNKNOWN)
-		return dump->recording.duration_ns;
+	if (totals->size)
+		return fl_tsc_to_ns(&dump->recording.tsc, totals->end_time);
 	was_muted = fl_mute_warnings(true);
 	for (status = dump->ops->start(dump, &nothing, &ignored); !status;)
 		status = dump->ops->next(dump, &event, &ignored);
@@ -208,23 +209,16 @@ static enum fl_status check_match(struct fl_reader *dump, const struct fl_reader
 	return check_overlap(dump, trace, why);
 }
 
-enum fl_status fl_merge(struct fl_reader *dump, struct fl_reader *trace, struct fl_reader **merged,
-			struct fl_error *err)
+struct fl_reader *fl_merge(struct fl_reader *dump, struct fl_reader *trace)
 {
-	struct merge *merge;
-	struct fl_error why;
+	struct merge *merge = fl_calloc(1, sizeof(*merge));
 
-	if (check_match(dump, trace, &why))
-		return fl_fail(err, FL_E_UNSUPPORTED, "cannot merge %s and %s: %s",
-			       dump->recording.name, trace->recording.name, why.text);
 	trace->recording.tsc = dump->recording.tsc;
-	merge = fl_calloc(1, sizeof(*merge));
 	merge->reader.ops = &ops;
 	merge->dump.reader = dump;
 	merge->trace.reader = trace;
 	describe(merge);
-	*merged = &merge->reader;
-	return FL_OK;
+	return &merge->reader;
 }
 
 /* FL_END if there is no dump. Of several refusals, the first is reported. */
@@ -232,14 +226,19 @@ static enum fl_status merge_into_dump(struct fl_inputs *inputs, struct fl_reader
 				      struct fl_error *err)
 {
 	enum fl_status status = FL_END;
-	struct fl_error later;
+	struct fl_error why;
 
 	fl_vec_for_each(reader, &inputs->readers) {
 		if (!((*reader)->recording.content & FL_HAS_FAULTS))
 			continue;
-		status = fl_merge(*reader, trace, reader, status == FL_END ? err : &later);
-		if (!status)
-			break;
+		if (!check_match(*reader, trace, &why)) {
+			*reader = fl_merge(*reader, trace);
+			return FL_OK;
+		}
+		if (status == FL_END)
+			status = fl_fail(err, FL_E_UNSUPPORTED, "cannot merge %s and %s: %s",
+					 (*reader)->recording.name, trace->recording.name,
+					 why.text);
 	}
 	return status;
 }

@@ -5,11 +5,11 @@
 
 #include "input/open.h"
 
-/* A reader of both, which takes them over. After a failure, which says why, it has not. */
-enum fl_status fl_merge(struct fl_reader *dump, struct fl_reader *trace, struct fl_reader **merged,
-			struct fl_error *err);
+/* A reader of both, which takes them over. They are known to belong together. */
+struct fl_reader *fl_merge(struct fl_reader *dump, struct fl_reader *trace);
 
-/* If there are dumps among @inputs, merge each PT trace into the one that it belongs with. */
+/* If there are dumps among @inputs, merge each PT trace into the one that it belongs with, or say
+ * why not. */
 enum fl_status fl_merge_inputs(struct fl_inputs *inputs, struct fl_error *err);
 
 #endif

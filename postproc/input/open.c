@@ -5,6 +5,7 @@
 
 #include "base/intern.h"
 #include "input/text_reader.h"
+#include "input/dump_trace.h"
 #include "input/merge.h"
 #include "input/dump_reader.h"
 #include "input/pt_reader.h"
@@ -58,8 +59,14 @@ enum fl_status fl_reader_create(const struct fl_source *source,
 			       "%s: is empty; check that the command which wrote it succeeded",
 			       source->name);
 	for (const struct fl_format *const *format = formats; *format; format++) {
-		if ((*format)->detect(source, options))
-			return (*format)->create(source, options, reader, err);
+		enum fl_status status;
+
+		if (!(*format)->detect(source, options))
+			continue;
+		status = (*format)->create(source, options, reader, err);
+		if (!status)
+			*reader = fl_with_dump_trace(*reader, options);
+		return status;
 	}
 	return refuse(source, err);
 }

@@ -10,7 +10,7 @@ struct fl_pt_saved;
 extern const struct fl_format fl_format_perf_data;
 extern const struct fl_format fl_format_raw_pt;
 
-/* For the perf.data that a dump carries. What @saved points at must outlive the reader. */
+/* For the perf.data that a dump carries. What @saved points at is copied. */
 enum fl_status fl_pt_reader_create(const struct fl_source *source, const struct fl_pt_saved *saved,
 				   const struct fl_read_options *options, struct fl_reader **reader,
 				   struct fl_error *err);

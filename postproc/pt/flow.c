@@ -58,9 +58,15 @@ static void switch_task(struct fl_pt_flow *flow)
 
 void fl_pt_flow_begin(struct fl_pt_flow *flow, u64 ip)
 {
+	size_t turn = fl_pt_turn_at(flow->schedule, flow->tsc);
+	const struct fl_pt_turn *next = &flow->schedule->turns.items[turn];
+
+	/* In the midst of a switch, guess by which end of it is nearer. */
+	if (turn && fl_pt_is_kernel(ip) && flow->tsc < next->from + (next->by - next->from) / 2)
+		turn--;
 	flow->flags = 0;
 	flow->turn_is_sure = false;
-	take_turn(flow, turn_by_clock(flow), ip && !fl_pt_is_kernel(ip));
+	take_turn(flow, turn, ip && !fl_pt_is_kernel(ip));
 }
 
 void fl_pt_flow_start_tracing(struct fl_pt_flow *flow, u64 ip)

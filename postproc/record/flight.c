@@ -59,6 +59,7 @@ static enum fl_status save(struct flight *flight, const struct fl_totals *totals
 	char *trigger;
 	int snapshot;
 
+	fl_pt_recorder_stop(recorder->pt);
 	status = fl_session_snapshot(session, &snapshot, err);
 	if (status)
 		return status;
@@ -69,6 +70,7 @@ static enum fl_status save(struct flight *flight, const struct fl_totals *totals
 		ioctl(session->control, FL_IOC_REARM, &flight->saved_triggers);
 
 	status = create_numbered(flight, err) ?: fl_recorder_begin_dump(recorder, trigger, err);
+	status = status ?: fl_pt_recorder_snapshot(recorder->pt, &recorder->file.writer, err);
 	if (status)
 		close(snapshot);
 	else
@@ -109,6 +111,7 @@ enum fl_status fl_record_flight(struct fl_recorder *recorder, struct fl_error *e
 		totals = fl_session_totals(session);
 		if (requested || totals.triggers != flight.saved_triggers)
 			status = save(&flight, &totals, err);
+		status = status ?: fl_pt_recorder_drain(recorder->pt, NULL, err);
 		fl_progress("flight recorder: %s events, %llu dumps",
 			    fl_format_count(totals.events).text, flight.dumps);
 	}

@@ -74,6 +74,15 @@ static void prepare_process(void)
 	signal(SIGPIPE, SIG_IGN);
 }
 
+static enum fl_status start_pt(struct fl_recorder *recorder, struct fl_error *err)
+{
+	const struct fl_record_options *options = recorder->options;
+	s32 pid = options->everything ? FL_NO_ID : options->pid ?: recorder->child.pid;
+
+	recorder->pt = fl_pt_recorder_create(pid, options->flight, &recorder->session);
+	return fl_pt_recorder_start(recorder->pt, &recorder->file.writer, err);
+}
+
 static enum fl_status start(struct fl_recorder *recorder, struct fl_error *err)
 {
 	const struct fl_record_options *options = recorder->options;
@@ -86,6 +95,8 @@ static enum fl_status start(struct fl_recorder *recorder, struct fl_error *err)
 	status = status ?: start_module(recorder, err);
 	if (!status && !options->flight)
 		status = fl_recorder_begin_dump(recorder, NULL, err);
+	if (!status && options->pt)
+		status = start_pt(recorder, err);
 	if (!status && options->command)
 		status = fl_child_run(&recorder->child, err);
 	if (!status && options->flight)
@@ -113,6 +124,7 @@ enum fl_status fl_record(const struct fl_record_options *options, int *exit_stat
 		status = (options->flight ? fl_record_flight : fl_record_stream)(&recorder, err);
 	fl_progress_clear();
 	fl_dump_file_close(&recorder.file);
+	fl_pt_recorder_destroy(recorder.pt);
 	fl_session_deinit(&recorder.session);
 	fl_watch_deinit(&recorder.watch);
 

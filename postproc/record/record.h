@@ -24,6 +24,7 @@ struct fl_record_options {
 	u64 max_tasks; /* 0 for the default */
 	u64 max_files;
 	bool all_waits;
+	bool pt;
 	bool calls;
 	const char *const *globs;
 	size_t glob_count;

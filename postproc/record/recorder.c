@@ -15,7 +15,7 @@
 
 bool fl_recorder_wait(struct fl_recorder *recorder, u64 ns)
 {
-	u64 until_ns = fl_now_ns() + ns;
+	u64 until_ns = fl_now_ns() + (recorder->pt ? FL_MIN(ns, FL_PT_DRAIN_PERIOD_NS) : ns);
 	enum fl_happening what = fl_watch_wait(&recorder->watch, recorder->session.control,
 					       FL_MIN(until_ns, recorder->deadline_ns));
 
@@ -30,6 +30,7 @@ bool fl_recorder_wait(struct fl_recorder *recorder, u64 ns)
 
 void fl_recorder_stop(struct fl_recorder *recorder)
 {
+	fl_pt_recorder_stop(recorder->pt);
 	fl_session_stop(&recorder->session);
 	/* Only now, so that a fault which the user interrupted us to see is recorded as open. */
 	if (recorder->child.pid && recorder->watch.signal_to_pass_on)

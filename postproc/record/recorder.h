@@ -5,6 +5,7 @@
 
 #include "record/child.h"
 #include "record/dump_file.h"
+#include "record/pt.h"
 #include "record/record.h"
 #include "record/session.h"
 #include "record/watch.h"
@@ -15,6 +16,7 @@ struct fl_recorder {
 	struct fl_watch watch;
 	struct fl_session session;
 	struct fl_dump_file file;
+	struct fl_pt_recorder *pt; /* or NULL */
 	u64 deadline_ns;
 	bool over; /* the target has ended, the time is up, or we were interrupted */
 };

@@ -40,6 +40,7 @@ static enum fl_status follow(struct fl_recorder *recorder, struct fl_error *err)
 			flushed_ns = now_ns;
 		}
 		status = fl_session_drain(session, &recorder->file.writer, err);
+		status = status ?: fl_pt_recorder_drain(recorder->pt, &recorder->file.writer, err);
 		if (on_terminal)
 			show_progress(recorder, now_ns - start_ns);
 	}
@@ -54,6 +55,7 @@ enum fl_status fl_record_stream(struct fl_recorder *recorder, struct fl_error *e
 
 	fl_recorder_stop(recorder);
 	status = status ?: fl_session_drain(session, &recorder->file.writer, err);
+	status = status ?: fl_pt_recorder_drain(recorder->pt, &recorder->file.writer, err);
 	status = status ?: fl_session_snapshot(session, &snapshot, err);
 	status = status ?: fl_recorder_end_dump(recorder, snapshot, err);
 	fl_session_close(session);
