@@ -68,7 +68,7 @@ build/san/faultline: build/san/postproc/cli/main.o build/san/libfaultline.a
 	$(CC) $(SANITIZE) -o $@ $^ $(LDLIBS)
 
 $(UNIT_TESTS): %: %.o build/san/libfaultline.a
-	$(CC) $(SANITIZE) -o $@ $^ $(LDLIBS) -lcmocka
+	$(CC) $(SANITIZE) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) -lcmocka
 
 clean:
 	$(RM) -r build
