@@ -12,10 +12,10 @@
 #define HEADER_HEIGHT 64
 #define FOOTER_HEIGHT 56
 #define ROW_HEIGHT 17
-/* These three are in web/flame.js too, which redraws the same frames. */
+#define NARROWEST 0.1
+/* These two are in web/flame.js too, which redraws the same frames. */
 #define CHARACTER_WIDTH 6.7
 #define TEXT_INSET 3
-#define NARROWEST 0.1
 
 static unsigned int graph_height(const struct fl_flame *flame)
 {
@@ -146,6 +146,7 @@ static void write_data(FILE *out, const struct fl_flame *flame, const struct fl_
 	fl_json_begin_object(&json, NULL);
 	fl_json_uint(&json, "width", GRAPH_WIDTH);
 	fl_json_uint(&json, "rowHeight", ROW_HEIGHT);
+	fl_json_real(&json, "narrowest", NARROWEST);
 	fl_flame_to_json(&json, flame, unit);
 	fl_json_end_object(&json);
 	fputs("]]></metadata>\n", out);

@@ -41,10 +41,12 @@ static void add_wait(struct writer *writer, const struct fl_wait *wait)
 	fl_json_uint(json, "blocked", event->time.blocked_ns);
 	if (event->preempted)
 		return;
-	if (!event->time.open)
+	if (event->woken_by_interrupt) {
+		fl_json_bool(json, "byInterrupt", true);
+	} else if (event->waker_tid != FL_NO_ID) {
 		fl_json_visible(json, "waker", fl_waker_label(event));
-	if (event->waker_tid != FL_NO_ID && !event->woken_by_interrupt)
 		fl_json_int(json, "wakerTid", event->waker_tid);
+	}
 	add_stack(writer, &event->stack);
 }
 

@@ -7,7 +7,6 @@
 // In pixels, as in flame_svg.c.
 const CHARACTER_WIDTH = 6.7;
 const TEXT_INSET = 3;
-const NARROWEST = 0.1;
 
 // A label loses its directory or its module first, and then its end.
 function fitLabel(label, width) {
@@ -39,7 +38,7 @@ function compilePattern(pattern, ignoreCase) {
  * depth[i], its own weight self[i], in a comparison old[i] too, and looks[look[i]], which is
  * [label, colour].
  *
- * `view` has width and rowHeight; `downward` to hang the graph from its root; optionally
+ * `view` has width, rowHeight and the narrowest frame to draw; `downward` to hang the graph from its root; optionally
  * formatWeight(weight); and the callbacks onPoint(text) and onZoom(zoomed).
  */
 class FlameGraph {
@@ -176,7 +175,7 @@ class FlameGraph {
 		for (let i = this.zoomed; i >= 0; i = this.parent[i])
 			this.place(i, 0, this.view.width);
 		for (let i = this.zoomed + 1; i < this.end[this.zoomed]; i++) {
-			if (this.width(i) * scale >= NARROWEST)
+			if (this.width(i) * scale >= this.view.narrowest)
 				this.place(i, (this.start[i] - left) * scale, this.width(i) * scale);
 			else
 				i = this.end[i] - 1;

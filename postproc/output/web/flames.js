@@ -31,6 +31,7 @@ function flamePanel(flame, about) {
 	const element = svg("svg", { width: "100%" }, group);
 	const graph = new FlameGraph(group, flame, {
 		rowHeight: FLAME_ROW_HEIGHT,
+		narrowest: 0.7,
 		downward: true,
 		formatWeight: flame.unit === "ns" ? formatDuration : undefined,
 		onPoint(text) {

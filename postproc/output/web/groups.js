@@ -21,7 +21,7 @@ const COLUMNS = {
 	count: { title: "Count", number: true, width: 88, value: (row) => row.count,
 		cell: (row) => formatCount(row.count) },
 	time: { ...durationColumn("Time", (row) => row.time), sorted: true },
-	share: { title: "Share", width: 140, value: (row) => row.time,
+	share: { title: "Share", style: "over-share", width: 150, value: (row) => row.time,
 		cell: (row) => shareCell(row, stackedBar(
 			[[row.blocked, TIME_COLORS[0][1]], [row.time - row.blocked, TIME_COLORS[1][1]]],
 			row.whole)) },

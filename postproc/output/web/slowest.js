@@ -58,8 +58,8 @@ function stepLines(data, story, step) {
 
 		return [stepLine(story, name, step.at, [[step.duration, "var(--running)"]])];
 	}
-	const waker = step.waker &&
-		`, woken by ${step.waker}${step.wakerTid === undefined ? "" : ` (${step.wakerTid})`}`;
+	const waker = step.byInterrupt ? ", woken by an interrupt" :
+		step.waker && `, woken by ${step.waker} (thread ${step.wakerTid})`;
 	const name = html("span", { style: { paddingLeft: "16px" } },
 		step.stack ? `Blocked: ${step.reason}` : "Preempted", html("span.muted", {}, waker));
 
@@ -77,7 +77,7 @@ function callLines(data, story) {
 
 function storyBody(data, story) {
 	const part = (title, lines, more, noun) => lines.length > 0 && html("div", {},
-		html("h3", {}, title), lines,
+		html("h3", {}, title), html("div.steps", {}, lines),
 		more > 0 && html("p.muted", {}, `and ${plural(more, noun)}`));
 	const slot = Math.floor((story.start - data.slots.start) / data.slots.width);
 	const from = data.slots.start + slot * data.slots.width;

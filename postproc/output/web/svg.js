@@ -9,6 +9,7 @@
 	const graph = new FlameGraph(byId("frames"), data, {
 		width: data.width,
 		rowHeight: data.rowHeight,
+		narrowest: data.narrowest,
 		onPoint: (text) => { byId("details").textContent = text; },
 		onZoom: (zoomed) => byId("unzoom").classList.toggle("hide", !zoomed),
 	});

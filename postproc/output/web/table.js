@@ -6,7 +6,7 @@
 
 /*
  * A column has a `title`, cell(row), and optionally value(row) to sort by, a `width` in pixels,
- * `number` to align it right, and `sorted` if it is the one to start with. A row with `last`
+ * `number` to align it right or a `style` for its heading, and `sorted` if it is the one to start with. A row with `last`
  * stays at the end.
  */
 class SortableTable {
@@ -29,7 +29,7 @@ class SortableTable {
 			this.show(this.rows);
 		};
 
-		return html(column.number ? "th.number" : "th",
+		return html(column.number ? "th.number" : `th.${column.style ?? ""}`,
 			{ scope: "col", style: { width: column.width ? `${column.width}px` : "" } },
 			column.value ? html("button", { click }, column.title) : column.title);
 	}
