@@ -16,8 +16,6 @@ static u64 duration_ns = FL_UNKNOWN;
 static u64 trigger_ns = FL_UNKNOWN;
 static u64 max_size = FL_UNKNOWN;
 
-static const char *const hooks[] = { "auto", "direct", "kretprobe", NULL };
-
 static const struct fl_option own_options[] = {
 	{ "output", 'o', "FILE", fl_parse_string, &options.output,
 	  "where the dump goes; " FL_DEFAULT_FILE " by default", NULL },
@@ -49,7 +47,7 @@ static const struct fl_option own_options[] = {
 	{ "max-files", 0, "N", fl_parse_positive, &options.max_files,
 	  "mapped files that can be named; 32768 by default", NULL },
 	{ "hook", 0, "HOOK", fl_parse_choice, &options.hook, "how to see the end of a fault",
-	  hooks },
+	  fl_hook_names },
 	{ "pt", 0, NULL, fl_parse_flag, &options.pt,
 	  "also record every call with Intel PT, where the processor has it", NULL },
 	{ "no-pack", 0, NULL, fl_parse_flag, &options.no_pack,

@@ -31,4 +31,4 @@ FL_COMMAND(events)
 
 FL_COMMAND(check)
 
-/* FL_COMMAND(selftest) */
+FL_COMMAND(selftest)

@@ -10,6 +10,8 @@
 
 #define RECORDER_NICE (-20)
 
+const char *const fl_hook_names[] = { "auto", "direct", "kretprobe", NULL };
+
 static struct fl_config make_config(const struct fl_recorder *recorder,
 				    const struct fl_buf *functions)
 {
@@ -111,6 +113,7 @@ enum fl_status fl_record(const struct fl_record_options *options, int *exit_stat
 			 struct fl_error *err)
 {
 	struct fl_recorder recorder = { .options = options, .session.control = -1 };
+	const int old_nice = getpriority(PRIO_PROCESS, 0);
 	enum fl_status status = fl_check_root(err);
 
 	if (!status && options->command)
@@ -127,6 +130,7 @@ enum fl_status fl_record(const struct fl_record_options *options, int *exit_stat
 	fl_pt_recorder_destroy(recorder.pt);
 	fl_session_deinit(&recorder.session);
 	fl_watch_deinit(&recorder.watch);
+	setpriority(PRIO_PROCESS, 0, old_nice);
 
 	/* The command is not ours to kill, and its status is ours to give. */
 	fl_child_reap(&recorder.child);

@@ -11,6 +11,9 @@
 /* Room for a description, totals and a few pages. */
 #define FL_MIN_MAX_SIZE (64U << 10)
 
+/* By enum fl_hook, and then NULL. */
+extern const char *const fl_hook_names[];
+
 struct fl_record_options {
 	const char *output;
 	char *const *command; /* or NULL */
