@@ -14,10 +14,20 @@ int main(int argc, char **argv)
 	struct fl_dump_writer writer;
 	struct synth_answers answers;
 	struct fl_error err;
+	int option;
 	int fd;
 
-	if (argc < 3 || argc > 5) {
-		fputs("usage: synth-dump FILE FAULTS [FAULTS_A_PROCESS [SEED]]\n", stderr);
+	while ((option = getopt(argc, argv, "cp:")) == 'c' || option == 'p') {
+		if (option == 'c')
+			options.calls = true;
+		else
+			options.path = optarg;
+	}
+	argc -= optind - 1;
+	argv += optind - 1;
+	if (option != -1 || argc < 3 || argc > 5) {
+		fputs("usage: synth-dump [-c] [-p PATH] FILE FAULTS [FAULTS_A_PROCESS [SEED]]\n",
+		      stderr);
 		return 2;
 	}
 	options.faults = strtoull(argv[2], NULL, 10);

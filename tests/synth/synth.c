@@ -126,6 +126,8 @@ static void begin_process(struct synth *synth)
 		.exe = program,
 	};
 	snprintf(synth->task.comm, FL_COMM_SIZE, "program%u", program);
+	if (program == 1 && synth->options->path)
+		snprintf(synth->task.comm, FL_COMM_SIZE, "%s", synth->options->path);
 	for (u32 i = 0; i < PLACES; i++) {
 		bool anon = i < PLACES / 2;
 
@@ -172,6 +174,24 @@ static void fill_stack(s32 *frames, u32 first, u32 depth)
 		frames[i] = (s32)(KERNEL_TEXT + (u64)(first + i) * 0x100 + 0x20);
 }
 
+/* A call's entry, with no @end, or its exit. @symbol counts from 0 in kernel_symbols. */
+static void add_call_edge(struct synth *synth, u32 symbol, u64 start, u64 end)
+{
+	s32 function = (s32)(KERNEL_TEXT + (u64)symbol * 0x100);
+	const struct fl_rec_instant enter = { { FL_REC_CALL_ENTER, 0, sizeof(enter) },
+					      function,
+					      start };
+	const struct fl_rec_span leave = {
+		{ FL_REC_CALL_EXIT, 0, sizeof(leave) }, function, end, start
+	};
+
+	synth->time = end ?: start;
+	if (synth->options->calls && end)
+		put_event(synth, &leave, sizeof(leave));
+	else if (synth->options->calls)
+		put_event(synth, &enter, sizeof(enter));
+}
+
 static void add_disk_fault(struct synth *synth)
 {
 	const struct fl_rec_mapping *place = &synth->places[PLACES - 1];
@@ -202,8 +222,13 @@ static void add_disk_fault(struct synth *synth)
 	};
 
 	fill_stack(wait.frames, 0, wait.fixed.depth);
-	synth->time = end;
+	add_call_edge(synth, 2, start + 500, 0);
+	add_call_edge(synth, 1, start + 1500, 0);
+	synth->time = back;
 	put_event(synth, &wait, sizeof(wait));
+	add_call_edge(synth, 1, start + 1500, back + 100);
+	add_call_edge(synth, 2, start + 500, back + 600);
+	synth->time = end;
 	put_event(synth, &fault, sizeof(fault));
 	synth->answers.fault_ns += end - start;
 }
@@ -262,6 +287,7 @@ static void write_description(struct synth *synth)
 	const struct fl_info info = {
 		.hook = FL_HOOK_DIRECT,
 		.clock = FL_CLOCK_MONOTONIC,
+		.flags = synth->options->calls ? FL_RECORD_CALLS : 0,
 		.sample_hz = 997,
 		.cpu_limit = synth->options->cpus,
 		.cpus_online = synth->options->cpus,
@@ -274,11 +300,12 @@ static void write_description(struct synth *synth)
 
 	for (u32 id = 1; id <= FL_MAX(synth->options->files, PROGRAMS); id++) {
 		struct fl_file_info file = { .id = id, .size = PLACE_SIZE };
-		char path[32];
+		char usual[32];
+		const char *path = id == 1 && synth->options->path ? synth->options->path : usual;
 
-		file.path_size = snprintf(path, sizeof(path),
-					  id <= PROGRAMS ? "/synth/program%u" : "/synth/lib%u.so",
-					  id);
+		snprintf(usual, sizeof(usual),
+			 id <= PROGRAMS ? "/synth/program%u" : "/synth/lib%u.so", id);
+		file.path_size = strlen(path);
 		fl_buf_add(&files, &file, sizeof(file));
 		fl_buf_add(&files, path, file.path_size);
 	}

@@ -12,6 +12,8 @@ struct synth_options {
 	u32 files;
 	u32 page_size; /* at most FL_PAGE_SIZE; small pages make many chunks of a small dump */
 	u64 seed;
+	const char *path; /* for the first program, instead of the usual; or NULL */
+	bool calls; /* each disk read has a call of filemap_fault(), which calls io_schedule() */
 	bool raw; /* not packed: a chunk a page */
 };
 
