@@ -3,22 +3,33 @@
 
 import os
 import shutil
+import struct
+import subprocess
 from pathlib import Path
+
+import zstandard
 
 from pt import forms, programs
 from pt.encoding import encode
 
+from . import story
+
 HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
 TARGETS = sorted(path.name.removesuffix("_fuzz.c") for path in HERE.glob("*_fuzz.c"))
 SHORT_PT_FORMS = ("default", "per-cpu-zstd", "cpu-wide-cyc", "snapshot")
 
 
-def make_pt(seeds, symfs, short):
+def install_program(symfs):
     program = programs.binary("alone")
     copy = symfs / program.relative_to("/")
     copy.parent.mkdir(parents=True, exist_ok=True)
     shutil.copy(program, copy)
     shutil.copy(program, symfs / "program")
+
+
+def make_pt(seeds, symfs, short):
+    install_program(symfs)
     for name, form in forms.FORMS.items():
         if form.run == "dynamic" or (short and name not in SHORT_PT_FORMS):
             continue
@@ -29,7 +40,39 @@ def make_pt(seeds, symfs, short):
             (seeds / f"{name}.pt").write_bytes(trace.data)
 
 
-MAKERS = {"pt": make_pt}
+def synthesise(path):
+    """Returns the dump's chunks as (type, cpu, first, last, payload), decompressed."""
+    subprocess.run(["make", "-s", "-C", ROOT, "build/synth-dump"], check=True)
+    subprocess.run([ROOT / "build/synth-dump", path, "60", "20"], check=True, capture_output=True)
+    data, chunks = path.read_bytes()[16:], []
+    while data:
+        kind, flags, size, *place = struct.unpack_from("<4xHHIIQQ", data)
+        payload, data = data[40:40 + size], data[40 + size:]
+        chunks.append((kind, *place, zstandard.decompress(payload) if flags else payload))
+    return chunks
+
+
+def make_dump(seeds, symfs, short):
+    (seeds / "story.data").write_bytes(story.dump())
+    # Mutations of compressed bytes would seldom get past zstd.
+    plain = story.dump()[:16]
+    for kind, *place, payload in synthesise(seeds / "packed.data"):
+        plain += story.chunk(kind, payload, *place)
+    (seeds / "uncompressed.data").write_bytes(plain)
+    if not short:
+        install_program(symfs)
+        path = forms.make(forms.FORMS["default"]).write(seeds / "with-pt.data")
+        path.write_bytes(story.dump(forms.START_TSC, path.read_bytes()))
+
+
+def make_codec(seeds, symfs, _):
+    pages = [page.bytes() for page in story.pages(1 << 32)]
+    packed = [row[-1] for row in synthesise(symfs / "dump") if row[0] == story.PACKED_PAGES]
+    for number, seed in enumerate([*pages, b"".join(pages), *packed]):
+        (seeds / str(number)).write_bytes(seed)
+
+
+MAKERS = {"codec": make_codec, "dump": make_dump, "pt": make_pt}
 
 
 def prepare(target, work, short=False):

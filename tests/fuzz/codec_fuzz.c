@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Ring pages and their packed form. The input is taken as each in turn. */
+#include "fuzz.h"
+
+#include "format/pack.h"
+#include "format/page.h"
+
+static struct fl_frame name_frame(struct fl_page_context *context, u64 address)
+{
+	struct fl_frame frame = fl_locate_unknown(&(struct fl_code){ FL_UNKNOWN }).frame;
+
+	frame.address = address;
+	return frame;
+}
+
+static void check_interval(const struct fl_interval *time)
+{
+	if (time->duration_ns != FL_UNKNOWN)
+		require(time->cpu_ns + time->blocked_ns + time->runnable_ns == time->duration_ns);
+}
+
+static void decode(const u8 *data, size_t size)
+{
+	static const struct fl_map no_files;
+	struct fl_recording recording = { .name = "input" };
+	struct fl_page_context context = {
+		&recording, { 1, 1ULL << 31, 32 }, &no_files, ~0U, name_frame
+	};
+	struct fl_page_decoder decoder = { .context = &context };
+	struct fl_cursor pages = fl_cursor_over(data, size, recording.name, 0);
+	struct fl_page header;
+	struct fl_error err;
+
+	while (fl_cursor_left(&pages) && !fl_page_begin(&decoder, &pages, &header, &err)) {
+		while (!fl_page_next(&decoder, &err)) {
+			if (decoder.event.type == FL_EVENT_FAULT)
+				check_interval(&decoder.event.fault.time);
+			else if (decoder.event.type == FL_EVENT_EXEC)
+				check_interval(&decoder.event.exec.time);
+			else if (decoder.event.type == FL_EVENT_WAIT)
+				check_interval(&decoder.event.wait.time);
+		}
+	}
+}
+
+/* From a copy with no room to spare, so that the sanitizer sees a read past its end. */
+static bool unpack(const u8 *data, size_t size, struct fl_buf *pages)
+{
+	u8 *copy = memcpy(fl_calloc(size, 1), data, size);
+	struct fl_cursor packed = fl_cursor_over(copy, size, "input", 0);
+	bool sound = fl_unpack(&packed, pages);
+
+	free(copy);
+	if (sound) {
+		require(pages->size <= FL_MAX_CHUNK_SIZE);
+		decode(pages->data, pages->size);
+	}
+	return sound;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct fl_buf joined = {}, pages = {};
+	struct fl_packed packed = {};
+
+	if (!size)
+		return 0;
+	unpack(data, size, &pages);
+	if (fl_pack(&packed, data, size)) {
+		u64 noise = fl_hash_bytes(data, size);
+
+		fl_buf_add(&joined, packed.index.data, packed.index.size);
+		for (size_t i = 0; i < FL_COLUMN_COUNT; i++)
+			fl_buf_add(&joined, packed.columns[i].data, packed.columns[i].size);
+		require(unpack(joined.data, joined.size, &pages));
+		require(pages.size == size && !memcmp(pages.data, data, size));
+		/* Packed bytes that are nearly right are hard to come by in any other way. */
+		for (u64 flips = noise % 3 + 1; flips--; noise = fl_hash_pair(noise, 0))
+			joined.data[(noise >> 16) % joined.size] ^= noise >> 8;
+		unpack(joined.data, joined.size, &pages);
+	} else {
+		decode(data, size);
+	}
+	fl_packed_deinit(&packed);
+	fl_buf_deinit(&joined);
+	fl_buf_deinit(&pages);
+	return 0;
+}
