@@ -9,7 +9,6 @@ import os
 import resource
 import shlex
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 from tracers import (FAULTLINE, FTRACE, KERNELS, ROOT, TOOL, faultline, print_row, run_in_guest,
                      verdict)
@@ -29,10 +28,12 @@ EOF
 """
 
 
-def record(jobs):
+def record():
     """Under icount or without ASLR, times and addresses would pack better than real ones."""
-    runs = run_in_guest(KERNELS[-1], ["--memory", "2G", "--aslr"],
-                        [(tracer, f"sh job {faults}") for tracer, faults in jobs], PREPARE)
+    jobs = [(FAULTLINE, f"sh job {FAULTS}"), (faultline("--no-pack"), f"sh job {RAW_FAULTS}"),
+            # Its trace holds no user addresses, and without ASLR emulation is much quicker.
+            (FTRACE, f"setarch -R sh job {FAULTS}")]
+    runs = run_in_guest(KERNELS[-1], ["--memory", "2G", "--aslr"], jobs, PREPARE)
     for run in runs:
         # The kernel's count takes in the recorder's own faults.
         run.demand_faults(run.count * 0.95)
@@ -59,10 +60,7 @@ def print_size(label, run, faults, limit=None, aim=None):
 
 
 def main():
-    with ThreadPoolExecutor(2) as pool:
-        (packed, raw), (peer,) = pool.map(record, [
-            [(FAULTLINE, FAULTS), (faultline("--no-pack"), RAW_FAULTS)], [(FTRACE, FAULTS)]])
-
+    packed, raw, peer = record()
     print_row(f"Compiles and a shell loop on {KERNELS[-1]}", ["faults", "bytes each"])
     print_size("faultline, ring pages with every other record", raw,
                raw.report["faults"]["count"], 24, 16)
