@@ -80,10 +80,21 @@ static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
 	fl_group_add(group_of(grouping, fault), &fault->origin, &fault->event->time);
 }
 
+/* A long build has a great many processes, but only those alive need their buckets. */
+static void take_process(struct fl_sink *sink, const struct fl_process *process)
+{
+	struct fl_fault_groups *grouping = container_of(sink, struct fl_fault_groups, sink);
+	struct fl_group *group = fl_map_remove(&grouping->groups.by_key, process->origin.process, 0);
+
+	if (group)
+		fl_histogram_freeze(&group->latency);
+}
+
 void fl_fault_groups_init(struct fl_fault_groups *grouping, enum fl_fault_key key)
 {
 	*grouping = (struct fl_fault_groups){
 		.sink.fault = take_fault,
+		.sink.process = key == FL_BY_PID ? take_process : NULL,
 		.key = key,
 		.groups.group_size = sizeof(struct fl_fault_group),
 	};

@@ -85,7 +85,7 @@ static void find_reads(struct search *search)
 	else
 		ending = fl_asprintf(", led by %s (%s)", top->name,
 				     fl_format_duration(top->latency.total_ns).text);
-	offer_share(search, "Disk reads of pages missing from the page cache",
+	offer_share(search, "Page-cache misses that needed a disk read",
 		    reads->latency.total_ns, ending, "faults --kind file-io --by file");
 	free(ending);
 }
@@ -145,7 +145,7 @@ static void find_fault_waits(struct search *search)
 			continue;
 		subject = describe_waiting(reason->name);
 		offer_share(search, subject, reason->latency.total_ns, "",
-			    on_lock ? "waits --by waker" : "waits --by stack");
+			    on_lock ? "waits --by waker" : "waits --by stack --top 5");
 		free(subject);
 	}
 }
@@ -206,7 +206,7 @@ static void find_in_execs(struct search *search)
 
 		if (stands_out(ns, exec_ns, NOTABLE_PERCENT))
 			offer_exec_share(search, describe_waiting((*item)->name), ns,
-					 "explain --exec 1");
+					 "waits --by stack --top 5");
 	}
 }
 

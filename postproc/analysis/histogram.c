@@ -61,9 +61,23 @@ static struct fl_bucket describe(const struct fl_histogram *histogram, u32 index
 	return (struct fl_bucket){ from_ns, FL_MIN(middle_ns, histogram->max_ns), count };
 }
 
-static int compare_indexes(const void *a, const void *b)
+/* Two passes of a radix sort, a bucket's column and then its row: qsort() is far slower. */
+static void sort_list(u16 *sorted, const u16 *list, size_t count)
 {
-	return *(const u16 *)a - *(const u16 *)b;
+	u16 by_column[FL_HISTOGRAM_LIST_MAX];
+
+	for (int shift = 0; shift <= FL_BUCKET_BITS; shift += FL_BUCKET_BITS) {
+		const u16 *from = shift ? by_column : list;
+		u16 *to = shift ? sorted : by_column;
+		u16 next[FL_BUCKETS_PER_ROW + 1] = {};
+
+		for (size_t i = 0; i < count; i++)
+			next[(from[i] >> shift) % FL_BUCKETS_PER_ROW + 1]++;
+		for (size_t digit = 1; digit < FL_BUCKETS_PER_ROW; digit++)
+			next[digit] += next[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			to[next[(from[i] >> shift) % FL_BUCKETS_PER_ROW]++] = from[i];
+	}
 }
 
 static void visit_list(const struct fl_histogram *histogram,
@@ -72,8 +86,7 @@ static void visit_list(const struct fl_histogram *histogram,
 	u16 sorted[FL_HISTOGRAM_LIST_MAX];
 	size_t count = histogram->count;
 
-	memcpy(sorted, histogram->list, count * sizeof(*sorted));
-	qsort(sorted, count, sizeof(*sorted), compare_indexes);
+	sort_list(sorted, histogram->list, count);
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		struct fl_bucket bucket;
 
@@ -122,8 +135,10 @@ void fl_histogram_merge(struct fl_histogram *to, const struct fl_histogram *from
 	fl_histogram_visit(from, merge_bucket, to);
 }
 
-void fl_histogram_deinit(struct fl_histogram *histogram)
+static void free_buckets(struct fl_histogram *histogram)
 {
+	if (histogram->frozen)
+		return;
 	if (is_list(histogram)) {
 		free(histogram->list);
 	} else {
@@ -131,7 +146,21 @@ void fl_histogram_deinit(struct fl_histogram *histogram)
 			free(histogram->rows[i]);
 		free(histogram->rows);
 	}
+}
+
+void fl_histogram_deinit(struct fl_histogram *histogram)
+{
+	free_buckets(histogram);
 	*histogram = (struct fl_histogram){};
+}
+
+void fl_histogram_freeze(struct fl_histogram *histogram)
+{
+	struct fl_percentiles usual = fl_histogram_percentiles(histogram);
+
+	free_buckets(histogram);
+	histogram->usual = usual;
+	histogram->frozen = true;
 }
 
 /* Replaces each of a rising list of ranks, which count from 1, by the value there. */
@@ -181,6 +210,8 @@ struct fl_percentiles fl_histogram_percentiles(const struct fl_histogram *histog
 	static const double percents[] = { 50, 90, 99, 100 };
 	u64 ns[ARRAY_SIZE(percents)];
 
+	if (histogram->frozen)
+		return histogram->usual;
 	find_percentiles(histogram, percents, ns, ARRAY_SIZE(percents));
 	return (struct fl_percentiles){ ns[0], ns[1], ns[2], ns[3] };
 }

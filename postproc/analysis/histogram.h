@@ -14,15 +14,25 @@
 #define FL_HISTOGRAM_ROWS (64 - FL_BUCKET_BITS + 1)
 #define FL_HISTOGRAM_LIST_MAX 1024
 
+/* The usual figures. Those of an empty histogram are FL_UNKNOWN. */
+struct fl_percentiles {
+	u64 p50_ns;
+	u64 p90_ns;
+	u64 p99_ns;
+	u64 max_ns;
+};
+
 /* All zeros is empty. The count, total and extremes are exact. */
 struct fl_histogram {
 	u64 count;
 	u64 total_ns;
 	u64 min_ns;
 	u64 max_ns;
+	bool frozen;
 	union {
 		u16 *list; /* each value's bucket, while @count <= FL_HISTOGRAM_LIST_MAX */
 		u64 **rows; /* counts by bucket; a row is NULL until it is needed */
+		struct fl_percentiles usual; /* once frozen */
 	};
 };
 
@@ -90,14 +100,9 @@ struct fl_bin {
  */
 size_t fl_histogram_bins(const struct fl_histogram *histogram, struct fl_bin *bins, size_t limit);
 
-/* The usual figures. Those of an empty histogram are FL_UNKNOWN. */
-struct fl_percentiles {
-	u64 p50_ns;
-	u64 p90_ns;
-	u64 p99_ns;
-	u64 max_ns;
-};
-
 struct fl_percentiles fl_histogram_percentiles(const struct fl_histogram *histogram);
+
+/* Free the buckets. What is left is good only for fl_histogram_percentiles(), and its totals. */
+void fl_histogram_freeze(struct fl_histogram *histogram);
 
 #endif

@@ -16,6 +16,7 @@ struct teller {
 	FILE *out;
 	const struct fl_story *story;
 	struct fl_buf line;
+	const struct fl_stack *last_stack; /* that was printed */
 };
 
 /* Prints what has been put in teller->line, after @label. */
@@ -158,24 +159,39 @@ static void tell_time(struct teller *teller)
 	free(peers);
 }
 
-/* Leaf first, and as many frames to a line as fit, to keep the story short. */
-static void print_stack(FILE *out, const struct fl_stack *stack, int indent)
+/* How many frames to print. Where the rest are those of @earlier, one of them is enough. */
+static u32 frames_to_print(const struct fl_stack *stack, const struct fl_stack *earlier)
 {
-	size_t width = fl_terminal_width(out) ?: DEFAULT_WIDTH;
-	struct fl_buf line = {};
+	u32 shared = 0;
 
-	for (u32 i = 0; i < stack->depth; i++) {
-		bool last = i + 1 == stack->depth;
+	while (earlier && shared < FL_MIN(stack->depth, earlier->depth) &&
+	       stack->frames[stack->depth - shared - 1].function ==
+		       earlier->frames[earlier->depth - shared - 1].function)
+		shared++;
+	return shared > 2 ? stack->depth - shared + 1 : stack->depth;
+}
 
-		fl_buf_printf(&line, "%s%s", i ? line.size ? " < " : "< " : "",
-			      stack->frames[i].function->name);
-		if (last ||
-		    indent + line.size + strlen(stack->frames[i + 1].function->name) + 3 > width) {
-			fl_print_line(out, FL_DIM, "%*s%s", indent, "", fl_buf_string(&line));
-			line.size = 0;
+/* Leaf first, and as many frames to a line as fit, to keep the story short. */
+static void print_stack(struct teller *teller, const struct fl_stack *stack, int indent)
+{
+	size_t width = fl_terminal_width(teller->out) ?: DEFAULT_WIDTH;
+	u32 named = frames_to_print(stack, teller->last_stack);
+	struct fl_buf *line = &teller->line;
+
+	for (u32 i = 0; i < stack->depth && i <= named; i++) {
+		const char *name = i < named ? stack->frames[i].function->name : "(as above)";
+
+		if (i && indent + line->size + strlen(" < ") + strlen(name) > width) {
+			fl_print_line(teller->out, FL_DIM, "%*s%s", indent, "", fl_buf_string(line));
+			line->size = 0;
 		}
+		fl_buf_printf(line, "%s%s%s", line->size ? " " : "", i ? "< " : "", name);
 	}
-	fl_buf_deinit(&line);
+	if (!stack->depth)
+		return;
+	fl_print_line(teller->out, FL_DIM, "%*s%s", indent, "", fl_buf_string(line));
+	line->size = 0;
+	teller->last_stack = stack;
 }
 
 /* Prints teller->line after the times of something that happened inside the story. */
@@ -265,7 +281,7 @@ static void tell_step(struct teller *teller, const struct fl_step *step, int ind
 	if (stack && stack->depth && stack_was_shown(teller->story, step))
 		fl_print_line(teller->out, FL_DIM, "%*s(a stack shown above)", stack_indent, "");
 	else if (stack)
-		print_stack(teller->out, stack, stack_indent);
+		print_stack(teller, stack, stack_indent);
 }
 
 static void begin_section(struct teller *teller, const char *title)
@@ -324,12 +340,13 @@ static void tell_samples(struct teller *teller)
 {
 	const struct fl_story *story = teller->story;
 
-	for (size_t i = 0; i < FL_MIN(story->stacks.count, MAX_SAMPLED_STACKS); i++) {
+	if (story->stacks.count)
 		fputc('\n', teller->out);
+	for (size_t i = 0; i < FL_MIN(story->stacks.count, MAX_SAMPLED_STACKS); i++) {
 		fl_print_line(teller->out, FL_BOLD,
 			      "On CPU, %llu of %llu sample%s:", story->stacks.items[i].samples,
 			      story->samples, fl_plural(story->samples));
-		print_stack(teller->out, &story->stacks.items[i].stack, 4);
+		print_stack(teller, &story->stacks.items[i].stack, 4);
 	}
 }
 

@@ -75,7 +75,7 @@ static void findings_name_the_weightiest_causes(void **state)
 				  NULL);
 	}
 	expect_findings(script,
-			"Disk reads of pages missing from the page cache took 50% of fault time "
+			"Page-cache misses that needed a disk read took 50% of fault time "
 			"(250 ms), led by /big (200 ms). "
 			"`faultline faults --kind file-io --by file a.data`\n"
 			"Waiting for mmap_lock took 30% of fault time (150 ms). "
