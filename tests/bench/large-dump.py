@@ -7,11 +7,9 @@ FAULTS=N changes the largest.
 
 import json
 import os
-import resource
-import subprocess
 import tempfile
 
-from tracers import ROOT, TOOL, output_of, print_row, verdict
+from tracers import ROOT, TOOL, cost, output_of, print_row, verdict
 
 LARGEST = int(os.environ.get("FAULTS", 100_000_000))
 SIZES = [LARGEST // 100, LARGEST // 10, LARGEST]

@@ -6,12 +6,10 @@ FAULTS=N changes the job's length.
 """
 
 import os
-import resource
 import shlex
-import subprocess
 
-from tracers import (FAULTLINE, FTRACE, KERNELS, ROOT, TOOL, faultline, print_row, run_in_guest,
-                     verdict)
+from tracers import (FAULTLINE, FTRACE, KERNELS, ROOT, TOOL, cost, faultline, print_row,
+                     run_in_guest, verdict)
 
 FAULTS = int(os.environ.get("FAULTS", 1_000_000))
 # A tenth is plenty for an average, since the ring's records do not shrink as a job goes on.
@@ -38,19 +36,6 @@ def record():
         # The kernel's count takes in the recorder's own faults.
         run.demand_faults(run.count * 0.95)
     return runs
-
-
-def cost(*command):
-    """The least CPU seconds of three runs, and the peak memory in MB."""
-    best = (float("inf"), 0)
-    for _ in range(3):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
-                              stderr=subprocess.PIPE, check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        best = min(best, (seconds, int(done.stderr.split()[-1]) / 1024))
-    return best
 
 
 def print_size(label, run, faults, limit=None, aim=None):

@@ -7,6 +7,7 @@ KERNELS="6.1 6.12" names the kernels, and ONLY=REGEX picks tracers by name.
 import json
 import os
 import re
+import resource
 import shlex
 import subprocess
 import sys
@@ -146,6 +147,19 @@ def on_each_kernel(measure):
     """Instruction counts do not mind company, so the guests run side by side."""
     with ThreadPoolExecutor(len(KERNELS)) as pool:
         return list(pool.map(measure, KERNELS))
+
+
+def cost(*command):
+    """The least CPU seconds of three runs, and the peak memory in MB."""
+    best = (float("inf"), 0)
+    for _ in range(3):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
+                              stderr=subprocess.PIPE, check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        best = min(best, (seconds, int(done.stderr.split()[-1]) / 1024))
+    return best
 
 
 def print_row(label, cells, note=""):
