@@ -3,9 +3,15 @@
 
 #include <math.h>
 
+#include "analysis/labels.h"
+#include "model/reason.h"
+
 /* In standard deviations. By chance, one comparison in 30,000 goes this far in a given direction.
  */
 #define CLEARANCE 4
+
+/* This many reads from disk, where there were none, are not a stray eviction. */
+#define LEAST_NEW_READS 3
 
 enum { FAULTS, EXECS };
 
@@ -62,6 +68,20 @@ static bool clearly_more(const struct fl_diff_side *from, const struct fl_diff_s
 	return growth(from->count, to->count) > CLEARANCE * sqrt((double)from->count + to->count);
 }
 
+/*
+ * Read-ahead makes a cold cache a few long reads, too few for statistics. But a job does not go to
+ * the disk by chance, as it might contend for a lock.
+ */
+static bool began_to_read(const struct fl_diff_row *row)
+{
+	if (row->old.count || row->new.count < LEAST_NEW_READS)
+		return false;
+	if (row->by == FL_DIFF_WAIT)
+		return !strcmp(row->name, FL_REASON_DISK_READ);
+	return row->by == FL_DIFF_KIND && (row->name == fl_kind_label(FL_KIND_FILE_IO) ||
+					   row->name == fl_kind_label(FL_KIND_SWAP));
+}
+
 static bool clearly_longer(const struct fl_diff_side *from, const struct fl_diff_side *to,
 			   double jitter_percent)
 {
@@ -72,7 +92,7 @@ static bool clearly_longer(const struct fl_diff_side *from, const struct fl_diff
 
 static enum fl_change classify(const struct fl_diff_row *row, double jitter_percent)
 {
-	bool more = clearly_more(&row->old, &row->new);
+	bool more = clearly_more(&row->old, &row->new) || began_to_read(row);
 	bool fewer = clearly_more(&row->new, &row->old);
 
 	/* When both moved, name the one that moved further: the count, or the time of each. */
@@ -151,7 +171,8 @@ static bool regressed(const struct fl_diff *diff, const struct fl_diff_row *row,
 {
 	double limit = percent / 100;
 	double extra = growth(row->old.count, row->new.count);
-	bool more = clearly_more(&row->old, &row->new) && extra > limit * row->old.count;
+	bool more = began_to_read(row) ||
+		    (clearly_more(&row->old, &row->new) && extra > limit * row->old.count);
 	bool longer = clearly_longer(&row->old, &row->new, jitter_percent) &&
 		      row->change_ns > limit * row->old.total_ns;
 	struct whole whole = whole_of(diff, row->by);
@@ -170,11 +191,11 @@ static bool regressed(const struct fl_diff *diff, const struct fl_diff_row *row,
 
 static const struct fl_diff_row *worst_of(const struct fl_diff *diff, enum fl_diff_by by)
 {
+	s64 growth_ns = diff->rows[FL_DIFF_TOTAL].items[FAULTS].change_ns;
+
 	fl_vec_for_each(row, &diff->rows[by])
 		if (row->change_ns > 0)
-			return row->change == FL_CHANGE_MORE || row->change == FL_CHANGE_SLOWER ?
-				       row :
-				       NULL;
+			return growth_ns > 0 && row->change_ns >= growth_ns / 10 ? row : NULL;
 	return NULL;
 }
 
@@ -199,6 +220,8 @@ void fl_diff_init(struct fl_diff *diff, const struct fl_summary *old, const stru
 				continue;
 			row->regression = regressed(diff, row, percent, limits->jitter_percent);
 			row->excused = !row->regression && regressed(diff, row, percent, 0);
+			row->doubtful = by == FL_DIFF_TOTAL && !row->regression && !row->excused &&
+					row->total_percent > percent;
 			diff->regressions += row->regression;
 		}
 	}

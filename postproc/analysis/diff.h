@@ -52,6 +52,7 @@ struct fl_diff_row {
 	enum fl_change change;
 	bool regression;
 	bool excused; /* it would be a regression, but for the allowance for jitter */
+	bool doubtful; /* a total whose time is past the threshold, but not clear of chance */
 };
 
 struct fl_diff_limits {
@@ -62,7 +63,7 @@ struct fl_diff_limits {
 struct fl_diff {
 	FL_VEC(struct fl_diff_row) rows[FL_DIFF_BY_COUNT]; /* largest change in time first */
 	size_t regressions;
-	/* The file and program that gained the most time, if that is clear of noise; or NULL. */
+	/* The file and program that gained most, if that is a tenth of all the gain; or NULL. */
 	const struct fl_diff_row *worst_file;
 	const struct fl_diff_row *worst_program;
 };

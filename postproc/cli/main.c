@@ -5,6 +5,7 @@
 
 #include "base/progress.h"
 #include "cli/help.h"
+#include "cli/outfile.h"
 #include "cli/shared_options.h"
 #include "cli/suggest.h"
 
@@ -109,18 +110,6 @@ static int dispatch(int argc, char **argv)
 	return FL_EXIT_OK;
 }
 
-/* Commands write without checking, since the stream remembers a failure. */
-static int finish_output(int exit_status)
-{
-	errno = 0;
-	if (!fflush(stdout) && !ferror(stdout))
-		return exit_status;
-	if (errno == EPIPE)
-		return exit_status;
-	fl_message("standard output: %s", errno ? strerror(errno) : "a write failed");
-	return FL_EXIT_FAILED;
-}
-
 int main(int argc, char **argv)
 {
 	int exit_status;
@@ -129,5 +118,8 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_DFL);
 	exit_status = dispatch(argc, argv);
 	fl_progress_clear();
-	return finish_output(exit_status);
+	if (fl_all_written(stdout) || errno == EPIPE)
+		return exit_status;
+	fl_message("standard output: %s", strerror(errno));
+	return FL_EXIT_FAILED;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/outfile.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -112,6 +113,18 @@ enum fl_status fl_outfile_open(struct fl_outfile *file, const char *path, struct
 	return file->stream ? FL_OK : fl_fail_errno(err, "cannot write %s", path);
 }
 
+bool fl_all_written(FILE *stream)
+{
+	if (fflush(stream))
+		return false;
+	if (!ferror(stream))
+		return true;
+	/* The stream remembers that a write failed, but not why. Another will fail the same way. */
+	if (fputc('\n', stream) != EOF && !fflush(stream))
+		errno = EIO;
+	return false;
+}
+
 enum fl_status fl_outfile_close(struct fl_outfile *file, enum fl_status status,
 				struct fl_error *err)
 {
@@ -119,8 +132,7 @@ enum fl_status fl_outfile_close(struct fl_outfile *file, enum fl_status status,
 
 	if (file->stream == stdout)
 		return status;
-	/* errno still tells of an earlier write that failed, if the flush has nothing to add. */
-	failed = fflush(file->stream) || ferror(file->stream);
+	failed = !fl_all_written(file->stream);
 	failed |= fclose(file->stream) != 0;
 	if (!status && (failed || (file->temporary && rename(file->temporary, file->target))))
 		status = fl_fail_errno(err, "cannot write %s", file->name);

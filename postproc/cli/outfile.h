@@ -27,4 +27,7 @@ enum fl_status fl_outfile_open(struct fl_outfile *file, const char *path, struct
 enum fl_status fl_outfile_close(struct fl_outfile *file, enum fl_status status,
 				struct fl_error *err);
 
+/* Commands write without checking, and ask here at the end. After a failure errno says why. */
+bool fl_all_written(FILE *stream);
+
 #endif

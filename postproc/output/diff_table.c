@@ -190,28 +190,39 @@ static void print_regressions(FILE *out, const struct fl_diff *diff)
 		print_row(out, "in ", diff->worst_program, "");
 }
 
-void fl_print_verdict(FILE *out, const struct fl_diff *diff, const struct fl_diff_limits *limits)
+static void print_near_misses(FILE *out, const struct fl_diff *diff, double jitter_percent)
 {
-	bool first = true;
+	size_t excused = 0, doubtful = 0;
 
-	if (diff->regressions) {
-		fprintf(out, "%sRegression of more than %g%%:%s\n", fl_style(out, FL_RED),
-			limits->fail_above_percent, fl_style(out, FL_PLAIN));
-		print_regressions(out, diff);
-		return;
-	}
-	fprintf(out, "No regression of more than %g%% stands clear of noise.\n",
-		limits->fail_above_percent);
 	for (int by = 0; by < FL_DIFF_BY_COUNT; by++) {
 		fl_vec_for_each(row, &diff->rows[by]) {
 			if (!row->excused)
 				continue;
-			if (first)
+			if (!excused++)
 				fprintf(out,
-					"Within the %g%% allowed for a busy machine (on a quiet one, lower --jitter):\n",
-					limits->jitter_percent);
-			first = false;
+					"Within --jitter %g, which a quiet machine can lower:\n",
+					jitter_percent);
 			print_named(out, "slower", row);
 		}
+	}
+	fl_vec_for_each(row, &diff->rows[FL_DIFF_TOTAL]) {
+		if (!row->doubtful)
+			continue;
+		if (!doubtful++)
+			fputs("Longer, but owing to so few events that it could be chance:\n", out);
+		print_row(out, "", row, "");
+	}
+}
+
+void fl_print_verdict(FILE *out, const struct fl_diff *diff, const struct fl_diff_limits *limits)
+{
+	if (diff->regressions) {
+		fprintf(out, "%sRegression of more than %g%%:%s\n", fl_style(out, FL_RED),
+			limits->fail_above_percent, fl_style(out, FL_PLAIN));
+		print_regressions(out, diff);
+	} else {
+		fprintf(out, "No regression of more than %g%% stands clear of noise.\n",
+			limits->fail_above_percent);
+		print_near_misses(out, diff, limits->jitter_percent);
 	}
 }

@@ -97,6 +97,10 @@ static void a_part_fails_only_if_it_matters(void **state)
 	expect(JOB(ANON(9000, 1000)), JOB(ANON(9000, 1000), { FL_KIND_FILE_IO, 50, 1e5 }), 100,
 	       "more file-io;");
 	expect(JOB(ANON(9000, 1000)), JOB(ANON(9000, 1000), { FL_KIND_COW, 100, 1000 }), 100, "");
+	expect(JOB(ANON(9000, 1000)), JOB(ANON(9000, 1000), { FL_KIND_FILE_IO, 4, 5e6 }), 100,
+	       "more file-io;");
+	expect(JOB(ANON(9000, 1000)), JOB(ANON(9000, 1000), { FL_KIND_FILE_IO, 1, 5e6 }), 100, "");
+	expect(JOB(ANON(9000, 1000)), JOB(ANON(9000, 1000), { FL_KIND_FILE_IO, 4, 1e4 }), 100, "");
 	/* Huge pages are new, but they replace more than they cost. */
 	expect(JOB(ANON(20000, 1000)), JOB({ FL_KIND_HUGE, 40, 1e5 }), 100, "");
 	expect(JOB({ FL_KIND_FILE, 5000, 1000, "/tmp/a" }),
