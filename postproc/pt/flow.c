@@ -56,13 +56,27 @@ static void switch_task(struct fl_pt_flow *flow)
 	take_turn(flow, FL_MIN(turn, schedule->turns.count - 1), true);
 }
 
+/*
+ * A guess, for a trace that is picked up in the midst of a switch. If only some tasks were traced,
+ * they are the ones whose code we know.
+ */
+static bool seems_before_switch(const struct fl_pt_flow *flow, size_t turn)
+{
+	const struct fl_pt_turn *next = &flow->schedule->turns.items[turn];
+	bool knows_last = space_of(flow, turn - 1, flow->tsc);
+	bool knows_next = space_of(flow, turn, flow->tsc);
+
+	if (flow->tsc >= next->by)
+		return false;
+	return knows_last != knows_next ? knows_last :
+					  flow->tsc < next->from + (next->by - next->from) / 2;
+}
+
 void fl_pt_flow_begin(struct fl_pt_flow *flow, u64 ip)
 {
 	size_t turn = fl_pt_turn_at(flow->schedule, flow->tsc);
-	const struct fl_pt_turn *next = &flow->schedule->turns.items[turn];
 
-	/* In the midst of a switch, guess by which end of it is nearer. */
-	if (turn && fl_pt_is_kernel(ip) && flow->tsc < next->from + (next->by - next->from) / 2)
+	if (turn && fl_pt_is_kernel(ip) && seems_before_switch(flow, turn))
 		turn--;
 	flow->flags = 0;
 	flow->turn_is_sure = false;

@@ -24,6 +24,9 @@ $(OUT)/bin/%: %.c $(SHARED)
 $(OUT)/bin/fexit: fexit.c $(SHARED)
 	$(CC) $(FLAGS) -o $@ $^ -lbpf
 
+$(OUT)/bin/mock_pt: mock_pt.c | $(OUT)/bin
+	$(CC) $(FLAGS) -shared -fPIC -o $@ $<
+
 $(OUT)/bin/nothing: nothing.c | $(OUT)/bin
 	$(CC) $(FLAGS) $(BARE) -o $@ $<
 
