@@ -7,48 +7,35 @@
 
 #define LEAST_LIST_ROOM 8
 
-static bool is_list(const struct fl_histogram *histogram)
+static inline void add_to_rows(struct fl_histogram *histogram, u32 bucket, u64 count)
 {
-	return histogram->count <= FL_HISTOGRAM_LIST_MAX;
-}
+	u64 **row;
 
-static void add_to_rows(u64 **rows, u32 bucket, u64 count)
-{
-	u64 **row = &rows[bucket / FL_BUCKETS_PER_ROW];
-
-	if (!*row)
+	if (unlikely(!histogram->rows))
+		histogram->rows = fl_calloc(FL_HISTOGRAM_ROWS, sizeof(*histogram->rows));
+	row = &histogram->rows[bucket / FL_BUCKETS_PER_ROW];
+	if (unlikely(!*row))
 		*row = fl_calloc(FL_BUCKETS_PER_ROW, sizeof(**row));
 	(*row)[bucket % FL_BUCKETS_PER_ROW] += count;
 }
 
-/* The list's room is its count rounded up to a power of two, so it need not be stored. */
-static void add_to_list(struct fl_histogram *histogram, u32 bucket)
+static u64 count_in_rows(const struct fl_histogram *histogram, u32 bucket)
 {
-	u64 count = histogram->count;
+	const u64 *row = histogram->rows ? histogram->rows[bucket / FL_BUCKETS_PER_ROW] : NULL;
 
-	if (!count || (count >= LEAST_LIST_ROOM && !(count & (count - 1))))
-		histogram->list = fl_realloc(histogram->list, count ? count * 2 : LEAST_LIST_ROOM,
-					     sizeof(u16));
-	histogram->list[histogram->count++] = bucket;
+	return row ? row[bucket % FL_BUCKETS_PER_ROW] : 0;
 }
 
-void fl_histogram_add_to_bucket(struct fl_histogram *histogram, u32 bucket, u64 count)
+void fl_histogram_make_room(struct fl_histogram *histogram)
 {
-	if (histogram->count + count <= FL_HISTOGRAM_LIST_MAX) {
-		while (count--)
-			add_to_list(histogram, bucket);
+	if (histogram->room < FL_HISTOGRAM_LIST_MAX) {
+		histogram->room = histogram->room ? histogram->room * 2 : LEAST_LIST_ROOM;
+		histogram->list = fl_realloc(histogram->list, histogram->room, sizeof(u16));
 		return;
 	}
-	if (is_list(histogram)) {
-		u64 **rows = fl_calloc(FL_HISTOGRAM_ROWS, sizeof(*rows));
-
-		for (u64 i = 0; i < histogram->count; i++)
-			add_to_rows(rows, histogram->list[i], 1);
-		free(histogram->list);
-		histogram->rows = rows;
-	}
-	add_to_rows(histogram->rows, bucket, count);
-	histogram->count += count;
+	for (u32 i = 0; i < histogram->listed; i++)
+		add_to_rows(histogram, histogram->list[i], 1);
+	histogram->listed = 0;
 }
 
 static struct fl_bucket describe(const struct fl_histogram *histogram, u32 index, u64 count)
@@ -80,49 +67,27 @@ static void sort_list(u16 *sorted, const u16 *list, size_t count)
 	}
 }
 
-static void visit_list(const struct fl_histogram *histogram,
-		       bool (*visit)(void *context, const struct fl_bucket *bucket), void *context)
-{
-	u16 sorted[FL_HISTOGRAM_LIST_MAX];
-	size_t count = histogram->count;
-
-	sort_list(sorted, histogram->list, count);
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		struct fl_bucket bucket;
-
-		while (end < count && sorted[end] == sorted[first])
-			end++;
-		bucket = describe(histogram, sorted[first], end - first);
-		if (!visit(context, &bucket))
-			return;
-	}
-}
-
 void fl_histogram_visit(const struct fl_histogram *histogram,
 			bool (*visit)(void *context, const struct fl_bucket *bucket), void *context)
 {
-	if (!histogram->count)
-		return;
-	if (is_list(histogram)) {
-		visit_list(histogram, visit, context);
-		return;
-	}
-	for (u32 i = fl_bucket_of(histogram->min_ns); i <= fl_bucket_of(histogram->max_ns); i++) {
-		const u64 *row = histogram->rows[i / FL_BUCKETS_PER_ROW];
-		struct fl_bucket bucket;
+	u16 sorted[FL_HISTOGRAM_LIST_MAX];
+	u32 index = fl_bucket_of(histogram->min_ns);
+	u32 next = 0;
 
-		if (!row || !row[i % FL_BUCKETS_PER_ROW])
+	sort_list(sorted, histogram->list, histogram->listed);
+	for (u64 seen = 0; seen < histogram->count; index++) {
+		struct fl_bucket bucket;
+		u64 count = count_in_rows(histogram, index);
+
+		for (; next < histogram->listed && sorted[next] == index; next++)
+			count++;
+		if (!count)
 			continue;
-		bucket = describe(histogram, i, row[i % FL_BUCKETS_PER_ROW]);
+		seen += count;
+		bucket = describe(histogram, index, count);
 		if (!visit(context, &bucket))
 			return;
 	}
-}
-
-static bool merge_bucket(void *to, const struct fl_bucket *bucket)
-{
-	fl_histogram_add_to_bucket(to, fl_bucket_of(bucket->from_ns), bucket->count);
-	return true;
 }
 
 void fl_histogram_merge(struct fl_histogram *to, const struct fl_histogram *from)
@@ -132,20 +97,28 @@ void fl_histogram_merge(struct fl_histogram *to, const struct fl_histogram *from
 	to->min_ns = to->count ? FL_MIN(to->min_ns, from->min_ns) : from->min_ns;
 	to->max_ns = FL_MAX(to->max_ns, from->max_ns);
 	to->total_ns = fl_add_saturating(to->total_ns, from->total_ns);
-	fl_histogram_visit(from, merge_bucket, to);
+	to->count += from->count;
+	for (u32 i = 0; i < from->listed; i++) {
+		if (to->listed == to->room)
+			fl_histogram_make_room(to);
+		to->list[to->listed++] = from->list[i];
+	}
+	if (!from->rows)
+		return;
+	for (u32 bucket = fl_bucket_of(from->min_ns); bucket <= fl_bucket_of(from->max_ns);
+	     bucket++)
+		if (count_in_rows(from, bucket))
+			add_to_rows(to, bucket, count_in_rows(from, bucket));
 }
 
 static void free_buckets(struct fl_histogram *histogram)
 {
 	if (histogram->frozen)
 		return;
-	if (is_list(histogram)) {
-		free(histogram->list);
-	} else {
-		for (int i = 0; i < FL_HISTOGRAM_ROWS; i++)
-			free(histogram->rows[i]);
-		free(histogram->rows);
-	}
+	free(histogram->list);
+	for (int i = 0; histogram->rows && i < FL_HISTOGRAM_ROWS; i++)
+		free(histogram->rows[i]);
+	free(histogram->rows);
 }
 
 void fl_histogram_deinit(struct fl_histogram *histogram)

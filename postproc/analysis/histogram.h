@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Durations, in buckets a 64th of a power of two wide, so that a percentile is within 0.8%.
- * A histogram starts as a list of two bytes a value, since most groups of a fine grouping are
- * small, and then takes half a kilobyte for each power of two in use: 30 KB at the very most.
+ *
+ * New values go on a list, at two bytes each. Most groups of a fine grouping never need more, and
+ * appending touches one cache line where counting would touch many. A full list is emptied into
+ * counts, which take half a kilobyte for each power of two in use: 30 KB at the very most.
  */
 #ifndef FL_ANALYSIS_HISTOGRAM_H
 #define FL_ANALYSIS_HISTOGRAM_H
@@ -28,10 +30,14 @@ struct fl_histogram {
 	u64 total_ns;
 	u64 min_ns;
 	u64 max_ns;
+	u16 listed;
+	u16 room; /* in @list */
 	bool frozen;
 	union {
-		u16 *list; /* each value's bucket, while @count <= FL_HISTOGRAM_LIST_MAX */
-		u64 **rows; /* counts by bucket; a row is NULL until it is needed */
+		struct {
+			u16 *list; /* each value's bucket */
+			u64 **rows; /* counts by bucket; it and each row are NULL until needed */
+		};
 		struct fl_percentiles usual; /* once frozen */
 	};
 };
@@ -43,30 +49,21 @@ static inline u32 fl_bucket_of(u64 ns)
 	return shift * FL_BUCKETS_PER_ROW + (ns >> shift);
 }
 
-/* Counts @count more values in @bucket. The caller sees to the total and the extremes. */
-void fl_histogram_add_to_bucket(struct fl_histogram *histogram, u32 bucket, u64 count);
+void fl_histogram_make_room(struct fl_histogram *histogram);
 
 /* FL_UNKNOWN is left out. */
 static inline void fl_histogram_add(struct fl_histogram *histogram, u64 ns)
 {
-	u32 bucket = fl_bucket_of(ns);
-	u64 *row;
-
 	if (unlikely(ns == FL_UNKNOWN))
 		return;
+	if (unlikely(histogram->listed == histogram->room))
+		fl_histogram_make_room(histogram);
 	if (unlikely(ns < histogram->min_ns || !histogram->count))
 		histogram->min_ns = ns;
 	histogram->max_ns = FL_MAX(histogram->max_ns, ns);
 	histogram->total_ns = fl_add_saturating(histogram->total_ns, ns);
-	row = histogram->count > FL_HISTOGRAM_LIST_MAX ?
-		      histogram->rows[bucket / FL_BUCKETS_PER_ROW] :
-		      NULL;
-	if (likely(row)) {
-		row[bucket % FL_BUCKETS_PER_ROW]++;
-		histogram->count++;
-	} else {
-		fl_histogram_add_to_bucket(histogram, bucket, 1);
-	}
+	histogram->count++;
+	histogram->list[histogram->listed++] = fl_bucket_of(ns);
 }
 
 /* The result is what adding each of @from's values would have given. */

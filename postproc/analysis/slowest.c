@@ -1,32 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/slowest.h"
 
-#include "model/copy.h"
-
-static bool wants(const struct fl_slowest *slowest, u64 duration_ns)
-{
-	return duration_ns >= slowest->least_ns && duration_ns != FL_UNKNOWN && slowest->limit;
-}
-
-static void admit(struct fl_slowest *slowest, u64 duration_ns, void *copy)
+void fl_slowest_admit(struct fl_slowest *slowest, u64 duration_ns, void *copy)
 {
 	if (fl_slowest_count(slowest) == slowest->limit)
 		free(fl_heap_pop(&slowest->heap));
 	fl_heap_push(&slowest->heap, duration_ns, ~slowest->admitted++, copy);
 	if (fl_slowest_count(slowest) == slowest->limit)
 		slowest->least_ns = fl_heap_top(&slowest->heap)->key + 1;
-}
-
-void fl_slowest_add_fault(struct fl_slowest *slowest, const struct fl_fault *fault)
-{
-	if (unlikely(wants(slowest, fault->event->time.duration_ns)))
-		admit(slowest, fault->event->time.duration_ns, fl_fault_copy(fault));
-}
-
-void fl_slowest_add_exec(struct fl_slowest *slowest, const struct fl_exec *exec)
-{
-	if (wants(slowest, exec->event->time.duration_ns))
-		admit(slowest, exec->event->time.duration_ns, fl_exec_copy(exec));
 }
 
 static int compare_entries(const void *a, const void *b)

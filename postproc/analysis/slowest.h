@@ -4,7 +4,7 @@
 #define FL_ANALYSIS_SLOWEST_H
 
 #include "base/heap.h"
-#include "model/model.h"
+#include "model/copy.h"
 
 /* Set @limit, and zero the rest. One list holds faults or execs, not both. */
 struct fl_slowest {
@@ -14,9 +14,26 @@ struct fl_slowest {
 	struct fl_heap heap;
 };
 
+/* Takes over @copy. */
+void fl_slowest_admit(struct fl_slowest *slowest, u64 duration_ns, void *copy);
+
+static inline bool fl_slowest_wants(const struct fl_slowest *slowest, u64 duration_ns)
+{
+	return duration_ns >= slowest->least_ns && duration_ns != FL_UNKNOWN && slowest->limit;
+}
+
 /* These keep a copy. What has no known duration is left out. */
-void fl_slowest_add_fault(struct fl_slowest *slowest, const struct fl_fault *fault);
-void fl_slowest_add_exec(struct fl_slowest *slowest, const struct fl_exec *exec);
+static inline void fl_slowest_add_fault(struct fl_slowest *slowest, const struct fl_fault *fault)
+{
+	if (unlikely(fl_slowest_wants(slowest, fault->event->time.duration_ns)))
+		fl_slowest_admit(slowest, fault->event->time.duration_ns, fl_fault_copy(fault));
+}
+
+static inline void fl_slowest_add_exec(struct fl_slowest *slowest, const struct fl_exec *exec)
+{
+	if (fl_slowest_wants(slowest, exec->event->time.duration_ns))
+		fl_slowest_admit(slowest, exec->event->time.duration_ns, fl_exec_copy(exec));
+}
 
 /* Put the slowest first. Nothing can be added afterwards. */
 void fl_slowest_finish(struct fl_slowest *slowest);

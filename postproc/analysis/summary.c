@@ -4,30 +4,70 @@
 #include "analysis/labels.h"
 #include "base/intern.h"
 
+#define MAX_CELLS 4096
+
+/*
+ * Faults of one kind, on one file, by one program. A fault is added to its cell alone, which is
+ * far cheaper than adding it to each grouping; the cells are merged into those now and then.
+ */
+struct cell {
+	struct fl_group group; /* named after the file */
+	const char *program;
+	enum fl_kind kind;
+};
+
 static struct fl_summary *summary_of(struct fl_sink *sink)
 {
 	return container_of(sink, struct fl_summary, sink);
+}
+
+static void merge_cells(struct fl_summary *summary)
+{
+	fl_vec_for_each(item, &summary->cells.all) {
+		const struct fl_group *group = *item;
+		const struct cell *cell = container_of(group, struct cell, group);
+		struct fl_group *kind = fl_groups_get(&summary->kinds, fl_kind_label(cell->kind));
+
+		summary->by_kind[cell->kind] = kind;
+		fl_group_merge(kind, group);
+		fl_group_merge(fl_groups_get(&summary->files, group->name), group);
+		fl_group_merge(fl_groups_get(&summary->programs, cell->program), group);
+		if (summary->by_host)
+			fl_group_merge(fl_groups_get(&summary->hosts, group->host), group);
+		if (cell->kind == FL_KIND_FILE_IO)
+			fl_group_merge(fl_groups_get(&summary->files_read, group->name), group);
+	}
+	fl_groups_deinit(&summary->cells);
+}
+
+static struct fl_group *cell_of(struct fl_summary *summary, const struct fl_fault *fault)
+{
+	const char *host = fault->origin.recording->host;
+	const char *place = fl_place_label(fault->event);
+	const char *program = fl_program_label(fault->origin.task);
+	enum fl_kind kind = fault->event->kind;
+	struct cell *cell;
+
+	if (unlikely(host != summary->cells_host || summary->cells.all.count == MAX_CELLS)) {
+		merge_cells(summary);
+		summary->cells_host = host;
+	}
+	/* The top byte of a user-space address is free. */
+	cell = container_of(fl_groups_keyed(&summary->cells, (uintptr_t)place,
+					    (uintptr_t)program | (u64)kind << 56, place),
+			    struct cell, group);
+	cell->program = program;
+	cell->kind = kind;
+	return &cell->group;
 }
 
 static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
 {
 	struct fl_summary *summary = summary_of(sink);
 	const struct fl_fault_event *event = fault->event;
-	const struct fl_origin *origin = &fault->origin;
 	const struct fl_interval *time = &event->time;
-	struct fl_group **kind = &summary->by_kind[event->kind];
-	const char *place = fl_place_label(event);
 
-	if (unlikely(!*kind))
-		*kind = fl_groups_get(&summary->kinds, fl_kind_label(event->kind));
-	fl_group_add(*kind, origin, time);
-	fl_group_add(fl_groups_get(&summary->files, place), origin, time);
-	fl_group_add(fl_groups_get(&summary->programs, fl_program_label(origin->task)), origin,
-		     time);
-	if (summary->by_host)
-		fl_group_add(fl_groups_get(&summary->hosts, origin->recording->host), origin, time);
-	if (unlikely(event->kind == FL_KIND_FILE_IO))
-		fl_group_add(fl_groups_get(&summary->files_read, place), origin, time);
+	fl_group_add(cell_of(summary, fault), &fault->origin, time);
 	if (unlikely(time->open)) {
 		summary->open_faults++;
 		summary->longest_open_fault_ns = FL_MAX(summary->longest_open_fault_ns,
@@ -82,6 +122,7 @@ void fl_summary_init(struct fl_summary *summary, u64 slowest)
 {
 	*summary = (struct fl_summary){
 		.sink = { .fault = take_fault, .exec_settled = take_exec, .wait = take_wait },
+		.cells.group_size = sizeof(struct cell),
 		.exec_paths.group_size = sizeof(struct fl_exec_group),
 		.slowest_faults.limit = slowest,
 		.slowest_execs.limit = slowest,
@@ -102,6 +143,7 @@ static void for_each_grouping(struct fl_summary *summary, void (*act)(struct fl_
 
 void fl_summary_finish(struct fl_summary *summary)
 {
+	merge_cells(summary);
 	fl_vec_for_each(kind, &summary->kinds.all)
 		fl_group_merge(&summary->faults, *kind);
 	for_each_grouping(summary, fl_groups_sort);
@@ -112,6 +154,7 @@ void fl_summary_finish(struct fl_summary *summary)
 void fl_summary_deinit(struct fl_summary *summary)
 {
 	for_each_grouping(summary, fl_groups_deinit);
+	fl_groups_deinit(&summary->cells);
 	fl_histogram_deinit(&summary->faults.latency);
 	fl_histogram_deinit(&summary->execs.group.latency);
 	fl_slowest_deinit(&summary->slowest_faults);

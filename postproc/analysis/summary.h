@@ -34,6 +34,10 @@ struct fl_summary {
 	struct fl_groups exec_waits;
 
 	struct fl_group *by_kind[FL_KIND_COUNT]; /* those of @kinds; NULL where there was none */
+
+	/* Private: faults that are not yet in the groups above, and whose they are. */
+	struct fl_groups cells;
+	const char *cells_host;
 };
 
 /* It keeps the @slowest slowest faults, and as many execs. */

@@ -24,7 +24,7 @@ void fl_tasks_end_thread(struct fl_tasks *tasks, struct fl_thread *thread)
 	*thread->link = thread->next;
 	if (thread->next)
 		thread->next->link = thread->link;
-	tasks->latest = NULL;
+	tasks->recent[(u32)thread->task.tid % FL_RECENT_THREADS] = NULL;
 	fl_pending_deinit(&thread->pending);
 	free(thread);
 }
@@ -99,7 +99,7 @@ struct fl_thread *fl_tasks_enter(struct fl_tasks *tasks, const struct fl_task *t
 	}
 	if (task->birth)
 		process->main.birth = task->birth;
-	tasks->latest = thread;
+	tasks->recent[(u32)task->tid % FL_RECENT_THREADS] = thread;
 	return thread;
 }
 

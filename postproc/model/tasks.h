@@ -28,13 +28,16 @@ struct fl_thread {
 	u64 calls_until_ns; /* the end of the window that its open calls lie in, or 0 */
 };
 
+#define FL_RECENT_THREADS 256
+
 /* Set the callbacks, and zero the rest. They come just before a thread or process is freed. */
 struct fl_tasks {
 	void (*thread_ends)(struct fl_tasks *tasks, struct fl_thread *thread);
 	void (*process_ends)(struct fl_tasks *tasks, struct fl_live_process *process);
 	struct fl_map threads; /* by tid and pid */
 	struct fl_map processes; /* by pid */
-	struct fl_thread *latest;
+	struct fl_thread
+		*recent[FL_RECENT_THREADS]; /* a cache of @threads, by the tid's low bits */
 };
 
 /* Births that are not known cannot tell processes apart. */
@@ -48,11 +51,11 @@ struct fl_thread *fl_tasks_enter(struct fl_tasks *tasks, const struct fl_task *t
 /* The thread of @task, made on first sight. A process that had its pid before is ended. */
 static inline struct fl_thread *fl_tasks_get(struct fl_tasks *tasks, const struct fl_task *task)
 {
-	struct fl_thread *latest = tasks->latest;
+	struct fl_thread *recent = tasks->recent[(u32)task->tid % FL_RECENT_THREADS];
 
-	if (likely(latest && latest->task.tid == task->tid && latest->task.pid == task->pid &&
-		   latest->task.birth == task->birth && latest->task.comm == task->comm))
-		return latest;
+	if (likely(recent && recent->task.tid == task->tid && recent->task.pid == task->pid &&
+		   recent->task.birth == task->birth && recent->task.comm == task->comm))
+		return recent;
 	return fl_tasks_enter(tasks, task);
 }
 
