@@ -24,6 +24,8 @@ enum fl_status fl_timeline_load(struct fl_loaded_timeline *loaded, const struct 
 	if (status)
 		return status;
 	fl_timeline_init(&loaded->timeline, keep_thunks);
+	if (args->filter.kinds)
+		loaded->timeline.sink.exec = NULL;
 	status = need_times(&loaded->inputs, err);
 	if (!status)
 		status = fl_inputs_run(&loaded->inputs, &args->filter, &loaded->timeline.sink, err);

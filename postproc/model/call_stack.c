@@ -22,9 +22,14 @@ static bool is_empty(const struct fl_call_stack *stack)
 	return stack->entries.count == stack->level.base;
 }
 
+static struct fl_stack_entry *newest(const struct fl_call_stack *stack)
+{
+	return &stack->entries.items[stack->entries.count - 1];
+}
+
 static const struct fl_function *top(const struct fl_call_stack *stack)
 {
-	return is_empty(stack) ? NULL : stack->entries.items[stack->entries.count - 1].function;
+	return is_empty(stack) ? NULL : newest(stack)->function;
 }
 
 static bool top_is(const struct fl_call_stack *stack, const struct fl_function *function)
@@ -60,20 +65,33 @@ static void push(struct fl_call_stack *stack, const struct fl_function *function
 	queue(stack, FL_STEP_BEGIN, function);
 }
 
+static void call(struct fl_call_stack *stack, const struct fl_function *function)
+{
+	if (unlikely(!is_empty(stack) && newest(stack)->wrapped && top_is(stack, function)))
+		*fl_vec_push(&stack->entries) = (struct fl_stack_entry){ function, .hidden = true };
+	else
+		push(stack, function);
+}
+
+static void end_newest(struct fl_call_stack *stack, enum fl_stack_step how)
+{
+	if (likely(!newest(stack)->hidden))
+		queue(stack, how, NULL);
+	stack->entries.count--;
+}
+
 static void pop(struct fl_call_stack *stack)
 {
-	if (is_empty(stack)) {
+	if (is_empty(stack))
 		queue(stack, FL_STEP_ORPHAN, label(stack, FL_LABEL_UNKNOWN));
-	} else {
-		stack->entries.count--;
-		queue(stack, FL_STEP_END, NULL);
-	}
+	else
+		end_newest(stack, FL_STEP_END);
 }
 
 static void pop_level(struct fl_call_stack *stack, enum fl_stack_step how)
 {
-	for (; !is_empty(stack); stack->entries.count--)
-		queue(stack, how, NULL);
+	while (!is_empty(stack))
+		end_newest(stack, how);
 }
 
 /* Make the top frame @function, which is known to be running. */
@@ -82,7 +100,7 @@ static void sync_to(struct fl_call_stack *stack, const struct fl_function *funct
 	if (is_empty(stack)) {
 		fl_vec_push(&stack->entries)->function = function;
 		queue(stack, FL_STEP_ADOPT, function);
-	} else if (!top_is(stack, function)) {
+	} else if (!top_is(stack, function) && !newest(stack)->wrapped) {
 		pop(stack);
 		push(stack, function);
 	}
@@ -230,6 +248,8 @@ static void trace_starts(struct fl_call_stack *stack, const struct fl_frame *to)
  */
 static void enter_thunk(struct fl_call_stack *stack, enum fl_branch_kind kind, enum fl_role role)
 {
+	if (role == FL_ROLE_DIVERSION && stack->level.thunk && !is_empty(stack))
+		newest(stack)->wrapped = true;
 	if (stack->level.thunk)
 		return;
 	if (role == FL_ROLE_INDIRECT_THUNK) {
@@ -242,6 +262,14 @@ static void enter_thunk(struct fl_call_stack *stack, enum fl_branch_kind kind, e
 			pop(stack);
 		stack->level.thunk = FL_BRANCH_JUMP;
 	}
+}
+
+static void leave_cpu(struct fl_call_stack *stack)
+{
+	push(stack, label(stack, FL_LABEL_OFF_CPU));
+	stack->off_cpu = true;
+	/* The next timestamp is after the sleep, of which the calls that led here get no share. */
+	fl_call_batch_flush(&stack->batch, stack->now_ns);
 }
 
 /* A call, return or jump. */
@@ -269,7 +297,7 @@ static void near_branch(struct fl_call_stack *stack, enum fl_branch_kind kind,
 	}
 
 	if (kind == FL_BRANCH_CALL) {
-		push(stack, function);
+		call(stack, function);
 	} else if (unlikely(role == FL_ROLE_FORK_RETURN && kind == FL_BRANCH_RETURN &&
 			    !branch->to.offset)) {
 		pop_level(stack, FL_STEP_END);
@@ -285,10 +313,8 @@ static void near_branch(struct fl_call_stack *stack, enum fl_branch_kind kind,
 		sync_to(stack, function);
 	}
 
-	if (unlikely(role == FL_ROLE_SWITCH && !branch->to.offset && kind != FL_BRANCH_RETURN)) {
-		push(stack, label(stack, FL_LABEL_OFF_CPU));
-		stack->off_cpu = true;
-	}
+	if (unlikely(role == FL_ROLE_SWITCH && !branch->to.offset && kind != FL_BRANCH_RETURN))
+		leave_cpu(stack);
 }
 
 static void far_branch(struct fl_call_stack *stack, const struct fl_branch_event *branch)
@@ -388,7 +414,7 @@ void fl_call_stack_sample(struct fl_call_stack *stack, const struct fl_stack *sa
 		if (is_thunk(stack, frame->function))
 			continue;
 		push(stack, name_of(stack, frame));
-		stack->entries.items[stack->entries.count - 1].address = frame->address;
+		newest(stack)->address = frame->address;
 	}
 }
 

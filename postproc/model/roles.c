@@ -24,6 +24,10 @@ static const struct {
 	{ "__x86_return_skl", FL_ROLE_RETURN_THUNK },
 	{ "srso_*safe_ret", FL_ROLE_RETURN_THUNK },
 	{ "__fentry__", FL_ROLE_FENTRY },
+	/* The module's direct hook, in kmod/hooks/. */
+	{ "fl_direct_trampoline", FL_ROLE_FENTRY },
+	{ "fl_direct_landing", FL_ROLE_DIVERSION },
+	{ "fl_handle_mm_fault_body", FL_ROLE_INDIRECT_THUNK },
 };
 
 void fl_roles_init(struct fl_roles *roles, bool keep_thunks)

@@ -21,6 +21,7 @@ enum fl_role {
 	FL_ROLE_INDIRECT_THUNK,
 	FL_ROLE_RETURN_THUNK,
 	FL_ROLE_FENTRY,
+	FL_ROLE_DIVERSION, /* from a function's entry into our own wrapper around it */
 };
 
 /* Frames that stand for something other than a function. */

@@ -57,7 +57,7 @@ def test_everything_is_in_its_place(faultline):
 
 
 def test_a_filter_keeps_what_lies_inside_its_faults(faultline):
-    rows = timeline(faultline, "--kind", "file-io", "--min-duration", "5us", "story.data")
+    rows = timeline(faultline, "--kind", "file-io", "--comm", "job", "story.data")
     assert [name for name, *_ in rows] == [
         "fault: file-io",
         "handle_mm_fault",

@@ -107,8 +107,6 @@ def test_flamegraph_results(faultline, shared_data, name, option):
     expected = read(shared_data / f"flamegraph/perf-{name}-collapsed-{option}.txt")
     if name in LOSES_LAST_SAMPLE:
         samples = samples[: samples.rindex("\n\n")]
-    # The script takes any file in brackets for the kernel's, but the vDSO runs in user mode.
-    expected = expected.replace("__vdso_gettimeofday_[k]", "__vdso_gettimeofday")
     flag = "--by" if option in ("pid", "tid") else "--annotate"
     result = faultline("stacks", "--folded", flag, option, "-", stdin=samples)
     assert sorted(result.stdout.splitlines()) == sorted(expected.splitlines())

@@ -50,6 +50,15 @@ RULES = {
         "k:irq, iret k:irq k:__x86_indirect_thunk_rax, return k:__x86_indirect_thunk_rax k:g",
         "f .irq .g",
     ),
+    "our own hook is part of the call that it wraps": (
+        "tr strt - k:f, call k:f k:handle_mm_fault, call k:handle_mm_fault k:fl_direct_trampoline,"
+        "return k:fl_direct_trampoline k:fl_direct_landing+1, jmp k:fl_direct_landing k:wrapper,"
+        "call k:wrapper k:fl_handle_mm_fault_body,"
+        "jmp k:fl_handle_mm_fault_body k:handle_mm_fault+5, call k:handle_mm_fault+6 k:g,"
+        "return k:g k:handle_mm_fault+11, return k:handle_mm_fault+12 k:wrapper+5,"
+        "call k:wrapper+6 k:h, return k:h k:wrapper+11, return k:wrapper+12 k:f+5, call k:f+6 k:g",
+        "f .handle_mm_fault ..g ..h .g",
+    ),
     "a system call suspends the stack": (
         "tr strt - main, syscall main+2 k:entry, call k:entry k:read, sysret k:read main+4,"
         "call main+5 f",
@@ -133,6 +142,13 @@ def test_calls_that_share_a_timestamp_are_spread(faultline):
     rows = faultline.json("timeline", "-", stdin=text)
     spans = [(row["name"], row["start_ns"], row["duration_ns"], row["open"]) for row in rows]
     assert spans == [("main", 0, 90, True), ("f", 10, 40, False), ("g", 50, 40, False)]
+
+
+def test_a_sleep_is_not_spread_over_the_calls_before_it(faultline):
+    steps = "tr strt - k:f, call k:f k:__switch_to, return k:__switch_to+4 k:f+5"
+    text = trace(steps).replace("10:", "00:")
+    rows = faultline.json("hot", "-", stdin=text)
+    assert [(row["function"], row["count"]) for row in rows if row["count"]] == [("[off cpu]", 20)]
 
 
 def test_an_error_finds_its_thread_without_a_time_or_a_name(faultline):

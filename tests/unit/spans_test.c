@@ -325,8 +325,15 @@ static void callers_learnt_late_join_earlier_paths(void **state)
 static void nonsense_still_nests_and_adds_up(void **state)
 {
 	static const char *const names[] = {
-		"a",	  "__switch_to", "ret_from_fork",      "finalize_exec",
-		"_start", "__fentry__",	 "__x86_return_thunk", "__x86_indirect_thunk_rax",
+		"a",
+		"__switch_to",
+		"ret_from_fork",
+		"finalize_exec",
+		"_start",
+		"fl_direct_landing",
+		"__fentry__",
+		"__x86_return_thunk",
+		"__x86_indirect_thunk_rax",
 	};
 
 	for (u32 seed = 0; seed < SEEDS; seed++) {
