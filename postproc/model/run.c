@@ -129,6 +129,17 @@ static bool event_passes(const struct run *run, const struct fl_event *event)
 	return moment_passes(run, event, &window);
 }
 
+/* A window opens in the midst of a function. Its return would otherwise end a nameless call. */
+static void name_first_frame(struct run *run, const struct fl_origin *origin,
+			     const struct fl_event *event)
+{
+	struct fl_event inside = *event;
+
+	inside.branch = (struct fl_branch_event){ FL_BRANCH_JUMP, 0, event->branch.from,
+						  event->branch.from };
+	fl_spans_feed(run->spans, origin, &inside);
+}
+
 static void take_moment(struct run *run, struct fl_thread *thread, const struct fl_origin *origin,
 			const struct fl_event *event)
 {
@@ -141,10 +152,12 @@ static void take_moment(struct run *run, struct fl_thread *thread, const struct 
 				  &(struct fl_sample){ *origin, event->time_ns, &event->sample });
 	if (!(run->span_types & BIT(event->type)))
 		return;
-	if (window) {
-		if (thread->calls_until_ns && thread->calls_until_ns != window->until_ns)
+	if (window && thread->calls_until_ns != window->until_ns) {
+		if (thread->calls_until_ns)
 			end_calls(run, thread, thread->calls_until_ns);
 		thread->calls_until_ns = window->until_ns;
+		if (event->type == FL_EVENT_BRANCH && event->branch.kind == FL_BRANCH_RETURN)
+			name_first_frame(run, origin, event);
 	}
 	thread->last_call_ns = event->time_ns;
 	fl_spans_feed(run->spans, origin, event);

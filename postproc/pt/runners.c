@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pt/runners.h"
 
+#include <stdio.h>
+
 #include "base/intern.h"
+
+/* The kernel's PID_MAX_LIMIT, which no real thread reaches. */
+#define FIRST_IDLE_TID (1 << 22)
 
 static void take_name(struct fl_pt_runner *runner)
 {
@@ -15,6 +20,15 @@ static void take_name(struct fl_pt_runner *runner)
 	runner->next_change = runner->next_name < history->names.count ? name[1].since : UINT64_MAX;
 }
 
+static void name_idle_task(struct fl_task *task, s32 cpu)
+{
+	char comm[32];
+
+	snprintf(comm, sizeof(comm), "swapper/%d", cpu);
+	task->comm = fl_intern(comm);
+	task->tid = FIRST_IDLE_TID + cpu % FIRST_IDLE_TID;
+}
+
 struct fl_pt_runner *fl_pt_runner_get(struct fl_pt_runners *runners, const struct fl_pt_turn *turn,
 				      s32 cpu)
 {
@@ -24,8 +38,10 @@ struct fl_pt_runner *fl_pt_runner_get(struct fl_pt_runners *runners, const struc
 	if (!runner) {
 		runner = fl_arena_alloc(&runners->arena, sizeof(*runner));
 		runner->task = (struct fl_task){ .tid = turn->tid, .ppid = FL_NO_ID };
-		runner->task.comm = turn->tid ? NULL : fl_intern("swapper");
-		runner->history = fl_pt_thread_of(runners->sideband, turn->tid);
+		if (turn->tid)
+			runner->history = fl_pt_thread_of(runners->sideband, turn->tid);
+		else
+			name_idle_task(&runner->task, FL_MAX(cpu, 0));
 		runner->next_change = UINT64_MAX;
 		if (runner->history)
 			take_name(runner);

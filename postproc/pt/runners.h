@@ -22,7 +22,7 @@ struct fl_pt_runners {
 	struct fl_arena arena;
 };
 
-/* Each CPU has an idle task of its own, and all have the tid 0. */
+/* Every CPU's idle task has the tid 0. Each gets one of its own here, and so its own stack. */
 struct fl_pt_runner *fl_pt_runner_get(struct fl_pt_runners *runners, const struct fl_pt_turn *turn,
 				      s32 cpu);
 /* Apply the forks, execs and renames up to @tsc. */

@@ -246,6 +246,53 @@ static void a_sync_point_inside_a_switch_does_not_hasten_it(void **state)
 	assert_both_decode(script, "[10] @950 jmp:0>3 jmp:3>5 [11] jmp:5>0");
 }
 
+static void old_kernels_switch_by_the_sched_switch_tracepoint(void **state)
+{
+	struct script *script = *state;
+	const struct {
+		struct perf_event_header header;
+		struct perf_event_attr attr;
+		u64 id;
+	} event = { { FL_PERF_ATTR, 0, sizeof(event) },
+		    { PERF_TYPE_TRACEPOINT, sizeof(event.attr),
+		      .sample_type = FL_PT_SAMPLE_TYPE | PERF_SAMPLE_RAW },
+		    5 };
+	/* In the tracepoint's data, prev_pid is at byte 24 and next_pid at 56. */
+	const struct {
+		struct perf_event_header header;
+		u64 id;
+		s32 pid, tid;
+		u64 time, cpu;
+		u32 size, data[17];
+	} sample = { { PERF_RECORD_SAMPLE, 0, sizeof(sample) },
+		     5,
+		     10,
+		     10,
+		     1000,
+		     0,
+		     68,
+		     { [6] = 10, [14] = 11 } };
+
+	scheduler(script);
+	script->switch_source = FL_PERF_SWITCH_TRACEPOINT;
+	fl_buf_add(&script->sideband, &event, sizeof(event));
+	fl_buf_add(&script->sideband, &sample, sizeof(sample));
+	sync_point(script, 100, KERNEL + 3);
+	ip_packet(script, TIP, KERNEL);
+	assert_both_decode(script, "[10] jmp:3>5 [11] jmp:5>0");
+}
+
+static void an_idle_task_has_a_tid_of_its_own(void **state)
+{
+	struct script *script = *state;
+
+	scheduler(script);
+	switch_tasks(script, 10, 0, 1000, 1100);
+	sync_point(script, 100, KERNEL + 3);
+	ip_packet(script, TIP, KERNEL);
+	assert_both_decode(script, "[10] jmp:3>5 [4194304] jmp:5>0");
+}
+
 static void only_the_slices_in_a_window_are_decoded(void **state)
 {
 	static const u8 padding[16 << 10];
@@ -265,26 +312,26 @@ static void only_the_slices_in_a_window_are_decoded(void **state)
 	assert_int_equal(script->decoded_bytes, script->trace.size / 3);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, script_setup, script_teardown)
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(a_retpoline_takes_its_call_off_the_return_stack),
-		TEST(calls_before_a_sync_point_are_given_once),
-		TEST(erratum_bdm70_puts_an_address_in_a_header_too_early),
-		TEST(erratum_skl014_leaves_a_filter_without_saying_where_to),
-		TEST(an_overflow_keeps_the_branch_before_it),
-		TEST(a_transaction_aborts),
-		TEST(code_of_32_bits_is_decoded_as_such),
-		TEST(pebs_and_event_trace_packets_are_passed_over),
-		TEST(time_comes_from_mtc_and_cyc),
-		TEST(decoding_goes_on_where_missing_code_comes_back),
-		TEST(an_endless_loop_is_a_gap),
-		TEST(the_kernel_patches_itself),
-		TEST(tasks_change_at_switch_to_however_the_clock_lags),
-		TEST(a_sync_point_inside_a_switch_does_not_hasten_it),
-		TEST(only_the_slices_in_a_window_are_decoded),
+		SCRIPTED(a_retpoline_takes_its_call_off_the_return_stack),
+		SCRIPTED(calls_before_a_sync_point_are_given_once),
+		SCRIPTED(erratum_bdm70_puts_an_address_in_a_header_too_early),
+		SCRIPTED(erratum_skl014_leaves_a_filter_without_saying_where_to),
+		SCRIPTED(an_overflow_keeps_the_branch_before_it),
+		SCRIPTED(a_transaction_aborts),
+		SCRIPTED(code_of_32_bits_is_decoded_as_such),
+		SCRIPTED(pebs_and_event_trace_packets_are_passed_over),
+		SCRIPTED(time_comes_from_mtc_and_cyc),
+		SCRIPTED(decoding_goes_on_where_missing_code_comes_back),
+		SCRIPTED(an_endless_loop_is_a_gap),
+		SCRIPTED(the_kernel_patches_itself),
+		SCRIPTED(tasks_change_at_switch_to_however_the_clock_lags),
+		SCRIPTED(a_sync_point_inside_a_switch_does_not_hasten_it),
+		SCRIPTED(old_kernels_switch_by_the_sched_switch_tracepoint),
+		SCRIPTED(an_idle_task_has_a_tid_of_its_own),
+		SCRIPTED(only_the_slices_in_a_window_are_decoded),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of `record --pt` that read sysfs and the rings, against stand-ins for both. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <cmocka.h>
-#include <ftw.h>
-#include <stdio.h>
-#include <sys/stat.h>
-
 #include "record/pt_pmu.h"
 #include "record/pt_ring.h"
+#include "temp_tree.h"
 
 /* As the kernel's driver has them. */
 static const char *const formats[][2] = {
@@ -25,44 +18,26 @@ static const char *const formats[][2] = {
 	{ "type", "8" },
 };
 
-static void put(const char *directory, const char *name, const char *text)
+static void put(const char *tree, const char *name, const char *text)
 {
-	char *path = fl_asprintf("%s/%s", directory, name);
-	FILE *file = fopen(path, "w");
+	char *line = fl_asprintf("%s\n", text);
 
-	assert_non_null(file);
-	fprintf(file, "%s\n", text);
-	fclose(file);
-	free(path);
+	tree_put(tree, name, line, strlen(line));
+	free(line);
 }
 
 static int make_tree(void **state)
 {
-	char *directory = mkdtemp(fl_strdup("/tmp/faultline-pmu-XXXXXX"));
-
-	for (int i = 0; i < 2; i++) {
-		char *below = fl_asprintf("%s/%s", directory, i ? "caps" : "format");
-
-		mkdir(below, 0700);
-		free(below);
-	}
+	*state = tree_create();
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		put(directory, formats[i][0], formats[i][1]);
-	*state = directory;
+		put(*state, formats[i][0], formats[i][1]);
 	return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *where)
-{
-	return remove(path);
 }
 
 static int remove_tree(void **state)
 {
-	int failed = nftw(*state, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-
-	free(*state);
-	return failed;
+	tree_destroy(*state);
+	return 0;
 }
 
 static struct fl_pt_pmu read_pmu(const char *directory)

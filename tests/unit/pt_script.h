@@ -21,6 +21,7 @@ struct script {
 	struct fl_buf trace;
 	struct fl_buf sideband;
 	u64 config;
+	enum fl_perf_switch_source switch_source;
 	const char *filter;
 	struct fl_read_options options;
 	char *images[2];
@@ -128,6 +129,7 @@ static inline struct fl_buf perf_data_of(const struct script *script)
 	const struct fl_perf_pt_info info = { .type = FL_PERF_AUXTRACE_INTEL_PT,
 					      .pmu_type = PMU_TYPE,
 					      .time_mult = 1,
+					      .switch_source = script->switch_source,
 					      .tsc_ctc_numerator = 100,
 					      .tsc_ctc_denominator = 1,
 					      .max_nonturbo_ratio = 20 };
@@ -210,5 +212,7 @@ static inline int script_teardown(void **state)
 	free(script);
 	return 0;
 }
+
+#define SCRIPTED(name) cmocka_unit_test_setup_teardown(name, script_setup, script_teardown)
 
 #endif

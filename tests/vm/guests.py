@@ -59,7 +59,8 @@ class Guests:
             ).strip(),
         }
         command = [ROOT / "scripts/vm", "--kernel", self.kernel, "--cpus", str(batch[0].cpus)]
-        command += ["--numa", "--disk", "64M", "--disk", "64M", "--timeout", str(3 * limit)]
+        command += ["--numa"] if batch[0].cpus > 1 else []
+        command += ["--disk", "64M", "--disk", "64M", "--timeout", str(3 * limit)]
         command += ["--console", self.results / f"console-from-{batch[0]}"]
         command += ["tests/vm/in-guest", self.results, *map(str, batch)]
         guest = subprocess.run(

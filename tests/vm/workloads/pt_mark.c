@@ -25,7 +25,7 @@ int main(int argc, char **argv)
 	if (!mark || sched_setaffinity(0, sizeof(here), &here))
 		return 1;
 	marked_caller();
-	fprintf(mark, "%x %llx %lx %x\n", cpu, __builtin_ia32_rdtsc(),
-		(unsigned long)marked_caller, getpid());
+	fprintf(mark, "%x %llx %lx %x\n", cpu, __builtin_ia32_rdtsc(), (unsigned long)marked_caller,
+		getpid());
 	return fclose(mark) || rename("mark.new", "mark");
 }
