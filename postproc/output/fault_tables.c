@@ -113,8 +113,8 @@ const struct fl_group_layout *fl_fault_layout(enum fl_fault_key key)
 		{ "module", NULL, 0 },
 		{ "source", NULL, 0 },
 		{ "line", NULL, 0 },
-		{ NULL, "MODULE", FL_COLUMN_OPTIONAL },
-		{ NULL, "SOURCE", FL_COLUMN_SHRINK },
+		{ NULL, "MODULE", FL_COLUMN_MINOR },
+		{ NULL, "SOURCE", FL_COLUMN_OPTIONAL },
 		{},
 	};
 	static const struct fl_group_layout layouts[] = {

@@ -41,8 +41,10 @@ void fl_add_time_split(struct fl_buf *out, u64 cpu_ns, u64 blocked_ns, u64 runna
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		if (!parts[i])
 			continue;
-		fl_buf_printf(out, "%s%s %s (%.0f%%)", separator, names[i],
-			      fl_format_duration(parts[i]).text, fl_percent_of(parts[i], whole_ns));
+		fl_buf_printf(out, "%s%.0f%% %s", separator, fl_percent_of(parts[i], whole_ns),
+			      names[i]);
+		if (i)
+			fl_buf_printf(out, " (%s)", fl_format_duration(parts[i]).text);
 		separator = ", ";
 	}
 }

@@ -15,7 +15,7 @@ static inline const char *fl_plural(u64 count)
 	return count == 1 ? "" : "s";
 }
 
-/* Append "on CPU 1.20 ms (80%), blocked...", with only the parts that are not zero. */
+/* Append "80% on CPU, 20% blocked (1.20 ms)", with only the parts that are not zero. */
 void fl_add_time_split(struct fl_buf *out, u64 cpu_ns, u64 blocked_ns, u64 runnable_ns);
 
 #endif

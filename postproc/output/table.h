@@ -14,6 +14,7 @@ enum fl_table_format { FL_FORMAT_TEXT, FL_FORMAT_CSV, FL_FORMAT_JSON };
 enum fl_column_flags {
 	FL_COLUMN_OPTIONAL = BIT(0), /* left out, last first, if the terminal is too narrow */
 	FL_COLUMN_SHRINK = BIT(1), /* a long name, whose middle can be cut to fit the terminal */
+	FL_COLUMN_MINOR = BIT(2), /* left out before any that is optional */
 	FL_COLUMN_RIGHT = BIT(2), /* aligned as numbers are, though its cells are text */
 };
 

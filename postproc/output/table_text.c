@@ -82,14 +82,21 @@ static size_t row_width(const struct fl_text_table *table, size_t limit)
 	return total;
 }
 
+static void drop_columns(struct fl_text_table *table, u32 flag)
+{
+	size_t i = table->columns.count;
+
+	while (i-- && row_width(table, COMFORTABLE_WIDTH) > table->terminal_width)
+		table->columns.items[i].dropped |= table->columns.items[i].flags & flag;
+}
+
 static void fit_terminal(struct fl_text_table *table)
 {
 	size_t room = table->terminal_width;
 	size_t limit = room;
 
-	for (size_t i = table->columns.count; i-- && row_width(table, COMFORTABLE_WIDTH) > room;)
-		table->columns.items[i].dropped = table->columns.items[i].flags &
-						  FL_COLUMN_OPTIONAL;
+	drop_columns(table, FL_COLUMN_MINOR);
+	drop_columns(table, FL_COLUMN_OPTIONAL);
 	while (limit > LEAST_WIDTH && row_width(table, limit) > room)
 		limit--;
 	fl_vec_for_each(column, &table->columns)
