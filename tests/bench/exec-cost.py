@@ -18,7 +18,7 @@ def measure(kernel):
     if FAULTLINE in TRACERS:
         # The first of these fills the caches; the second is what starting and stopping take.
         jobs = [(FAULTLINE, "load execs 0")] * 2 + jobs
-    runs = run_in_guest(kernel, ["--icount", "--aslr"], jobs)
+    runs = run_in_guest(kernel, ["--icount"], jobs)
     costs = {}
     for run in runs:
         if run.count:

@@ -36,6 +36,10 @@ def output_of(*command):
                           errors="replace").stdout
 
 
+def report_of(dump):
+    return json.loads(output_of(TOOL, "report", "--format", "json", dump))
+
+
 @dataclass(frozen=True)
 class Tracer:
     name: str
@@ -116,7 +120,7 @@ class Run:
             sys.exit(f"{self.log}\nthe load gave no result under {tracer.name}")
         self.count, self.each = int(result[1]), float(result[2])
         if isinstance(tracer, Faultline):
-            self.report = json.loads(output_of(TOOL, "report", "--format", "json", self.trace))
+            self.report = report_of(self.trace)
 
     def demand_faults(self, least):
         """A tracer that missed the work would look cheap."""
@@ -131,8 +135,8 @@ def run_in_guest(kernel, options, jobs, prepare=""):
     for index, (tracer, load) in enumerate(jobs):
         script += f"""
             log=$results/{index}.log
-            {{ {tracer.before}; time {{ {tracer.command.replace("{load}", load)}; }}
-              {tracer.after}; }} >log 2>&1 && cp log "$log" || {{ cat log; exit 1; }}
+            {{ {tracer.before}; time {{ {tracer.command.replace("{load}", load)}; }} &&
+              {{ {tracer.after}; }}; }} >log 2>&1 && cp log "$log" || {{ cat log; exit 1; }}
             [ ! -e trace ] || mv trace "$results/{index}.trace" 2>/dev/null
         """
     directory = tempfile.TemporaryDirectory(prefix="faultline-bench.")
