@@ -3,10 +3,10 @@
 #include <linux/cpuhotplug.h>
 #include <linux/mm.h>
 #include <linux/smp.h>
-#include <linux/vmalloc.h>
 
 #include "buffers.h"
 #include "clock.h"
+#include "memory.h"
 #include "writer.h"
 
 DEFINE_PER_CPU_ALIGNED(struct fl_buffer, fl_buffer);
@@ -30,7 +30,7 @@ static int give_pages(unsigned int cpu)
 
 	if (!ring->pages)
 		/* The pages are zeroed before the writer or mmap() can find them. */
-		smp_store_release(&ring->pages, vzalloc_node(ring_size, cpu_to_node(cpu)));
+		smp_store_release(&ring->pages, fl_alloc_table(ring_size, 1, cpu_to_node(cpu)));
 	return 0;
 }
 
@@ -50,7 +50,7 @@ int fl_buffers_create(u32 ring_pages, bool overwrite, u64 slow_ticks)
 
 	ring_size = (size_t)ring_pages * FL_PAGE_SIZE;
 	streaming = !overwrite;
-	/* vmalloc() would wake the OOM killer sooner than fail. */
+	/* Together, too, the rings must leave the machine room to work. */
 	if (ring_size / PAGE_SIZE * num_online_cpus() > si_mem_available() / 2)
 		return -ENOMEM;
 

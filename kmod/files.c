@@ -14,10 +14,10 @@
 #include <linux/hash.h>
 #include <linux/jhash.h>
 #include <linux/log2.h>
-#include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
 #include "files.h"
+#include "memory.h"
 #include "wakeup.h"
 
 #define CACHE_BITS 12
@@ -311,10 +311,10 @@ int fl_files_create(u32 max_files, bool hold_code)
 	table.index_mask = roundup_pow_of_two(max_files) * 2 - 1;
 	table.names_size = max_files * NAME_BYTES_PER_FILE + 4 * FL_PATH_MAX;
 
-	table.cache = vzalloc(sizeof(*table.cache) << CACHE_BITS);
-	table.entries = vzalloc(array_size(max_files + 1, sizeof(*table.entries)));
-	table.index = vzalloc(array_size(table.index_mask + 1, sizeof(*table.index)));
-	table.names = vmalloc(table.names_size);
+	table.cache = fl_alloc_table(1 << CACHE_BITS, sizeof(*table.cache), NUMA_NO_NODE);
+	table.entries = fl_alloc_table(max_files + 1, sizeof(*table.entries), NUMA_NO_NODE);
+	table.index = fl_alloc_table(table.index_mask + 1, sizeof(*table.index), NUMA_NO_NODE);
+	table.names = fl_alloc_table(table.names_size, 1, NUMA_NO_NODE);
 	if (table.cache && table.entries && table.index && table.names)
 		return 0;
 	fl_files_destroy();

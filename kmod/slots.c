@@ -9,8 +9,8 @@
 #include <linux/log2.h>
 #include <linux/pid.h>
 #include <linux/sched/signal.h>
-#include <linux/vmalloc.h>
 
+#include "memory.h"
 #include "slots.h"
 
 #define BUCKET_SIZE 16
@@ -149,8 +149,8 @@ int fl_slots_create(u32 max_tasks, pid_t pid)
 		return -ESRCH;
 	bitmap_zero(refused, 1 << REFUSED_BITS);
 	table.size = max_t(u32, roundup_pow_of_two(max_tasks) * 2, BUCKET_SIZE);
-	table.owners = vzalloc(array_size(table.size, sizeof(*table.owners)));
-	table.slots = vzalloc(array_size(table.size, sizeof(*table.slots)));
+	table.owners = fl_alloc_table(table.size, sizeof(*table.owners), NUMA_NO_NODE);
+	table.slots = fl_alloc_table(table.size, sizeof(*table.slots), NUMA_NO_NODE);
 	if (table.owners && table.slots)
 		return 0;
 	fl_slots_destroy();
