@@ -39,6 +39,8 @@ static void leave_cpu(struct fl_slot *slot, bool preempt, unsigned int state)
 		retire(slot);
 	else if (fl_slot_context(slot) || (all_waits && blocked && !is_idle_task(current)))
 		fl_wait_begin(slot, blocked);
+	else if (blocked)
+		slot->next_cause = FL_CAUSE_NONE; /* it was for this sleep, which is not recorded */
 }
 
 static void enter_cpu(struct task_struct *task)
