@@ -250,7 +250,7 @@ static bool enter(struct fl_slot *slot, struct vm_area_struct *vma, unsigned lon
 	return fault;
 }
 
-/* Returns whether fl_fault_leave() must be called when this attempt returns. */
+/* Returns whether the return of this attempt must be reported. */
 bool fl_fault_enter_slow(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
 			 struct pt_regs *regs)
 {
@@ -315,6 +315,14 @@ void fl_fault_leave_slow(struct fl_slot *slot, vm_fault_t result, u64 now)
 		      now);
 	fault->details.attempt_end = now;
 	fault->state &= ~FL_STATE_IN_HANDLER;
+}
+
+void fl_fault_leave(struct fl_slot *slot, vm_fault_t result)
+{
+	u64 now = fl_now();
+
+	if (!fl_fault_leave_fast(slot, result, now))
+		fl_fault_leave_slow(slot, result, now);
 }
 
 static void end_invalid(struct fl_slot *slot)

@@ -19,6 +19,8 @@ void fl_faults_abandon(struct fl_slot *slot);
 void fl_atomic_faults_abandon(struct fl_slot *slot);
 void fl_fault_begin_kernel(struct fl_slot *slot, unsigned long address, struct pt_regs *regs,
 			   unsigned long error_code);
+/* Both ways of leaving, for a caller that is in no hurry. */
+void fl_fault_leave(struct fl_slot *slot, vm_fault_t result);
 void fl_fault_leave_slow(struct fl_slot *slot, vm_fault_t result, u64 now);
 /* A bad access has ended in a signal, or in the exception fixup for @ip. */
 void fl_fault_end_by_signal(struct fl_slot *slot);
@@ -49,27 +51,31 @@ static __always_inline void fl_fault_begin(struct fl_fault *fault, u32 state, un
 /*
  * On entry to handle_mm_fault(), while @vma is still locked. False means that
  * fl_fault_enter_slow() must be asked. This can be interrupted or preempted anywhere: what would
- * spoil its findings also sets FL_STATE_NOT_BRIEF, which fl_fault_leave() looks at.
+ * spoil its findings also sets FL_STATE_NOT_BRIEF, which fl_fault_leave_fast() looks at.
+ *
+ * With @anonymous, a constant, only such VMAs pass, and the test for a file is compiled out.
  */
 static __always_inline bool fl_fault_enter_fast(struct fl_slot *slot, struct vm_area_struct *vma,
-						unsigned long address, struct pt_regs *regs)
+						const struct pt_regs *regs, bool anonymous)
 {
 	struct fl_fault *fault = &slot->faults[0];
-	unsigned long key = fl_place_key(vma, address);
-	u32 index = fl_place_index(key);
+	long key = fl_place_key(vma, fault->address);
+	const struct fl_place *place = fl_place_of(slot, key);
 
-	if (unlikely(fault->state || !regs || !fl_place_matches(&slot->places[index], key, vma) ||
+	if (unlikely(fault->state || !regs || place->key != key ||
+		     (key < 0 && (anonymous || !fl_place_has_file(place, vma))) ||
 		     fault->ip - slot->code_base >= slot->code_size))
 		return false;
-	fault->word |= slot->code_word | index << FL_BRIEF_PLACE_SHIFT;
+	fault->word |= slot->code_word | place->word;
 	return true;
 }
 
 /*
- * On return from handle_mm_fault(), with interrupts off, if the entry was accepted. The task may
- * have slept into another recording; its slot there has no fault open, and nothing is written.
+ * On return from handle_mm_fault(), with interrupts off, if the entry was accepted. False means
+ * that fl_fault_leave_slow() must follow. The task may have slept into another recording; its slot
+ * there has no fault open, and neither function writes anything.
  */
-static __always_inline void fl_fault_leave(struct fl_slot *slot, vm_fault_t result, u64 now)
+static __always_inline bool fl_fault_leave_fast(struct fl_slot *slot, vm_fault_t result, u64 now)
 {
 	struct fl_buffer *buffer = this_cpu_ptr(&fl_buffer);
 	struct fl_fault *fault = &slot->faults[0];
@@ -83,8 +89,7 @@ static __always_inline void fl_fault_leave(struct fl_slot *slot, vm_fault_t resu
 		     duration >= buffer->brief_duration_limit || now >= buffer->brief_deadline ||
 		     !fl_ring_fits(ring, sizeof(*record)))) {
 		fl_ring_leave(ring);
-		fl_fault_leave_slow(slot, result, now);
-		return;
+		return false;
 	}
 	record = fl_ring_take_event(ring, sizeof(*record));
 	record->word = fault->word | (u32)duration << FL_BRIEF_DURATION_SHIFT;
@@ -93,6 +98,7 @@ static __always_inline void fl_fault_leave(struct fl_slot *slot, vm_fault_t resu
 	record->ip = fault->ip;
 	fault->state = FL_STATE_IDLE;
 	fl_ring_leave(ring);
+	return true;
 }
 
 #endif

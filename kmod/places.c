@@ -113,17 +113,17 @@ static bool write_mapping(struct fl_slot *slot, u8 type, const struct fl_mapping
 	return true;
 }
 
-static bool bind_place(struct fl_slot *slot, u32 index, unsigned long key,
+static bool bind_place(struct fl_slot *slot, struct fl_place *place, long key,
 		       struct vm_area_struct *vma)
 {
-	struct fl_place *place = &slot->places[index];
+	u32 index = place - slot->places;
 	bool written;
 
-	if (fl_place_matches(place, key, vma))
+	if (place->key == key && (key >= 0 || fl_place_has_file(place, vma)))
 		return true;
-	place->key = ~0UL;
+	place->key = FL_NO_PLACE;
+	place->word = index << FL_BRIEF_PLACE_SHIFT;
 	describe_place(slot, &place->mapping, vma, slot->faults[0].address);
-	place->ops = vma->vm_ops;
 	place->file = vma->vm_file;
 	if (place->file) {
 		place->pgoff = vma->vm_pgoff;
@@ -170,10 +170,10 @@ static bool bind_code(struct fl_slot *slot, const struct fl_code *code)
 bool fl_places_bind(struct fl_slot *slot, struct vm_area_struct *vma, unsigned int fault_flags)
 {
 	struct fl_fault *fault = &slot->faults[0];
-	unsigned long key = fl_place_key(vma, fault->address);
-	u32 index = fl_place_index(key);
+	long key = fl_place_key(vma, fault->address);
+	struct fl_place *place = fl_place_of(slot, key);
 
-	if (!bind_place(slot, index, key, vma))
+	if (!bind_place(slot, place, key, vma))
 		return false;
 	if (fault->ip - slot->code_base >= slot->code_size) {
 		const struct fl_code *code = find_code(slot, fault->ip, vma, fault_flags);
@@ -181,7 +181,7 @@ bool fl_places_bind(struct fl_slot *slot, struct vm_area_struct *vma, unsigned i
 		if (!code || !bind_code(slot, code))
 			return false;
 	}
-	fault->word |= slot->code_word | index << FL_BRIEF_PLACE_SHIFT;
+	fault->word |= slot->code_word | place->word;
 	return true;
 }
 

@@ -6,37 +6,34 @@
 #ifndef FL_PLACES_H
 #define FL_PLACES_H
 
-#include <linux/hash.h>
+#include <linux/log2.h>
 
 #include "slot.h"
 
-/* Differs between any two 4 GiB windows of the VMAs that one address space has at one time. */
-static __always_inline unsigned long fl_place_key(const struct vm_area_struct *vma,
-						  unsigned long address)
+/*
+ * Differs between any two 4 GiB windows of the VMAs that one address space has at one time. It is
+ * negative, as the kernel's addresses are, unless the VMA is anonymous.
+ */
+static __always_inline long fl_place_key(const struct vm_area_struct *vma, u64 address)
 {
-	return vma->vm_start + (address >> 32);
+	return (vma->vm_start + (address >> 32)) ^ (unsigned long)vma->vm_ops;
 }
 
-static __always_inline u32 fl_place_index(unsigned long key)
+static __always_inline struct fl_place *fl_place_of(struct fl_slot *slot, long key)
 {
-	/* Page numbers are what the multiplier spreads best, so the key's low bits go on top. */
-	return hash_32(ror32(key, PAGE_SHIFT), ilog2(FL_PLACES));
+	/* The golden ratio twice: in the low 20 bits for page numbers, and in all for windows. */
+	return &slot->places[(u32)key * 0x61c61c89U >> (32 - ilog2(FL_PLACES))];
 }
 
 /*
- * After munmap() and mmap() the same address, VMA and even struct file may well be those of
- * another file, so the inode is compared by number and not by its address.
+ * The rest of the test for a VMA that is not anonymous. After munmap() and mmap() the same
+ * address, VMA and even struct file may well be another file's, so the inode goes by its number.
  */
-static __always_inline bool fl_place_matches(const struct fl_place *place, unsigned long key,
-					     const struct vm_area_struct *vma)
+static __always_inline bool fl_place_has_file(const struct fl_place *place,
+					      const struct vm_area_struct *vma)
 {
-	const struct file *file;
+	const struct file *file = vma->vm_file;
 
-	if (unlikely(place->key != key || place->ops != vma->vm_ops))
-		return false;
-	if (likely(!vma->vm_ops))
-		return true;
-	file = vma->vm_file;
 	if (unlikely(place->file != file))
 		return false;
 	return !file || (place->pgoff == vma->vm_pgoff && place->vm_flags == vma->vm_flags &&

@@ -66,15 +66,17 @@ struct fl_atomic_fault {
 	u32 facts;
 };
 
+#define FL_NO_PLACE (-1L)
+
 /* A VMA that the current ring page describes, and what it takes to recognise it again. */
 struct fl_place {
-	unsigned long key; /* see fl_place_key() */
-	const struct vm_operations_struct *ops;
+	long key; /* see fl_place_key() */
+	u32 word; /* its index, as a brief record has it */
+	u32 generation;
 	const struct file *file;
 	unsigned long pgoff;
 	unsigned long vm_flags;
 	u64 inode;
-	u32 generation;
 	struct fl_mapping mapping;
 };
 
@@ -188,7 +190,7 @@ static inline void fl_slot_forget_page(struct fl_slot *slot)
 	int i;
 
 	for (i = 0; i < FL_PLACES; i++)
-		slot->places[i].key = ~0UL;
+		slot->places[i].key = FL_NO_PLACE;
 	slot->codes_in_page = 0;
 	slot->code_size = 0;
 	if (fl_in_fault(slot))

@@ -14,7 +14,9 @@
 
 /* See direct_stubs.S. */
 void fl_direct_trampoline(void);
-typeof(handle_mm_fault) fl_handle_mm_fault_body, fl_direct_wrapper;
+vm_fault_t fl_direct_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
+			     struct pt_regs *regs, struct fl_slot *slot);
+typeof(handle_mm_fault) fl_handle_mm_fault_body;
 
 /* Tasks whose stack leads back into the wrapper. They migrate, so only the sum has a meaning. */
 static DEFINE_PER_CPU(long, in_wrapper);
@@ -26,48 +28,80 @@ static DEFINE_MUTEX(pin_lock);
 static bool attached;
 static bool pinned; /* we hold a reference to the module */
 
-static __always_inline vm_fault_t follow_attempt(struct vm_area_struct *vma, unsigned long address,
-						 unsigned int flags, struct pt_regs *regs)
-{
-	vm_fault_t result = fl_handle_mm_fault_body(vma, address, flags, regs);
-	struct fl_slot *slot;
+/*
+ * From here to the wrapper, whatever is uncommon is a function of its own, reached by a tail call.
+ * The common case then makes no call but the one, and has no register to save.
+ */
 
-	local_irq_disable();
-	slot = fl_current_slot();
-	if (likely(slot))
-		fl_fault_leave(slot, result, fl_now());
+static __always_inline vm_fault_t leave_wrapper(vm_fault_t result)
+{
 	local_irq_enable();
+	this_cpu_dec(in_wrapper);
 	return result;
 }
 
-/* Apart, so that the common case need not keep its arguments across a call. */
-static noinline vm_fault_t wrap_slowly(struct vm_area_struct *vma, unsigned long address,
-				       unsigned int flags, struct pt_regs *regs)
+static noinline vm_fault_t leave_uncommon(struct fl_slot *slot, vm_fault_t result, u64 now)
+{
+	fl_fault_leave_slow(slot, result, now);
+	return leave_wrapper(result);
+}
+
+static noinline vm_fault_t leave_without_tsc(struct fl_slot *slot, vm_fault_t result)
+{
+	fl_fault_leave(slot, result);
+	return leave_wrapper(result);
+}
+
+static __always_inline vm_fault_t follow_attempt(struct vm_area_struct *vma, unsigned long address,
+						 unsigned int flags, struct pt_regs *regs)
+{
+	struct fl_slot *slot;
+	vm_fault_t result;
+	u64 now;
+
+	result = fl_handle_mm_fault_body(vma, address, flags, regs);
+	local_irq_disable();
+	slot = fl_current_slot();
+	if (unlikely(!slot))
+		return leave_wrapper(result);
+	if (!fl_tsc_in_use())
+		return leave_without_tsc(slot, result);
+	now = rdtsc();
+	if (unlikely(!fl_fault_leave_fast(slot, result, now)))
+		return leave_uncommon(slot, result, now);
+	return leave_wrapper(result);
+}
+
+static noinline vm_fault_t wrap_uncommon(struct vm_area_struct *vma, unsigned long address,
+					 unsigned int flags, struct pt_regs *regs)
 {
 	vm_fault_t result;
 
 	this_cpu_inc(in_wrapper);
 	if (fl_fault_enter_slow(vma, address, flags, regs))
-		result = follow_attempt(vma, address, flags, regs);
-	else
-		result = fl_handle_mm_fault_body(vma, address, flags, regs);
+		return follow_attempt(vma, address, flags, regs);
+	result = fl_handle_mm_fault_body(vma, address, flags, regs);
 	this_cpu_dec(in_wrapper);
 	return result;
 }
 
-/* Until it counts itself in, this does not sleep, so Tasks RCU protects it and the slot. */
-vm_fault_t fl_direct_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
-			     struct pt_regs *regs)
+static noinline vm_fault_t wrap_file(struct vm_area_struct *vma, unsigned long address,
+				     unsigned int flags, struct pt_regs *regs, struct fl_slot *slot)
 {
-	struct fl_slot *slot = fl_current_slot();
-	vm_fault_t result;
-
-	if (unlikely(!slot || !fl_fault_enter_fast(slot, vma, address, regs)))
-		return wrap_slowly(vma, address, flags, regs);
+	if (!fl_fault_enter_fast(slot, vma, regs, false))
+		return wrap_uncommon(vma, address, flags, regs);
 	this_cpu_inc(in_wrapper);
-	result = follow_attempt(vma, address, flags, regs);
-	this_cpu_dec(in_wrapper);
-	return result;
+	return follow_attempt(vma, address, flags, regs);
+}
+
+/* Until a task has counted itself in it does not sleep, so Tasks RCU protects this and @slot. */
+vm_fault_t fl_direct_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
+			     struct pt_regs *regs, struct fl_slot *slot)
+{
+	if (unlikely(!fl_fault_enter_fast(slot, vma, regs, true)))
+		return wrap_file(vma, address, flags, regs, slot);
+	this_cpu_inc(in_wrapper);
+	return follow_attempt(vma, address, flags, regs);
 }
 
 /* While detached the counters only fall, so a sum that races with them errs on the high side. */

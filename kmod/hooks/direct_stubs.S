@@ -5,7 +5,8 @@
  *   handle_mm_fault's fentry call -> fl_direct_trampoline, which returns to .Ldiverted
  *     -> fl_direct_wrapper -> fl_handle_mm_fault_body -> the rest of handle_mm_fault
  *
- * For any other, the trampoline returns straight into handle_mm_fault. No register is changed.
+ * For any other, the trampoline returns straight into handle_mm_fault. The four arguments
+ * are never touched; the slot goes to the wrapper as a fifth.
  */
 #include <linux/linkage.h>
 #include <linux/objtool.h>
@@ -27,8 +28,9 @@
 SYM_FUNC_START(fl_direct_trampoline)
 	ANNOTATE_NOENDBR	/* called directly, or returned to */
 	FL_CALL_DEPTH_ACCOUNT
-	cmpq	$0, PER_CPU_VAR(fl_running_slot)
-	je	1f
+	movq	PER_CPU_VAR(fl_running_slot), %r8
+	testq	%r8, %r8
+	jz	1f
 	movq	$.Ldiverted, (%rsp)
 1:	RET
 SYM_FUNC_END(fl_direct_trampoline)

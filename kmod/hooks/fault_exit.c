@@ -24,20 +24,14 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *probed)
 	/* An int3 kprobe, used where the function has no ftrace site, runs as an NMI. */
 	if (unlikely(irqs_disabled()))
 		return 1;
-	return !fl_fault_enter_fast(slot, vma, address, regs) &&
+	return !fl_fault_enter_fast(slot, vma, regs, false) &&
 	       !fl_fault_enter_slow(vma, address, flags, regs);
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *probed)
 {
-	struct fl_slot *slot;
-	unsigned long flags;
-
-	local_irq_save(flags);
-	slot = fl_current_slot();
-	if (slot)
-		fl_fault_leave(slot, (__force vm_fault_t)regs_return_value(probed), fl_now());
-	local_irq_restore(flags);
+	fl_with_current_slot(slot,
+			     fl_fault_leave(slot, (__force vm_fault_t)regs_return_value(probed)));
 	return 0;
 }
 
