@@ -48,6 +48,7 @@ static struct fl_diff_side describe(const struct fl_group *group)
 	group = group ?: &empty;
 	side.count = group->count;
 	side.total_ns = group->latency.total_ns;
+	side.runnable_ns = group->runnable_ns;
 	side.percentiles = fl_histogram_percentiles(&group->latency);
 	fl_histogram_visit(&group->latency, add_bucket, &side);
 	return side;
@@ -150,18 +151,24 @@ struct whole {
 	double new_ns;
 };
 
+/* Time spent waiting for a CPU says more about the machine's other work than about the job. */
+static double own_ns(const struct fl_diff_side *side)
+{
+	return growth(side->runnable_ns, side->total_ns);
+}
+
 static struct whole whole_of(const struct fl_diff *diff, enum fl_diff_by by)
 {
 	const struct fl_diff_row *totals = diff->rows[FL_DIFF_TOTAL].items;
 	struct whole whole = {};
 
 	if (by != FL_DIFF_PHASE) {
-		whole.old_ns += totals[FAULTS].old.total_ns;
-		whole.new_ns += totals[FAULTS].new.total_ns;
+		whole.old_ns += own_ns(&totals[FAULTS].old);
+		whole.new_ns += own_ns(&totals[FAULTS].new);
 	}
 	if (by != FL_DIFF_KIND) {
-		whole.old_ns += totals[EXECS].old.total_ns;
-		whole.new_ns += totals[EXECS].new.total_ns;
+		whole.old_ns += own_ns(&totals[EXECS].old);
+		whole.new_ns += own_ns(&totals[EXECS].new);
 	}
 	return whole;
 }

@@ -33,6 +33,7 @@ const char *fl_diff_by_name(enum fl_diff_by by);
 struct fl_diff_side {
 	u64 count;
 	u64 total_ns;
+	u64 runnable_ns;
 	struct fl_percentiles percentiles;
 	double typical_ns; /* the mean, with the slowest tenth cut down to the 90th percentile */
 	double variance; /* of @total_ns */
