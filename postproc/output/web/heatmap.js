@@ -39,7 +39,7 @@ function timePlot(data, kinds) {
 		marks,
 		height: 64,
 		ticks: [[100, formatDuration(most)], [0, "0"]],
-		caption: `fault time in each ${formatDuration(data.slots.width).replace(/\.0+ /, " ")}`,
+		caption: `Fault time in each ${formatDuration(data.slots.width).replace(/\.0+ /, " ")}`,
 		describe: (slot) => [
 			`${plural(columns[slot].count, "fault")}, ${formatDuration(columns[slot].time)}`,
 			...kindLines(data, columns[slot].parts, formatDuration),
@@ -75,9 +75,9 @@ function latencyPlot(data, kinds, span) {
 	}
 	return plot({
 		marks,
-		height: 260,
+		height: 240,
 		ticks: span.ticks.map(([bin, label]) => [(bin - span.low) / binsPerRow, label]),
-		caption: "each fault's duration; a stronger colour is more faults",
+		caption: "Faults by duration: a stronger colour is more faults",
 		describe(slot, row) {
 			const cell = cells.get(slot * rows + row);
 

@@ -5,6 +5,8 @@
 /* exported offsetMap */
 "use strict";
 
+const FEWEST_SLOTS = 16;
+
 // `cells` has three numbers a cell: how far it is past the one before, its faults and its reads.
 function offsetCells({ cells, rows }) {
 	const decoded = [];
@@ -17,16 +19,24 @@ function offsetCells({ cells, rows }) {
 	return decoded;
 }
 
-function offsetPlot(data, offsets) {
-	const cells = offsetCells(offsets);
+// The slots in which the file faulted, as [first, count]: often a small part of the recording.
+function activeSlots(data, cells) {
+	const last = cells.at(-1).slot;
+	const margin = Math.max(1, Math.ceil((FEWEST_SLOTS - (last - cells[0].slot)) / 2));
+	const first = Math.max(0, cells[0].slot - margin);
+
+	return [first, Math.min(last + margin + 1, data.slots.count) - first];
+}
+
+function offsetPlot(data, offsets, cells, [first, count]) {
 	const most = Math.max(...cells.map((cell) => cell.faults));
-	const marks = new Marks(data.slots.count, offsets.rows);
+	const marks = new Marks(count, offsets.rows);
 	const edge = (row) => formatSize(row * offsets.rowBytes).replace(/\.0+ /, " ");
 	const step = 2 ** Math.max(0, Math.ceil(Math.log2(offsets.rows / 6)));
 	const ticks = [];
 
 	for (const cell of cells) {
-		marks.addCell(cell.slot, cell.row, data.kindColors[cell.reads ? "file-io" : "file"],
+		marks.addCell(cell.slot - first, cell.row, data.kindColors[cell.reads ? "file-io" : "file"],
 			cell.faults, most);
 	}
 	for (let row = 0; row <= offsets.rows; row += step)
@@ -39,7 +49,7 @@ function offsetPlot(data, offsets) {
 		return [row !== null && `offsets ${edge(row)} to ${edge(row + 1)}`,
 			`${plural(sum("faults"), "fault")}, ${formatCount(sum("reads"))} read from disk`];
 	}
-	return plot({ marks, height: 250, ticks, describe });
+	return plot({ marks, height: 266, ticks, describe });
 }
 
 // Gives a function that shows the map of a file's series, which may be undefined.
@@ -57,7 +67,10 @@ function offsetMap(data, range) {
 				"No fault was in a file."));
 			return;
 		}
-		chart.show([offsetPlot(data, offsets)]);
+		const cells = offsetCells(offsets);
+		const slots = activeSlots(data, cells);
+
+		chart.show([offsetPlot(data, offsets, cells, slots)], ...slots);
 		byId("offset-map").replaceChildren(html("figcaption", {},
 			html("span.mono", {}, series.name),
 			offsets.size > 0 && html("span.muted", {}, ` · ${formatSize(offsets.size)}`)),

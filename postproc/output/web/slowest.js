@@ -6,6 +6,8 @@
 "use strict";
 
 const MOST_STORIES = 20;
+const SHORT_CALL_SHARE = 0.005;
+const SHORTEST_RUN = 5;
 const STATES = [["running", "on a CPU"], ["blocked", "blocked"], ["runnable", "waiting for a CPU"]];
 
 const stateParts = (story) => STATES.map(([state]) => [story[state], `var(--${state})`]);
@@ -68,11 +70,32 @@ function stepLines(data, story, step) {
 	stackLine(data, step.stack)];
 }
 
+// A loop's many short calls would bury the one that matters, so a run of them folds into a line.
 function callLines(data, story) {
-	return story.calls.map(([index, depth, at, duration]) => stepLine(story,
-		html("span.mono", { style: { paddingLeft: `${Math.min(depth, 30) * 10}px` } },
-			data.functions[index]),
-		at, [[duration, "var(--running)"]]));
+	const calls = story.calls.map(([index, depth, at, duration]) => ({
+		name: data.functions[index], depth, at, duration,
+		short: duration < story.duration * SHORT_CALL_SHARE,
+	}));
+	const line = ({ name, depth, at, duration }) => stepLine(story,
+		html("span.mono", { style: { paddingLeft: `${Math.min(depth, 30) * 10}px` } }, name),
+		at, [[duration, "var(--running)"]]);
+	const lines = [];
+
+	for (let first = 0, end = 1; first < calls.length; first = end++) {
+		const { depth, at, short } = calls[first];
+
+		while (short && calls[end]?.short && calls[end].depth >= depth)
+			end++;
+		const run = calls.slice(first, end);
+		const outer = run.filter((call) => call.depth === depth);
+		const names = [...new Set(outer.map((call) => call.name))].join(", ");
+		const duration = outer.reduce((sum, call) => sum + call.duration, 0);
+		const name = `${plural(run.length, "short call")}: ${names}`;
+
+		lines.push(...run.length < SHORTEST_RUN ? run.map(line) : [html("details.run", {},
+			html("summary", {}, line({ name, depth, at, duration })), run.map(line))]);
+	}
+	return lines;
 }
 
 function storyBody(data, story) {

@@ -62,7 +62,7 @@ function plot({ marks, height, ticks, caption, describe }) {
 		ticks.map(([y, label]) =>
 			html("div.tick", { style: { bottom: percent(y, marks.height) } },
 				html("span", {}, label))),
-		marks.draw(), caption && html("span.caption", {}, caption));
+		marks.draw());
 
 	function describeAt(slot, clientY) {
 		const box = element.getBoundingClientRect();
@@ -73,7 +73,7 @@ function plot({ marks, height, ticks, caption, describe }) {
 			return null;
 		return describe(slot, Math.floor((box.bottom - clientY) / box.height * marks.height));
 	}
-	return { element, describeAt };
+	return { elements: caption ? [html("p.caption", {}, caption), element] : [element], describeAt };
 }
 
 class Brush {
@@ -81,11 +81,13 @@ class Brush {
 		this.range = range;
 		this.area = area;
 		this.plots = [];
+		this.first = 0; // these are the slots that the chart spans
+		this.count = range.slots.count;
 		this.slot = 0;
 		this.anchor = null; // the other end of a selection that is being made
 		this.before = html("div.veil.before");
 		this.after = html("div.veil.after");
-		this.cursor = html("div.slot-cursor", { style: { width: this.share(1) } });
+		this.cursor = html("div.slot-cursor");
 
 		range.watch(() => this.veil(range.from, range.to));
 		area.addEventListener("pointerdown", (event) => this.press(event));
@@ -97,15 +99,24 @@ class Brush {
 		area.addEventListener("blur", hideTooltip);
 	}
 
+	show(plots, first, count) {
+		Object.assign(this, { plots, first, count });
+		this.area.replaceChildren(...plots.flatMap((one) => one.elements), this.before,
+			this.after, this.cursor);
+		this.cursor.style.width = this.share(1);
+		this.goTo(this.slot);
+		this.cancel();
+	}
+
 	share(slots) {
-		return percent(slots, this.range.slots.count);
+		return percent(Math.max(0, Math.min(slots, this.count)), this.count);
 	}
 
 	veil(from, to) {
-		this.before.style.width = this.share(from);
-		this.after.style.width = this.share(this.range.slots.count - to);
-		this.before.classList.toggle("hide", from === 0);
-		this.after.classList.toggle("hide", to === this.range.slots.count);
+		this.before.style.width = this.share(from - this.first);
+		this.after.style.width = this.share(this.first + this.count - to);
+		this.before.classList.toggle("hide", from <= this.first);
+		this.after.classList.toggle("hide", to >= this.first + this.count);
 	}
 
 	selection() {
@@ -113,14 +124,14 @@ class Brush {
 	}
 
 	goTo(slot) {
-		this.slot = Math.max(0, Math.min(slot, this.range.slots.count - 1));
-		this.cursor.style.left = this.share(this.slot);
+		this.slot = Math.max(this.first, Math.min(slot, this.first + this.count - 1));
+		this.cursor.style.left = this.share(this.slot - this.first);
 	}
 
 	follow(event) {
 		const box = this.area.getBoundingClientRect();
 
-		this.goTo(Math.floor((event.clientX - box.left) / box.width * this.range.slots.count));
+		this.goTo(this.first + Math.floor((event.clientX - box.left) / box.width * this.count));
 	}
 
 	tell(x, y, pointerY) {
@@ -167,7 +178,7 @@ class Brush {
 	}
 
 	key(event) {
-		const { count } = this.range.slots;
+		const { count } = this;
 		const step = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10,
 			Home: -count, End: count, Enter: 0 }[event.key];
 		const selecting = event.shiftKey || event.key === "Enter";
@@ -185,7 +196,7 @@ class Brush {
 	}
 }
 
-// Gives the chart's element, and show(plots) to fill it.
+// Gives the chart's element, and show(plots, first, count) to fill it for those slots.
 function timeChart(range, name, mostTicks) {
 	const area = html("div.plots", {
 		tabindex: 0,
@@ -193,14 +204,12 @@ function timeChart(range, name, mostTicks) {
 		"aria-label": `${name}. Arrow keys move in time, Shift selects, and Escape shows all.`,
 	});
 	const brush = new Brush(range, area);
+	const element = html("div.chart", {}, area, axis([]));
 
-	return {
-		element: html("div.chart", {}, area,
-			timeAxis(range, range.timeOf(0), range.timeOf(range.slots.count), mostTicks)),
-		show(plots) {
-			brush.plots = plots;
-			area.replaceChildren(...plots.map((one) => one.element), brush.before,
-				brush.after, brush.cursor);
-		},
-	};
+	function show(plots, first = 0, count = range.slots.count) {
+		brush.show(plots, first, count);
+		element.lastChild.replaceWith(
+			timeAxis(range, range.timeOf(first), range.timeOf(first + count), mostTicks));
+	}
+	return { element, show };
 }
