@@ -22,7 +22,9 @@ def find_program(name):
 class Browser(webdriver.Chrome):
     def __init__(self):
         options = webdriver.ChromeOptions()
-        options.binary_location = find_program("chromium")
+        # The shell has no browser window to draw, and takes much less CPU time.
+        shell = shutil.which("chromium-headless-shell")
+        options.binary_location = shell or find_program("chromium")
         options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
         for flag in FLAGS.split():
             options.add_argument(flag)

@@ -205,7 +205,8 @@ def test_several_dumps_and_none_of_their_faults(browser, recording):
 
 def test_a_dump_is_never_overwritten(recording):
     before = recording.dump.read_bytes()
-    assert "is a recording" in recording.faultline("report", "--html", recording.dump, status=2).stderr
+    result = recording.faultline("report", "--html", recording.dump, status=2)
+    assert "is a recording" in result.stderr
     assert recording.dump.read_bytes() == before
 
 

@@ -8,12 +8,9 @@ const byId = (id) => document.getElementById(id);
 
 function fillElement(element, attributes, children) {
 	for (const [name, value] of Object.entries(attributes)) {
-		if (name === "style")
-			Object.assign(element.style, value);
-		else if (typeof value === "function")
-			element.addEventListener(name, value);
-		else if (value !== undefined)
-			element.setAttribute(name, value);
+		if (name === "style") Object.assign(element.style, value);
+		else if (typeof value === "function") element.addEventListener(name, value);
+		else if (value !== undefined) element.setAttribute(name, value);
 	}
 	element.append(...children.flat().filter((child) => child || child === 0));
 	return element;
@@ -35,7 +32,7 @@ function svg(tag, attributes = {}, ...children) {
 }
 
 // For a style.
-const percent = (part, whole) => `${whole ? 100 * part / whole : 0}%`;
+const percent = (part, whole) => `${whole ? (100 * part) / whole : 0}%`;
 
 const swatch = (color) => html("span.swatch", { style: { background: color } });
 const legendItems = (items) => items.map(([name, color]) => html("span", {}, swatch(color), name));
@@ -44,24 +41,37 @@ const emptyNote = (text) => html("p.empty", {}, text);
 function pathLabel(path) {
 	const name = path.startsWith("/") ? path.lastIndexOf("/") + 1 : 0;
 
-	return html(name ? "span.path" : "span", { title: path },
-		html("bdi", { dir: "ltr" }, html("span.muted", {}, path.slice(0, name)), path.slice(name)));
+	return html(
+		name ? "span.path" : "span",
+		{ title: path },
+		html(
+			"bdi",
+			{ dir: "ltr" },
+			html("span.muted", {}, path.slice(0, name)),
+			path.slice(name),
+		),
+	);
 }
 
 // `parts` are [value, colour], and a bar of the full width stands for `whole`.
 function stackedBar(parts, whole) {
 	const sum = parts.reduce((total, [value]) => total + value, 0);
 
-	return html("div.bar", { style: { width: percent(sum, whole) } },
+	return html(
+		"div.bar",
+		{ style: { width: percent(sum, whole) } },
 		parts.map(([value, background]) =>
-			html("span", { style: { width: percent(value, sum), background } })));
+			html("span", { style: { width: percent(value, sum), background } }),
+		),
+	);
 }
 
 // Each of `lines` is a string, or an array of strings and elements.
 function showTooltip(x, y, lines) {
 	const tooltip = byId("tooltip");
 	const gap = 14;
-	const fit = (at, size, room) => Math.max(0, at + gap + size < room ? at + gap : at - gap - size);
+	const fit = (at, size, room) =>
+		Math.max(0, at + gap + size < room ? at + gap : at - gap - size);
 
 	tooltip.replaceChildren(...lines.filter(Boolean).map((line) => html("div", {}, line)));
 	tooltip.classList.remove("hide");

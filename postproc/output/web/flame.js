@@ -12,14 +12,14 @@ const TEXT_INSET = 3;
 function fitLabel(label, width) {
 	const room = Math.floor((width - 2 * TEXT_INSET) / CHARACTER_WIDTH);
 
-	if (room < 3)
-		return "";
-	if ([...label].length <= room)
-		return label;
+	if (room < 3) return "";
+	if ([...label].length <= room) return label;
 	const mark = label.startsWith("/") ? label.lastIndexOf("/") : label.indexOf("`");
 	const characters = [...label.slice(mark + 1)];
 
-	return (characters.length > room ? [...characters.slice(0, room - 2), ".."] : characters).join("");
+	return (
+		characters.length > room ? [...characters.slice(0, room - 2), ".."] : characters
+	).join("");
 }
 
 // What is not a regular expression, such as "operator[", is looked for as it stands.
@@ -38,8 +38,8 @@ function compilePattern(pattern, ignoreCase) {
  * depth[i], its own weight self[i], in a comparison old[i] too, and looks[look[i]], which is
  * [label, colour].
  *
- * `view` has width, rowHeight and the narrowest frame to draw; `downward` to hang the graph from its root; optionally
- * formatWeight(weight); and the callbacks onPoint(text) and onZoom(zoomed).
+ * `view` has width, rowHeight and the narrowest frame to draw; `downward` to hang the graph from
+ * its root; optionally formatWeight(weight); and the callbacks onPoint(text) and onZoom(zoomed).
  */
 class FlameGraph {
 	constructor(group, data, view) {
@@ -82,8 +82,7 @@ class FlameGraph {
 		const totals = new Float64Array(this.count);
 
 		totals.set(selves);
-		for (let i = this.count - 1; i > 0; i--)
-			totals[this.parent[i]] += totals[i];
+		for (let i = this.count - 1; i > 0; i--) totals[this.parent[i]] += totals[i];
 		return totals;
 	}
 
@@ -98,8 +97,7 @@ class FlameGraph {
 			next[depth] += this.width(i);
 			return next[depth + 1];
 		});
-		if (!this.width(this.zoomed))
-			this.zoomed = this.cursor = 0;
+		if (!this.width(this.zoomed)) this.zoomed = this.cursor = 0;
 	}
 
 	width(i) {
@@ -113,15 +111,16 @@ class FlameGraph {
 	describe(i) {
 		const total = this.total[i];
 		const old = this.oldTotal[i];
-		const weight = this.view.formatWeight?.(total) ??
+		const weight =
+			this.view.formatWeight?.(total) ??
 			`${formatCount(total)} ${this.data.unit}`;
 		let change = "";
 
 		if (old)
-			change = `; was ${formatCount(old)}, ${total < old ? "" : "+"}` +
+			change =
+				`; was ${formatCount(old)}, ${total < old ? "" : "+"}` +
 				formatPercent(total - old, old);
-		else if (this.data.old)
-			change = "; new";
+		else if (this.data.old) change = "; new";
 		const share = i ? formatPercent(total, this.total[0], 2) : "100%";
 
 		return `${this.label(i)} (${weight}, ${share}${change})`;
@@ -150,17 +149,21 @@ class FlameGraph {
 		const element = this.elements.get(i) || this.create(i);
 		const [title, rect, text] = element.children;
 
-		if (this.reweighed)
-			title.textContent = this.describe(i);
+		if (this.reweighed) title.textContent = this.describe(i);
 		rect.setAttribute("x", x.toFixed(2));
 		rect.setAttribute("width", (width > 4 ? width - 1 : width).toFixed(2));
 		text.setAttribute("x", (x + TEXT_INSET).toFixed(2));
 		text.textContent = fitLabel(this.label(i), width);
-		element.setAttribute("class", [
-			i < this.zoomed ? "ancestor" : "",
-			i && this.matches[this.data.look[i]] ? "match" : "",
-			i === this.cursor ? "cursor" : "",
-		].join(" ").trim());
+		element.setAttribute(
+			"class",
+			[
+				i < this.zoomed ? "ancestor" : "",
+				i && this.matches[this.data.look[i]] ? "match" : "",
+				i === this.cursor ? "cursor" : "",
+			]
+				.join(" ")
+				.trim(),
+		);
 		this.shown.add(i);
 		this.rows = Math.max(this.rows, this.data.depth[i] + 1);
 	}
@@ -176,13 +179,15 @@ class FlameGraph {
 			this.place(i, 0, this.view.width);
 		for (let i = this.zoomed + 1; i < this.end[this.zoomed]; i++) {
 			if (this.width(i) * scale >= this.view.narrowest)
-				this.place(i, (this.start[i] - left) * scale, this.width(i) * scale);
-			else
-				i = this.end[i] - 1;
+				this.place(
+					i,
+					(this.start[i] - left) * scale,
+					this.width(i) * scale,
+				);
+			else i = this.end[i] - 1;
 		}
 		for (const i of before) {
-			if (!this.shown.has(i))
-				this.elements.get(i).setAttribute("class", "hide");
+			if (!this.shown.has(i)) this.elements.get(i).setAttribute("class", "hide");
 		}
 		this.view.onZoom(this.zoomed !== 0);
 	}
@@ -213,15 +218,19 @@ class FlameGraph {
 	// Where an arrow key leads from the cursor; undefined if nowhere.
 	neighbour(key) {
 		const frames = [...this.shown].sort((a, b) => a - b);
-		const row = frames.filter((i) => this.data.depth[i] === this.data.depth[this.cursor]);
-		const [inward, outward] = this.view.downward ?
-			["ArrowUp", "ArrowDown"] : ["ArrowDown", "ArrowUp"];
+		const row = frames.filter(
+			(i) => this.data.depth[i] === this.data.depth[this.cursor],
+		);
+		const [inward, outward] = this.view.downward
+			? ["ArrowUp", "ArrowDown"]
+			: ["ArrowDown", "ArrowUp"];
 
 		return {
 			ArrowLeft: row[row.indexOf(this.cursor) - 1],
 			ArrowRight: row[row.indexOf(this.cursor) + 1],
 			[inward]: this.cursor ? this.parent[this.cursor] : undefined,
-			[outward]: frames.filter((i) => this.parent[i] === this.cursor)
+			[outward]: frames
+				.filter((i) => this.parent[i] === this.cursor)
 				.sort((a, b) => this.width(b) - this.width(a))[0],
 		}[key];
 	}
@@ -244,14 +253,19 @@ class FlameGraph {
 	}
 
 	listen() {
-		const frameOf = (event) => Number(event.target.closest("[data-frame]").dataset.frame);
+		const frameOf = (event) =>
+			Number(event.target.closest("[data-frame]").dataset.frame);
 
 		this.group.setAttribute("tabindex", 0);
-		this.group.setAttribute("aria-label", "Flame graph. Arrow keys move, and Enter zooms.");
+		this.group.setAttribute(
+			"aria-label",
+			"Flame graph. Arrow keys move, and Enter zooms.",
+		);
 		this.group.addEventListener("click", (event) => this.zoom(frameOf(event)));
 		this.group.addEventListener("keydown", (event) => this.onKey(event));
-		this.group.addEventListener("mouseover",
-			(event) => this.view.onPoint(this.describe(frameOf(event))));
+		this.group.addEventListener("mouseover", (event) =>
+			this.view.onPoint(this.describe(frameOf(event))),
+		);
 		this.group.addEventListener("mouseout", () => this.view.onPoint(""));
 	}
 }

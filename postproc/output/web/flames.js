@@ -14,8 +14,7 @@ const FLAME_TABS = [
 
 // `slices` has three numbers for each slot in which a frame had weight of its own.
 function weightsIn(flame, range) {
-	if (range.isAll || !flame.slices.length)
-		return flame.self;
+	if (range.isAll || !flame.slices.length) return flame.self;
 	const weights = new Float64Array(flame.self.length);
 
 	for (let i = 0; i < flame.slices.length; i += 3) {
@@ -66,11 +65,11 @@ function showFlames(data, range) {
 	function choose(index) {
 		const [key, , about] = tabs[index];
 
-		if (!panels.has(key))
-			panels.set(key, flamePanel(data.flames[key], about));
+		if (!panels.has(key)) panels.set(key, flamePanel(data.flames[key], about));
 		panel = panels.get(key);
 		[...byId("flame-tabs").children].forEach((tab, i) =>
-			tab.setAttribute("aria-pressed", i === index));
+			tab.setAttribute("aria-pressed", i === index),
+		);
 		container.replaceChildren(panel.element);
 		byId("flame-legend").replaceChildren(...legendItems(data.flames[key].legend));
 		panel.graph.view.onPoint("");
@@ -82,7 +81,8 @@ function showFlames(data, range) {
 		return;
 	}
 	byId("flame-tabs").append(
-		...tabs.map(([, title], i) => html("button", { click: () => choose(i) }, title)));
+		...tabs.map(([, title], i) => html("button", { click: () => choose(i) }, title)),
+	);
 	byId("flame-search").addEventListener("input", draw);
 	byId("flame-ignore-case").addEventListener("change", draw);
 	byId("flame-reset").addEventListener("click", () => {
@@ -91,6 +91,9 @@ function showFlames(data, range) {
 	});
 	choose(0);
 	range.watch(draw);
-	new ResizeObserver(() => container.clientWidth !== panel.graph.view.width &&
-		requestAnimationFrame(draw)).observe(container);
+	new ResizeObserver(
+		() =>
+			container.clientWidth !== panel.graph.view.width &&
+			requestAnimationFrame(draw),
+	).observe(container);
 }

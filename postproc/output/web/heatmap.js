@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Fault time slot by slot, above a heat map of how long the faults took.
 /* global byId, html, swatch, emptyNote, formatCount, formatDuration, plural, Marks, plot */
-/* global timeChart, eachTally, eachLatency, binStart, latencySpan */
+/* global timeChart, eachTally, eachLatency, binStart, latencySpan, trimZeros */
 /* exported showHeatMap */
 "use strict";
 
@@ -10,12 +10,20 @@ const MOST_HEAT_ROWS = 56;
 
 // `parts` are [kind, value].
 function kindLines(data, parts, format) {
-	return [...parts].sort((a, b) => b[1] - a[1]).map(([kind, value]) =>
-		[swatch(data.kindColors[kind.name]), `${kind.name}: ${format(value)}`]);
+	return [...parts]
+		.sort((a, b) => b[1] - a[1])
+		.map(([kind, value]) => [
+			swatch(data.kindColors[kind.name]),
+			`${kind.name}: ${format(value)}`,
+		]);
 }
 
 function timePlot(data, kinds) {
-	const columns = Array.from({ length: data.slots.count }, () => ({ time: 0, count: 0, parts: [] }));
+	const columns = Array.from({ length: data.slots.count }, () => ({
+		time: 0,
+		count: 0,
+		parts: [],
+	}));
 
 	for (const kind of kinds) {
 		eachTally(kind, (slot, tally) => {
@@ -31,15 +39,18 @@ function timePlot(data, kinds) {
 		let y = 0;
 
 		for (const [kind, time] of column.parts) {
-			marks.add(slot, y, 1, 100 * time / most, data.kindColors[kind.name]);
-			y += 100 * time / most;
+			marks.add(slot, y, 1, (100 * time) / most, data.kindColors[kind.name]);
+			y += (100 * time) / most;
 		}
 	});
 	return plot({
 		marks,
 		height: 64,
-		ticks: [[100, formatDuration(most)], [0, "0"]],
-		caption: `Fault time in each ${formatDuration(data.slots.width).replace(/\.0+ /, " ")}`,
+		ticks: [
+			[100, formatDuration(most)],
+			[0, "0"],
+		],
+		caption: `Fault time in each ${trimZeros(formatDuration(data.slots.width))}`,
 		describe: (slot) => [
 			`${plural(columns[slot].count, "fault")}, ${formatDuration(columns[slot].time)}`,
 			...kindLines(data, columns[slot].parts, formatDuration),
@@ -70,8 +81,13 @@ function latencyPlot(data, kinds, span) {
 	for (const [key, cell] of cells) {
 		const [kind] = [...cell.parts].reduce((a, b) => (b[1] > a[1] ? b : a));
 
-		marks.addCell(Math.floor(key / rows), key % rows, data.kindColors[kind.name], cell.count,
-			most);
+		marks.addCell(
+			Math.floor(key / rows),
+			key % rows,
+			data.kindColors[kind.name],
+			cell.count,
+			most,
+		);
 	}
 	return plot({
 		marks,
@@ -81,8 +97,10 @@ function latencyPlot(data, kinds, span) {
 		describe(slot, row) {
 			const cell = cells.get(slot * rows + row);
 
-			return [`${plural(cell?.count || 0, "fault")} of ${edge(row)} to ${edge(row + 1)}`,
-				...kindLines(data, cell?.parts || [], formatCount)];
+			return [
+				`${plural(cell?.count || 0, "fault")} of ${edge(row)} to ${edge(row + 1)}`,
+				...kindLines(data, cell?.parts || [], formatCount),
+			];
 		},
 	});
 }
@@ -100,17 +118,25 @@ function showHeatMap(data, range) {
 	}
 
 	function toggle(kind, button) {
-		if (!hidden.delete(kind))
-			hidden.add(kind);
+		if (!hidden.delete(kind)) hidden.add(kind);
 		button.setAttribute("aria-pressed", !hidden.has(kind));
 		draw();
 	}
 
 	byId("heat-map").append(kinds.length ? chart.element : emptyNote("No faults."));
-	byId("kind-legend").append(...kinds.map((kind) => html("button", {
-		"aria-pressed": true,
-		title: "Show or hide this kind in the chart",
-		click: (event) => toggle(kind, event.currentTarget),
-	}, swatch(data.kindColors[kind.name]), kind.name)));
+	byId("kind-legend").append(
+		...kinds.map((kind) =>
+			html(
+				"button",
+				{
+					"aria-pressed": true,
+					title: "Show or hide this kind in the chart",
+					click: (event) => toggle(kind, event.currentTarget),
+				},
+				swatch(data.kindColors[kind.name]),
+				kind.name,
+			),
+		),
+	);
 	draw();
 }

@@ -22,7 +22,13 @@ function histogram(data, kind, range, span) {
 	// The tail is what matters, so no bar is too low to see.
 	bars.forEach((count, bar) => {
 		if (count)
-			marks.add(bar, 0, 0.86, 5 + 87 * count / most, data.kindColors[kind.name]);
+			marks.add(
+				bar,
+				0,
+				0.86,
+				5 + (87 * count) / most,
+				data.kindColors[kind.name],
+			);
 	});
 	const chart = marks.draw("histogram");
 	const grid = span.ticks.map(([bin]) => `M${(bin - span.low) / BINS_PER_BAR} 0v100`);
@@ -31,10 +37,12 @@ function histogram(data, kind, range, span) {
 	chart.addEventListener("pointermove", (event) => {
 		const box = chart.getBoundingClientRect();
 
-		pointed = Math.floor((event.clientX - box.left) / box.width * bars.length);
+		pointed = Math.floor(((event.clientX - box.left) / box.width) * bars.length);
 	});
-	return withTooltip(chart, () =>
-		[`${edge(pointed)} to ${edge(pointed + 1)}`, plural(bars[pointed] || 0, "fault")]);
+	return withTooltip(chart, () => [
+		`${edge(pointed)} to ${edge(pointed + 1)}`,
+		plural(bars[pointed] || 0, "fault"),
+	]);
 }
 
 function showKinds(data, range) {
@@ -46,21 +54,46 @@ function showKinds(data, range) {
 		width: 84,
 		cell: (row) => percentileText(data, [row.series], range, rank),
 	});
-	const table = new SortableTable(byId("kind-table"), [
-		{ ...COLUMNS.name, title: "Kind", width: 104,
-			cell: (row) => html("span", { title: data.kindMeanings[row.name] },
-				swatch(color(row)), row.name) },
-		{ ...COLUMNS.count, title: "Faults" },
-		COLUMNS.time,
-		{ ...COLUMNS.share,
-			cell: (row) => shareCell(row, stackedBar([[row.time, color(row)]], row.whole)) },
-		{ title: axis(span.ticks.map(([bin, label]) =>
-			[(bin - span.low) / (span.high - span.low), label])),
-		cell: (row) => histogram(data, row.series, range, span) },
-		percentile(50),
-		percentile(99),
-		COLUMNS.max,
-	], "No faults.");
+	const table = new SortableTable(
+		byId("kind-table"),
+		[
+			{
+				...COLUMNS.name,
+				title: "Kind",
+				width: 104,
+				cell: (row) =>
+					html(
+						"span",
+						{ title: data.kindMeanings[row.name] },
+						swatch(color(row)),
+						row.name,
+					),
+			},
+			{ ...COLUMNS.count, title: "Faults" },
+			COLUMNS.time,
+			{
+				...COLUMNS.share,
+				cell: (row) =>
+					shareCell(
+						row,
+						stackedBar([[row.time, color(row)]], row.whole),
+					),
+			},
+			{
+				title: axis(
+					span.ticks.map(([bin, label]) => [
+						(bin - span.low) / (span.high - span.low),
+						label,
+					]),
+				),
+				cell: (row) => histogram(data, row.series, range, span),
+			},
+			percentile(50),
+			percentile(99),
+			COLUMNS.max,
+		],
+		"No faults.",
+	);
 
 	range.watch(() => table.show(groupRows(data.series.kinds, range)));
 }

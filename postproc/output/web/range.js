@@ -35,8 +35,7 @@ class TimeRange {
 	seconds(ns, step = this.slots.width) {
 		let decimals = 9;
 
-		for (; decimals && step % 10 === 0; step /= 10)
-			decimals--;
+		for (; decimals && step % 10 === 0; step /= 10) decimals--;
 		return (ns / 1e9).toFixed(decimals);
 	}
 
@@ -51,8 +50,7 @@ class TimeRange {
 	}
 
 	select(from, to) {
-		if (from === this.from && to === this.to)
-			return;
+		if (from === this.from && to === this.to) return;
 		this.from = from;
 		this.to = to;
 		this.watchers.forEach((watcher) => watcher());

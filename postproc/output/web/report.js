@@ -11,7 +11,10 @@ function startTheme() {
 	function setDark(dark) {
 		root.dataset.theme = dark ? "dark" : "light";
 		byId("theme").textContent = dark ? "Light" : "Dark";
-		byId("theme").setAttribute("aria-label", `Use the ${dark ? "light" : "dark"} theme`);
+		byId("theme").setAttribute(
+			"aria-label",
+			`Use the ${dark ? "light" : "dark"} theme`,
+		);
 	}
 
 	setDark(system.matches);
@@ -40,7 +43,14 @@ function startRangeControls(range) {
 
 	startTheme();
 	startRangeControls(range);
-	for (const show of [showSummary, showHeatMap, showKinds, showGroups, showFlames,
-		showProcesses, showSlowest])
+	for (const show of [
+		showSummary,
+		showHeatMap,
+		showKinds,
+		showGroups,
+		showFlames,
+		showProcesses,
+		showSlowest,
+	])
 		show(data, range);
 })();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Adds up the report's series over a range of time.
-/* global formatDuration */
+/* global formatDuration, trimZeros */
 /* exported eachTally, sumSeries, eachLatency, binStart, latencySpan, sumLatency, percentileText */
 "use strict";
 
@@ -20,8 +20,7 @@ function sumSeries(list, range) {
 
 	for (const series of list) {
 		eachTally(series, (slot, tally) => {
-			if (!range.holds(slot))
-				return;
+			if (!range.holds(slot)) return;
 			sum.count += tally.count;
 			sum.time += tally.time;
 			sum.blocked += tally.blocked;
@@ -35,8 +34,7 @@ function sumSeries(list, range) {
 function eachLatency(kind, visit) {
 	kind.latency.forEach((bins, slot) => {
 		for (let i = 1; i < bins.length; i++) {
-			if (bins[i])
-				visit(slot, bins[0] + i - 1, bins[i]);
+			if (bins[i]) visit(slot, bins[0] + i - 1, bins[i]);
 		}
 	});
 }
@@ -60,7 +58,10 @@ function latencySpan(data) {
 	high = Math.max(Math.ceil(high / octave + 0.5) * octave, low + 7 * octave);
 	for (let ns = 1; ns < binStart(data, high - 1); ns *= 10) {
 		if (ns > binStart(data, low))
-			ticks.push([Math.log2(ns) * octave, formatDuration(ns).replace(/\.0+/, "")]);
+			ticks.push([
+				Math.log2(ns) * octave,
+				trimZeros(formatDuration(ns)),
+			]);
 	}
 	return { low, high, ticks };
 }
@@ -71,8 +72,7 @@ function sumLatency(kinds, range) {
 
 	for (const kind of kinds) {
 		eachLatency(kind, (slot, bin, count) => {
-			if (range.holds(slot))
-				counts[bin] = (counts[bin] || 0) + count;
+			if (range.holds(slot)) counts[bin] = (counts[bin] || 0) + count;
 		});
 	}
 	return counts;
@@ -83,10 +83,9 @@ function percentileText(data, kinds, range, percentile) {
 	if (range.isAll)
 		return formatDuration((kinds.length === 1 ? kinds[0] : data)[`p${percentile}`]);
 	const counts = sumLatency(kinds, range);
-	let rank = Math.ceil(counts.reduce((a, b) => a + b, 0) * percentile / 100);
+	let rank = Math.ceil((counts.reduce((a, b) => a + b, 0) * percentile) / 100);
 	const bin = counts.findIndex((count) => count && (rank -= count) <= 0);
 
-	if (bin < 0)
-		return formatDuration(null);
+	if (bin < 0) return formatDuration(null);
 	return `≈${formatDuration(Math.min(binStart(data, bin + 0.5), sumSeries(kinds, range).max))}`;
 }

@@ -10,7 +10,9 @@
 		width: data.width,
 		rowHeight: data.rowHeight,
 		narrowest: data.narrowest,
-		onPoint: (text) => { byId("details").textContent = text; },
+		onPoint: (text) => {
+			byId("details").textContent = text;
+		},
 		onZoom: (zoomed) => byId("unzoom").classList.toggle("hide", !zoomed),
 	});
 	let pattern = "";
@@ -48,14 +50,10 @@
 	window.addEventListener("keydown", (event) => {
 		const control = event.ctrlKey || event.metaKey;
 
-		if (event.key === "/" || (control && event.key === "f"))
-			ask();
-		else if (control && event.key === "i")
-			toggleCase();
-		else if (event.key === "Escape")
-			graph.zoom(0);
-		else
-			return;
+		if (event.key === "/" || (control && event.key === "f")) ask();
+		else if (control && event.key === "i") toggleCase();
+		else if (event.key === "Escape") graph.zoom(0);
+		else return;
 		event.preventDefault();
 	});
 	graph.draw();

@@ -6,8 +6,8 @@
 
 /*
  * A column has a `title`, cell(row), and optionally value(row) to sort by, a `width` in pixels,
- * `number` to align it right or a `style` for its heading, and `sorted` if it is the one to start with. A row with `last`
- * stays at the end.
+ * `number` to align it right or a `style` for its heading, and `sorted` if it is the one to
+ * start with. A row with `last` stays at the end.
  */
 class SortableTable {
 	constructor(container, columns, whenEmpty, decorate = () => {}) {
@@ -17,7 +17,12 @@ class SortableTable {
 		this.descending = true;
 		this.headings = columns.map((column) => this.heading(column));
 		this.body = html("tbody");
-		this.table = html("table", {}, html("thead", {}, html("tr", {}, this.headings)), this.body);
+		this.table = html(
+			"table",
+			{},
+			html("thead", {}, html("tr", {}, this.headings)),
+			this.body,
+		);
 		this.note = emptyNote(whenEmpty);
 		container.append(this.table, this.note);
 	}
@@ -29,9 +34,11 @@ class SortableTable {
 			this.show(this.rows);
 		};
 
-		return html(column.number ? "th.number" : `th.${column.style ?? ""}`,
+		return html(
+			column.number ? "th.number" : `th.${column.style ?? ""}`,
 			{ scope: "col", style: { width: column.width ? `${column.width}px` : "" } },
-			column.value ? html("button", { click }, column.title) : column.title);
+			column.value ? html("button", { click }, column.title) : column.title,
+		);
 	}
 
 	compare(a, b) {
@@ -42,8 +49,13 @@ class SortableTable {
 	}
 
 	line(row) {
-		const line = html("tr", {}, this.columns.map((column) =>
-			html(column.number ? "td.number" : "td", {}, column.cell(row))));
+		const line = html(
+			"tr",
+			{},
+			this.columns.map((column) =>
+				html(column.number ? "td.number" : "td", {}, column.cell(row)),
+			),
+		);
 
 		this.decorate(line, row);
 		return line;
@@ -53,12 +65,17 @@ class SortableTable {
 		this.rows = rows;
 		this.headings.forEach((heading, i) => {
 			if (this.columns[i] === this.sorted)
-				heading.setAttribute("aria-sort", this.descending ? "descending" : "ascending");
-			else
-				heading.removeAttribute("aria-sort");
+				heading.setAttribute(
+					"aria-sort",
+					this.descending ? "descending" : "ascending",
+				);
+			else heading.removeAttribute("aria-sort");
 		});
 		this.body.replaceChildren(
-			...[...rows].sort((a, b) => this.compare(a, b)).map((row) => this.line(row)));
+			...[...rows]
+				.sort((a, b) => this.compare(a, b))
+				.map((row) => this.line(row)),
+		);
 		this.table.classList.toggle("hide", !rows.length);
 		this.note.classList.toggle("hide", rows.length > 0);
 	}

@@ -6,9 +6,17 @@
 
 // `ticks` are [share of the width, label].
 function axis(ticks) {
-	return html("div.axis", {}, ticks.map(([share, label]) =>
-		html(`span.tick.${share < 0.02 ? "first" : share > 0.97 ? "last" : ""}`,
-			{ style: { left: percent(share, 1) } }, label)));
+	return html(
+		"div.axis",
+		{},
+		ticks.map(([share, label]) =>
+			html(
+				`span.tick.${share < 0.02 ? "first" : share > 0.97 ? "last" : ""}`,
+				{ style: { left: percent(share, 1) } },
+				label,
+			),
+		),
+	);
 }
 
 function timeAxis(range, fromNs, toNs, mostTicks) {
@@ -34,46 +42,69 @@ class Marks {
 	add(x, y, width, height, color, opacity = 1) {
 		const key = `${opacity.toFixed(2)} ${color}`;
 
-		if (!this.paths.has(key))
-			this.paths.set(key, { color, opacity, pieces: [] });
-		this.paths.get(key).pieces.push(`M${x} ${this.height - y}h${width}v${-height}h${-width}z`);
+		if (!this.paths.has(key)) this.paths.set(key, { color, opacity, pieces: [] });
+		this.paths
+			.get(key)
+			.pieces.push(`M${x} ${this.height - y}h${width}v${-height}h${-width}z`);
 	}
 
 	// A cell of a heat map. Even a single fault has to show, so the scale is logarithmic.
 	addCell(x, y, color, count, most) {
 		const level = most > 1 ? Math.log(count) / Math.log(most) : 1;
 
-		this.add(x, y, 1, 1, color, 0.5 + 0.5 * Math.round(level * 10) / 10);
+		this.add(x, y, 1, 1, color, 0.5 + (0.5 * Math.round(level * 10)) / 10);
 	}
 
 	draw(className) {
 		const viewBox = `0 0 ${this.width} ${this.height}`;
 
-		return svg("svg", { viewBox, preserveAspectRatio: "none", class: className,
-			"aria-hidden": true },
-		[...this.paths.values()].map(({ color, opacity, pieces }) =>
-			svg("path", { d: pieces.join(""), style: { fill: color, opacity } })));
+		return svg(
+			"svg",
+			{
+				viewBox,
+				preserveAspectRatio: "none",
+				class: className,
+				"aria-hidden": true,
+			},
+			[...this.paths.values()].map(({ color, opacity, pieces }) =>
+				svg("path", {
+					d: pieces.join(""),
+					style: { fill: color, opacity },
+				}),
+			),
+		);
 	}
 }
 
 // `ticks` are [y, label]. describe(slot, y) gives a tooltip's lines; y is null for the keyboard.
 function plot({ marks, height, ticks, caption, describe }) {
-	const element = html("div.plot", { style: { height: `${height}px` } },
+	const element = html(
+		"div.plot",
+		{ style: { height: `${height}px` } },
 		ticks.map(([y, label]) =>
-			html("div.tick", { style: { bottom: percent(y, marks.height) } },
-				html("span", {}, label))),
-		marks.draw());
+			html(
+				"div.tick",
+				{ style: { bottom: percent(y, marks.height) } },
+				html("span", {}, label),
+			),
+		),
+		marks.draw(),
+	);
 
 	function describeAt(slot, clientY) {
 		const box = element.getBoundingClientRect();
 
-		if (clientY === null)
-			return describe(slot, null);
-		if (clientY <= box.top || clientY >= box.bottom)
-			return null;
-		return describe(slot, Math.floor((box.bottom - clientY) / box.height * marks.height));
+		if (clientY === null) return describe(slot, null);
+		if (clientY <= box.top || clientY >= box.bottom) return null;
+		return describe(
+			slot,
+			Math.floor(((box.bottom - clientY) / box.height) * marks.height),
+		);
 	}
-	return { elements: caption ? [html("p.caption", {}, caption), element] : [element], describeAt };
+	return {
+		elements: caption ? [html("p.caption", {}, caption), element] : [element],
+		describeAt,
+	};
 }
 
 class Brush {
@@ -101,8 +132,12 @@ class Brush {
 
 	show(plots, first, count) {
 		Object.assign(this, { plots, first, count });
-		this.area.replaceChildren(...plots.flatMap((one) => one.elements), this.before,
-			this.after, this.cursor);
+		this.area.replaceChildren(
+			...plots.flatMap((one) => one.elements),
+			this.before,
+			this.after,
+			this.cursor,
+		);
 		this.cursor.style.width = this.share(1);
 		this.goTo(this.slot);
 		this.cancel();
@@ -131,18 +166,25 @@ class Brush {
 	follow(event) {
 		const box = this.area.getBoundingClientRect();
 
-		this.goTo(this.first + Math.floor((event.clientX - box.left) / box.width * this.count));
+		this.goTo(
+			this.first +
+				Math.floor(((event.clientX - box.left) / box.width) * this.count),
+		);
 	}
 
 	tell(x, y, pointerY) {
-		const lines = this.plots.map((one) => one.describeAt(this.slot, pointerY)).find(Boolean);
+		const lines = this.plots
+			.map((one) => one.describeAt(this.slot, pointerY))
+			.find(Boolean);
 
-		showTooltip(x, y, [this.range.describe(this.slot, this.slot + 1), ...lines || []]);
+		showTooltip(x, y, [
+			this.range.describe(this.slot, this.slot + 1),
+			...(lines || []),
+		]);
 	}
 
 	press(event) {
-		if (event.button)
-			return;
+		if (event.button) return;
 		this.follow(event);
 		this.anchor = this.slot;
 		this.pressedAt = event.clientX;
@@ -157,17 +199,17 @@ class Brush {
 			return;
 		}
 		this.veil(...this.selection());
-		showTooltip(event.clientX, event.clientY, [this.range.describe(...this.selection())]);
+		showTooltip(event.clientX, event.clientY, [
+			this.range.describe(...this.selection()),
+		]);
 	}
 
 	// A click that went nowhere clears the selection, or with none takes its one slot.
 	release(event) {
-		if (this.pressedAt === undefined)
-			return;
+		if (this.pressedAt === undefined) return;
 		if (Math.abs(event.clientX - this.pressedAt) < 3 && !this.range.isAll)
 			this.range.reset();
-		else
-			this.range.select(...this.selection());
+		else this.range.select(...this.selection());
 		this.cancel();
 	}
 
@@ -179,17 +221,22 @@ class Brush {
 
 	key(event) {
 		const { count } = this;
-		const step = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10,
-			Home: -count, End: count, Enter: 0 }[event.key];
+		const step = {
+			ArrowLeft: -1,
+			ArrowRight: 1,
+			PageUp: -10,
+			PageDown: 10,
+			Home: -count,
+			End: count,
+			Enter: 0,
+		}[event.key];
 		const selecting = event.shiftKey || event.key === "Enter";
 
-		if (step === undefined)
-			return;
+		if (step === undefined) return;
 		event.preventDefault();
-		this.anchor = selecting ? this.anchor ?? this.slot : null;
+		this.anchor = selecting ? (this.anchor ?? this.slot) : null;
 		this.goTo(this.slot + step);
-		if (selecting)
-			this.range.select(...this.selection());
+		if (selecting) this.range.select(...this.selection());
 		const box = this.cursor.getBoundingClientRect();
 
 		this.tell(box.right, box.top, null);
@@ -209,7 +256,13 @@ function timeChart(range, name, mostTicks) {
 	function show(plots, first = 0, count = range.slots.count) {
 		brush.show(plots, first, count);
 		element.lastChild.replaceWith(
-			timeAxis(range, range.timeOf(first), range.timeOf(first + count), mostTicks));
+			timeAxis(
+				range,
+				range.timeOf(first),
+				range.timeOf(first + count),
+				mostTicks,
+			),
+		);
 	}
 	return { element, show };
 }
