@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""The HTML report of a synthesised dump: its size, and how long headless Chromium takes to open it.
+"""The HTML report of a synthesised dump: its size, and the time Chromium takes to open it.
 
 FAULTS=N changes the dump's length.
 """
@@ -37,14 +37,19 @@ def make_report(work):
 
 
 def seconds_to_open(page):
-    """From the start of navigation until the page is painted, in a browser that is new to it."""
+    """From the start of navigation until the page is painted, in a browser that is new to it.
+
+    Gives the time on the clock, and the CPU time of the process that drew the page.
+    """
     with Browser() as browser:
+        browser.execute_cdp_cmd("Performance.enable", {})
         browser.open(page)
         milliseconds = browser.execute_async_script(f"const done = arguments[0]; {AFTER_PAINT}")
+        metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
         shown = browser.texts("#totals .value")[0]
         if shown != f"{FAULTS:,}" or browser.errors():
             sys.exit(f"the page is broken: it shows {shown} faults")
-    return milliseconds / 1000
+    return milliseconds / 1000, next(m["value"] for m in metrics if m["name"] == "ProcessTime")
 
 
 def main():
@@ -52,12 +57,12 @@ def main():
         page = Path(directory) / "report.html"
         cpu_seconds, memory = make_report(page.parent)
         size = page.stat().st_size / 1e6
-        opening = sorted(seconds_to_open(page) for _ in range(RUNS))[RUNS // 2]
+        opening, drawing = sorted(seconds_to_open(page) for _ in range(RUNS))[RUNS // 2]
     print(f"report --html of {FAULTS:,} synthesised faults")
     print_row("CPU seconds and peak MB to make it", [f"{cpu_seconds:.1f}", f"{memory:.0f}"])
     print_row("Size, MB", [f"{size:.2f}"], verdict(size < 5, "under 5"))
-    print_row(f"Seconds to open, the median of {RUNS}", [f"{opening:.2f}"],
-              verdict(opening < 2, "under 2"))
+    print_row(f"Seconds and CPU seconds to open, median of {RUNS}",
+              [f"{opening:.2f}", f"{drawing:.2f}"], verdict(opening < 2, "under 2"))
 
 
 if __name__ == "__main__":

@@ -92,7 +92,8 @@ def test_the_whole_recording(page, recording):
     assert number(totals(page)["Execs"]) == recording.answers["execs"]
     assert len(page.all("#process-tree .exec")) == recording.answers["execs"]
     assert column(page, "wait-table", 1) == ["disk read"]
-    assert "Disk reads" in page.texts("#findings li")[0]
+    findings = recording.faultline.json("report")["findings"]
+    assert page.texts("#findings span") == [finding["text"] for finding in findings] != []
     assert page.execute_script("return performance.getEntriesByType('resource')") == []
 
 
