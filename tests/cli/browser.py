@@ -22,8 +22,9 @@ def find_program(name):
 class Browser(webdriver.Chrome):
     def __init__(self):
         options = webdriver.ChromeOptions()
-        # The shell has no browser window to draw, and takes much less CPU time.
-        shell = shutil.which("chromium-headless-shell")
+        # The shell has no window to draw, so it is cheaper. Debian's wrapper for it on PATH does
+        # not exec, and the driver would end only the wrapper.
+        shell = shutil.which("/usr/lib/chromium/chromium-headless-shell")
         options.binary_location = shell or find_program("chromium")
         options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
         for flag in FLAGS.split():
