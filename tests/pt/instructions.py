@@ -9,6 +9,7 @@ from .schedule import Slice
 
 STEP = struct.Struct("<Q16p")
 RDTSC = b"\x0f\x31"
+PUSH = 0x6A
 IRQ_STUBS_SIZE = 224 * 16
 
 
@@ -19,12 +20,15 @@ def read(path):
     return steps[reads[0]:reads[-1] + 1]
 
 
-def _entry_points(steps, symbols):
-    """The addresses that only an exception or an interrupt leads to."""
-    named = {at for name, at in symbols.items() if name.startswith(("asm_exc_", "asm_sysvec_"))}
+def _named(symbols, prefix):
+    return {address for name, address in symbols.items() if name.startswith(prefix)}
+
+
+def _irq_entries(steps, symbols):
     # A device's interrupt comes in by a stub without a name, which starts by pushing its vector.
-    stubs = range(symbols["irq_entries_start"], symbols["asm_common_interrupt"])
-    return named | {at for at, code in steps if at in stubs[:IRQ_STUBS_SIZE] and code[0] == 0x6A}
+    stubs = range(symbols["irq_entries_start"], symbols["asm_common_interrupt"])[:IRQ_STUBS_SIZE]
+    used = {address for address, code in steps if address in stubs and code[0] == PUSH}
+    return used | _named(symbols, "asm_sysvec_")
 
 
 def _resumptions(steps, entry_points, switch_to, tasks):
@@ -49,7 +53,7 @@ def _resumptions(steps, entry_points, switch_to, tasks):
 
 
 def _finished(address, code, resumed):
-    """Whether an instruction ran to its end before the interrupt that followed it."""
+    """Whether an instruction ran to its end, so that the exception was the next one's."""
     if resumed in (None, address):
         return False
     # Any other place is an exception table's fixup.
@@ -61,14 +65,15 @@ def slices(steps, symbols, tasks, first_tsc):
 
     With -icount shift=0 the TSC goes up by one for each instruction that finishes.
     """
-    entry_points, switch_to = _entry_points(steps, symbols), symbols["__switch_to"]
+    exceptions, switch_to = _named(symbols, "asm_exc_"), symbols["__switch_to"]
+    entry_points = exceptions | _irq_entries(steps, symbols)
     resumptions = _resumptions(steps, entry_points, switch_to, tasks)
     tsc = first_tsc
     turns = [Slice(0, *tasks[0], [Branch(tsc, 0, steps[0][0], Kind.START)])]
     for i, ((address, code), (successor, _)) in enumerate(zip(steps, steps[1:])):
         branches, interrupted = turns[-1].branches, successor in entry_points
         reached = resumptions.get(i) if interrupted else successor
-        if interrupted and not _finished(address, code, reached):
+        if successor in exceptions and not _finished(address, code, reached):
             branches.append(Branch(tsc, address, successor, Kind.INTERRUPT))
             continue
         if branch := branch_between(tsc, address, code, reached):
