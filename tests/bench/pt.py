@@ -78,7 +78,8 @@ def compare(name, branches, options, perf_options):
     require_clean(path, options, perf_options)
     ours = measure(FAULTLINE, "hot", "--threads", "1", *options, path)
     show("faultline hot --threads 1", ours)
-    show("faultline gprof --threads 1", measure(FAULTLINE, "gprof", "--threads", "1", *options, path))
+    call_graph = measure(FAULTLINE, "gprof", "--threads", "1", *options, path)
+    show("faultline gprof --threads 1", call_graph)
     for peer, target, runs in ("script --itrace=be", 10, 1), ("report --stdio", 3, RUNS):
         theirs = measure("perf", *peer.split(), "-i", path, *perf_options, runs=runs)
         ratio = theirs[0] / ours[0]

@@ -96,9 +96,8 @@ def test_handle_mm_fault_lies_inside_its_fault(faultline, capture, both, name, c
 
     # The last frame's end is known only to a packet, and the module's stamp follows it closely.
     widened = {**fault, "duration_ns": fault["duration_ns"] + 100}
-    assert named("handle_mm_fault")
     assert all(inside(span, widened) for span in named("handle_mm_fault"))
-    assert len(named("__handle_mm_fault")) == attempts
+    assert len(named("handle_mm_fault")) == len(named("__handle_mm_fault")) == attempts
     assert all(inside(span, fault) for span in named("__handle_mm_fault"))
     (work,) = named(callee)
     assert any(inside(work, s) and work["depth"] > s["depth"] for s in named("handle_mm_fault"))
