@@ -8,6 +8,7 @@
  */
 #include <linux/cred.h>
 #include <linux/file.h>
+#include <linux/kallsyms.h>
 #include <linux/module.h>
 #include <linux/poll.h>
 #include <linux/slab.h>
@@ -95,6 +96,17 @@ static int give_file(struct fl_file_request __user *request)
 	return 0;
 }
 
+static noinline int give_symbol(struct fl_symbol_request __user *request)
+{
+	char text[KSYM_SYMBOL_LEN];
+	u64 address;
+
+	static_assert(sizeof(text) <= sizeof(request->text));
+	if (get_user(address, &request->address))
+		return -EFAULT;
+	return copy_to_user(request->text, text, sprint_symbol(text, address) + 1) ? -EFAULT : 0;
+}
+
 union argument {
 	struct fl_info info;
 	struct fl_totals totals;
@@ -154,6 +166,8 @@ static long control_ioctl(struct file *file, unsigned int command, unsigned long
 		return err;
 	if (command == FL_IOC_START)
 		return start(file, user);
+	if (command == FL_IOC_SYMBOL)
+		return give_symbol(user);
 	if (_IOC_TYPE(command) != FL_IOC_TYPE)
 		return -ENOTTY;
 	if (!owns_recording(file))

@@ -57,6 +57,11 @@ struct fl_file_request {
 	char path[FL_PATH_MAX];
 };
 
+struct fl_symbol_request {
+	__u64 address; /* in */
+	char text[1016]; /* out: "name+0x1a/0x40", then " [module]" if it has one; or "0x..." */
+};
+
 #define FL_IOC_TYPE 0xf1
 
 /*
@@ -84,5 +89,7 @@ struct fl_file_request {
  * reader has saved; if that is all of them, the shield is lifted.
  */
 #define FL_IOC_REARM _IOW(FL_IOC_TYPE, 8, __u64)
+/* Needs no recording. For the few hundred addresses of a dump, it beats reading /proc/kallsyms. */
+#define FL_IOC_SYMBOL _IOWR(FL_IOC_TYPE, 9, struct fl_symbol_request)
 
 #endif

@@ -2,12 +2,12 @@
 #include "record/embed.h"
 
 #include <stdio.h>
+#include <sys/ioctl.h>
 
 #include "base/intern.h"
 #include "format/ring_cursor.h"
 #include "format/user_symbols.h"
-
-#define KALLSYMS "/proc/kallsyms"
+#include "symbols/kallsyms.h"
 
 struct addresses {
 	struct fl_page_context context;
@@ -54,21 +54,45 @@ static void collect(struct addresses *addresses, const struct fl_dump *dump,
 	free(cursor);
 }
 
-static void name_kernel(const struct addresses *addresses, struct fl_buf *stream)
+/* The strings point into @text, which is cut up. */
+static bool parse_symbol(char *text, u64 address, struct fl_kernel_symbol *symbol)
 {
-	struct fl_kallsyms *table;
-	struct fl_error err;
+	char *numbers = strchr(text, '+');
+	char *module;
 
-	if (!addresses->kernel.count)
-		return;
-	if (fl_kallsyms_load(KALLSYMS, &table, &err)) {
-		fl_warn("%s; the dump will have no kernel symbols", err.text);
-		return;
+	if (!numbers)
+		return false;
+	*numbers = '\0';
+	*symbol = (struct fl_kernel_symbol){ .name = text, .type = 't' };
+	symbol->address = address - strtoull(numbers + 1, &numbers, 16);
+	symbol->size = *numbers ? strtoull(numbers + 1, &numbers, 16) : 0;
+	module = strchr(numbers, '[');
+	if (module) {
+		module[strcspn(module, "]")] = '\0';
+		symbol->module = module + 1;
 	}
-	fl_vec_for_each(address, &addresses->kernel)
-		fl_kallsyms_mark(table, *address);
-	fl_kallsyms_write_marked(table, stream);
-	fl_kallsyms_destroy(table);
+	return symbol->size;
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+	return FL_COMPARE(*(const u64 *)a, *(const u64 *)b);
+}
+
+static void name_kernel(struct addresses *addresses, int control, struct fl_buf *stream)
+{
+	struct fl_kernel_symbol symbol = {};
+	struct fl_symbol_request request;
+
+	fl_vec_sort(&addresses->kernel, compare_addresses);
+	fl_vec_for_each(address, &addresses->kernel) {
+		if (*address - symbol.address < symbol.size)
+			continue;
+		request.address = *address;
+		if (!ioctl(control, FL_IOC_SYMBOL, &request) &&
+		    parse_symbol(request.text, *address, &symbol))
+			fl_kallsyms_write(stream, &symbol);
+	}
 }
 
 static int compare_codes(const void *a, const void *b)
@@ -106,7 +130,7 @@ static void name_user(struct addresses *addresses, const struct fl_file_table *f
 		fl_binary_close(binary);
 }
 
-enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_file_table *files,
+enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_session *session,
 				struct fl_dump_writer *writer, struct fl_error *err)
 {
 	struct fl_recording recording = { .name = dump->source->name };
@@ -120,12 +144,13 @@ enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_file
 
 	fl_vec_for_each(ring, &dump->rings)
 		collect(&addresses, dump, *ring);
-	name_kernel(&addresses, &kernel);
-	name_user(&addresses, files, &user);
-	status =
-		fl_dump_write_stream(writer, FL_STREAM_KERNEL_SYMBOLS, FL_CHUNK_ZSTD, kernel.data, kernel.size, err) ?:
-			fl_dump_write_stream(writer, FL_STREAM_USER_SYMBOLS, FL_CHUNK_ZSTD,
-					     user.data, user.size, err);
+	name_kernel(&addresses, session->symbols, &kernel);
+	name_user(&addresses, &session->files, &user);
+	status = fl_dump_write_stream(writer, FL_STREAM_KERNEL_SYMBOLS, FL_CHUNK_ZSTD, kernel.data,
+				      kernel.size, err);
+	if (!status)
+		status = fl_dump_write_stream(writer, FL_STREAM_USER_SYMBOLS, FL_CHUNK_ZSTD,
+					      user.data, user.size, err);
 	fl_buf_deinit(&kernel);
 	fl_buf_deinit(&user);
 	fl_vec_deinit(&addresses.kernel);
@@ -136,7 +161,7 @@ enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_file
 
 u64 fl_kernel_stext(void)
 {
-	FILE *symbols = fopen(KALLSYMS, "re");
+	FILE *symbols = fopen("/proc/kallsyms", "re");
 	u64 address = 0;
 	char line[1024];
 

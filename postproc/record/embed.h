@@ -4,11 +4,10 @@
 #define FL_RECORD_EMBED_H
 
 #include "format/dump.h"
-#include "record/file_table.h"
-#include "symbols/kallsyms.h"
+#include "record/session.h"
 
-/* Write the kernel and user symbol streams for @dump. Names that cannot be had get a warning. */
-enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_file_table *files,
+/* Write the kernel and user symbol streams for @dump. */
+enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_session *session,
 				struct fl_dump_writer *writer, struct fl_error *err);
 
 /* The running kernel's _stext, or 0. It reads only the start of /proc/kallsyms. */

@@ -70,15 +70,16 @@ static void choose(struct choice *choice, const char *name)
 static FILE *open_function_list(struct fl_error *err)
 {
 	const char *tracefs = fl_mount_point("tracefs");
+	const char *debugfs = fl_mount_point("debugfs");
 	char path[PATH_MAX];
 	FILE *list;
 
 	/* debugfs mounts it on first use. */
-	snprintf(path, sizeof(path), "%s%s/available_filter_functions",
-		 tracefs			   ?:
-			 fl_mount_point("debugfs") ?:
-						     "",
-		 tracefs ? "" : "/tracing");
+	if (tracefs)
+		snprintf(path, sizeof(path), "%s/available_filter_functions", tracefs);
+	else
+		snprintf(path, sizeof(path), "%s/tracing/available_filter_functions",
+			 debugfs ?: "");
 	list = fopen(path, "re");
 	if (!list)
 		fl_fail(err, FL_E_SYSTEM,

@@ -36,8 +36,8 @@ struct fl_pt_recorder *fl_pt_recorder_create(s32 pid, bool flight, const struct 
 	enum fl_status status;
 	struct fl_error why;
 
-	status = fl_pt_pmu_read(FL_PT_PMU_DIRECTORY, &recorder->pmu, &why) ?:
-			 fl_pt_events_open(&recorder->events, &recorder->pmu, pid, flight, &why);
+	status = fl_pt_pmu_read(FL_PT_PMU_DIRECTORY, &recorder->pmu, &why);
+	status = status ?: fl_pt_events_open(&recorder->events, &recorder->pmu, pid, flight, &why);
 	if (!status && (session->info.clock != FL_CLOCK_TSC ||
 			!fl_pt_ring_clock(&recorder->events.cpus.items[0].trace, info)))
 		status = fl_fail(&why, FL_E_UNSUPPORTED, "the kernel does not trust the TSC");

@@ -12,6 +12,14 @@
 
 const char *const fl_hook_names[] = { "auto", "direct", "kretprobe", NULL };
 
+/* 0 for everything. */
+static pid_t target_pid(const struct fl_recorder *recorder)
+{
+	if (recorder->options->everything)
+		return 0;
+	return recorder->options->pid ?: recorder->child.pid;
+}
+
 static struct fl_config make_config(const struct fl_recorder *recorder,
 				    const struct fl_buf *functions)
 {
@@ -28,9 +36,7 @@ static struct fl_config make_config(const struct fl_recorder *recorder,
 		.ring_pages = FL_MAX(pages, FL_MIN_RING_PAGES),
 		.max_tasks = options->max_tasks ?: default_tasks,
 		.max_files = options->max_files,
-		.pid = options->everything ? 0 :
-		       options->pid	   ?:
-					     recorder->child.pid,
+		.pid = target_pid(recorder),
 		.trigger_ns = options->trigger_ns,
 		.functions = (uintptr_t)functions->data,
 		.functions_size = functions->size,
@@ -79,7 +85,7 @@ static void prepare_process(void)
 static enum fl_status start_pt(struct fl_recorder *recorder, struct fl_error *err)
 {
 	const struct fl_record_options *options = recorder->options;
-	s32 pid = options->everything ? FL_NO_ID : options->pid ?: recorder->child.pid;
+	s32 pid = target_pid(recorder) ?: FL_NO_ID;
 
 	recorder->pt = fl_pt_recorder_create(pid, options->flight, &recorder->session);
 	return fl_pt_recorder_start(recorder->pt, &recorder->file.writer, err);
@@ -112,7 +118,8 @@ static enum fl_status start(struct fl_recorder *recorder, struct fl_error *err)
 enum fl_status fl_record(const struct fl_record_options *options, int *exit_status,
 			 struct fl_error *err)
 {
-	struct fl_recorder recorder = { .options = options, .session.control = -1 };
+	struct fl_recorder recorder = { .options = options,
+					.session = { .control = -1, .symbols = -1 } };
 	const int old_nice = getpriority(PRIO_PROCESS, 0);
 	enum fl_status status = fl_check_root(err);
 
@@ -121,8 +128,8 @@ enum fl_status fl_record(const struct fl_record_options *options, int *exit_stat
 	if (status)
 		return status;
 	prepare_process();
-	status = fl_watch_init(&recorder.watch, recorder.child.pid ?: options->pid, err) ?:
-			 start(&recorder, err);
+	status = fl_watch_init(&recorder.watch, recorder.child.pid ?: options->pid, err);
+	status = status ?: start(&recorder, err);
 	if (!status)
 		status = (options->flight ? fl_record_flight : fl_record_stream)(&recorder, err);
 	fl_progress_clear();

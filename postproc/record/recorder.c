@@ -64,10 +64,11 @@ enum fl_status fl_recorder_begin_dump(struct fl_recorder *recorder, const char *
 	if (trigger)
 		fl_note_add(&notes, "trigger", trigger);
 	session->tally = (struct fl_dump_tally){};
-	status =
-		fl_dump_write(writer, fl_chunk_of(FL_CHUNK_INFO, 0), &session->info, sizeof(session->info), err) ?:
-			fl_dump_write_stream(writer, FL_STREAM_NOTES, 0, notes.data, notes.size,
-					     err);
+	status = fl_dump_write(writer, fl_chunk_of(FL_CHUNK_INFO, 0), &session->info,
+			       sizeof(session->info), err);
+	status = status ?:
+			  fl_dump_write_stream(writer, FL_STREAM_NOTES, 0, notes.data, notes.size,
+					       err);
 	fl_buf_deinit(&notes);
 	return status;
 }
@@ -107,7 +108,7 @@ u64 fl_recorder_finish_dump(struct fl_recorder *recorder, const char *trigger)
 	if (!trigger)
 		lost += tally->ring_events_made - tally->ring_events;
 	if (!recorder->options->no_pack && !recorder->file.in_place)
-		size = fl_repack(&recorder->file, &session->files, session->max_size);
+		size = fl_repack(&recorder->file, session);
 	warn_of_limits(session);
 	if (!recorder->options->quiet)
 		fl_message("%s: %s events, %s lost, %s%s%s", recorder->file.path,

@@ -25,9 +25,10 @@ static enum fl_status copy_others(const struct fl_source *source, struct fl_dump
 		if (header.type == FL_CHUNK_INFO || header.type == FL_CHUNK_TOTALS ||
 		    header.type == FL_CHUNK_STREAM) {
 			header.flags |= header.type == FL_CHUNK_STREAM ? FL_CHUNK_ZSTD : 0;
-			status = fl_chunk_load(source, &chunk, &scratch, &payload, err) ?:
-					 fl_dump_write(writer, header, payload.next,
-						       fl_cursor_left(&payload), err);
+			status = fl_chunk_load(source, &chunk, &scratch, &payload, err);
+			status = status ?:
+					  fl_dump_write(writer, header, payload.next,
+							fl_cursor_left(&payload), err);
 		}
 		fl_source_release(source, chunk.offset, offset - chunk.offset);
 		if (status)
@@ -51,8 +52,8 @@ static enum fl_status pack_pages(const struct fl_dump *dump, struct fl_dump_writ
 			const struct fl_chunk_ref *chunk = &(*ring)->chunks.items[i];
 			struct fl_cursor pages;
 
-			status = fl_dump_load_pages(dump, chunk, &store, &pages, err) ?:
-					 fl_page_packer_add(&packer, &pages, err);
+			status = fl_dump_load_pages(dump, chunk, &store, &pages, err);
+			status = status ?: fl_page_packer_add(&packer, &pages, err);
 			fl_source_release(dump->source, chunk->offset,
 					  sizeof(chunk->header) + chunk->header.size);
 			done += chunk->header.size;
@@ -67,9 +68,8 @@ static enum fl_status pack_pages(const struct fl_dump *dump, struct fl_dump_writ
 }
 
 /* Pages come last, so that a copy which is cut off can still name what it has. */
-static enum fl_status write_packed(const struct fl_source *source,
-				   const struct fl_file_table *files, struct fl_dump_writer *writer,
-				   struct fl_error *err)
+static enum fl_status write_packed(const struct fl_source *source, const struct fl_session *session,
+				   struct fl_dump_writer *writer, struct fl_error *err)
 {
 	struct fl_dump dump;
 	enum fl_status status = fl_dump_init(&dump, source, err);
@@ -77,8 +77,10 @@ static enum fl_status write_packed(const struct fl_source *source,
 
 	fl_progress("reading symbols for %s", writer->name);
 	status = status ?: copy_others(source, writer, err);
-	status = status ?: fl_file_table_write(files, &files_written, writer, FL_CHUNK_ZSTD, err);
-	status = status ?: fl_embed_symbols(&dump, files, writer, err);
+	status = status ?:
+			  fl_file_table_write(&session->files, &files_written, writer, FL_CHUNK_ZSTD,
+					      err);
+	status = status ?: fl_embed_symbols(&dump, session, writer, err);
 	status = status ?: pack_pages(&dump, writer, err);
 	status = status ?: fl_dump_write_trailer(writer, err);
 	fl_dump_deinit(&dump);
@@ -87,7 +89,7 @@ static enum fl_status write_packed(const struct fl_source *source,
 	return status;
 }
 
-u64 fl_repack(const struct fl_dump_file *raw, const struct fl_file_table *files, u64 max_size)
+u64 fl_repack(const struct fl_dump_file *raw, const struct fl_session *session)
 {
 	struct fl_dump_file packed = {};
 	struct fl_source source;
@@ -101,11 +103,11 @@ u64 fl_repack(const struct fl_dump_file *raw, const struct fl_file_table *files,
 	status = fl_source_open(&source, path, &err);
 	if (!status) {
 		source.name = raw->path;
-		status = fl_dump_file_create(&packed, raw->path, &err) ?:
-				 write_packed(&source, files, &packed.writer, &err);
+		status = fl_dump_file_create(&packed, raw->path, &err);
+		status = status ?: write_packed(&source, session, &packed.writer, &err);
 		fl_source_close(&source);
 	}
-	if (!status && packed.writer.size > max_size)
+	if (!status && packed.writer.size > session->max_size)
 		status = fl_fail(&err, FL_E_LIMIT, "its symbols would take it past --max-size");
 	status = status ?: fl_dump_file_publish(&packed, &err);
 	if (status)

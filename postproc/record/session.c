@@ -18,8 +18,10 @@
 
 enum fl_status fl_session_init(struct fl_session *session, struct fl_error *err)
 {
-	*session = (struct fl_session){ .control = -1, .max_size = FL_UNKNOWN };
-	return fl_module_open(&session->control, &session->directory, err);
+	*session = (struct fl_session){ .control = -1, .symbols = -1, .max_size = FL_UNKNOWN };
+	if (fl_module_open(&session->control, &session->directory, err))
+		return FL_E_SYSTEM;
+	return fl_module_open(&session->symbols, &session->directory, err);
 }
 
 static enum fl_status explain_refusal(const struct fl_session *session,
@@ -111,6 +113,8 @@ void fl_session_close(struct fl_session *session)
 void fl_session_deinit(struct fl_session *session)
 {
 	fl_session_close(session);
+	if (session->symbols >= 0)
+		close(session->symbols);
 	fl_file_table_deinit(&session->files);
 }
 
@@ -196,9 +200,10 @@ static enum fl_status drain_ring(struct fl_session *session, u32 cpu, struct fl_
 	}
 	/* The files go first, so that a dump cut off after these pages can name them. */
 	status = write_new_files(session, writer, err);
-	while (!status && !session->full && ring->consumed < produced)
-		status = write_chunk(session, cpu, produced, writer, err) ?:
-				 advance(session, cpu, &later, err);
+	while (!status && !session->full && ring->consumed < produced) {
+		status = write_chunk(session, cpu, produced, writer, err);
+		status = status ?: advance(session, cpu, &later, err);
+	}
 	return status;
 }
 
@@ -276,8 +281,8 @@ enum fl_status fl_session_write_snapshot(struct fl_session *session, int fd,
 		close(fd);
 		return fl_fail_errno(err, "cannot read %s/snapshot", session->directory);
 	}
-	status = write_new_files(session, writer, err) ?:
-							 copy_chunks(session, snapshot, writer, err);
+	status = write_new_files(session, writer, err);
+	status = status ?: copy_chunks(session, snapshot, writer, err);
 	fclose(snapshot);
 	return status;
 }

@@ -24,6 +24,7 @@ struct fl_dump_tally {
 
 struct fl_session {
 	int control; /* -1 when closed */
+	int symbols; /* the same file again, which owns no recording and so can stay open */
 	const char *directory;
 	struct fl_info info;
 	struct fl_mapped_ring *rings; /* by CPU */
@@ -41,7 +42,7 @@ struct fl_totals fl_session_totals(const struct fl_session *session);
 /* Hand partly filled pages over too. */
 void fl_session_flush(const struct fl_session *session);
 void fl_session_stop(const struct fl_session *session);
-/* Free the module for the next recording. The file table stays. */
+/* Free the module for the next recording. Files and symbols can still be had. */
 void fl_session_close(struct fl_session *session);
 void fl_session_deinit(struct fl_session *session);
 

@@ -15,7 +15,6 @@
 struct entry {
 	struct fl_kernel_symbol symbol;
 	const struct fl_function *function; /* made on first use */
-	bool marked;
 };
 
 struct fl_kallsyms {
@@ -296,14 +295,6 @@ struct fl_frame fl_kallsyms_frame(struct fl_kallsyms *table, u64 address)
 	return (struct fl_frame){ entry->function, address, address - entry->symbol.address };
 }
 
-void fl_kallsyms_mark(struct fl_kallsyms *table, u64 address)
-{
-	struct entry *entry = find_entry(table, address);
-
-	if (entry)
-		entry->marked = true;
-}
-
 static void write_line(struct fl_buf *out, u64 address, char type, const char *name,
 		       const char *module)
 {
@@ -313,17 +304,8 @@ static void write_line(struct fl_buf *out, u64 address, char type, const char *n
 	fl_buf_add_byte(out, '\n');
 }
 
-void fl_kallsyms_write_marked(const struct fl_kallsyms *table, struct fl_buf *out)
+void fl_kallsyms_write(struct fl_buf *out, const struct fl_kernel_symbol *symbol)
 {
-	if (!table)
-		return;
-	fl_vec_for_each(entry, &table->entries) {
-		const struct fl_kernel_symbol *symbol = &entry->symbol;
-
-		if (!entry->marked)
-			continue;
-		write_line(out, symbol->address, symbol->type, symbol->name, symbol->module);
-		write_line(out, symbol->address + symbol->size, BOUNDARY_TYPE, "end",
-			   symbol->module);
-	}
+	write_line(out, symbol->address, symbol->type, symbol->name, symbol->module);
+	write_line(out, symbol->address + symbol->size, BOUNDARY_TYPE, "end", symbol->module);
 }

@@ -44,11 +44,10 @@ const struct fl_kernel_symbol *fl_kallsyms_at(const struct fl_kallsyms *table, s
 struct fl_frame fl_kallsyms_frame(struct fl_kallsyms *table, u64 address);
 
 /*
- * To keep only the symbols that a recording needs: mark addresses, then append text that parses
- * into a table that gives the same answers for them, and no wrong answer for any other.
+ * To keep only the symbols that a recording needs: append lines that say where this one starts
+ * and ends, so that the table they parse into gives no wrong answer for any other address.
  */
-void fl_kallsyms_mark(struct fl_kallsyms *table, u64 address);
-void fl_kallsyms_write_marked(const struct fl_kallsyms *table, struct fl_buf *out);
+void fl_kallsyms_write(struct fl_buf *out, const struct fl_kernel_symbol *symbol);
 
 void fl_kallsyms_destroy(struct fl_kallsyms *table);
 

@@ -11,9 +11,8 @@ static void check_kept_part(struct fl_kallsyms *table, u64 address)
 	struct fl_buf text = {};
 	struct fl_error err;
 
-	fl_kallsyms_mark(table, address);
-	fl_kallsyms_write_marked(table, &text);
 	if (before) {
+		fl_kallsyms_write(&text, before);
 		require(!fl_kallsyms_parse(text.data, text.size, "kept", &kept, &err));
 		after = fl_kallsyms_find(kept, address);
 		require(after && after->address == before->address);

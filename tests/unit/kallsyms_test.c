@@ -73,16 +73,15 @@ static void does_not_name_gaps(void **state)
 	fl_kallsyms_destroy(table);
 }
 
-static void subset_names_only_what_was_marked(void **state)
+static void subset_names_only_what_was_written(void **state)
 {
 	struct fl_kallsyms *whole = parse(sample, strlen(sample));
 	struct fl_kallsyms *subset;
 	struct fl_buf text = {};
 
-	fl_kallsyms_mark(whole, TEXT + 1);
-	fl_kallsyms_mark(whole, TEXT + 0x100);
-	fl_kallsyms_mark(whole, MODULES + 0x100000);
-	fl_kallsyms_write_marked(whole, &text);
+	fl_kallsyms_write(&text, fl_kallsyms_find(whole, TEXT + 1));
+	fl_kallsyms_write(&text, fl_kallsyms_find(whole, TEXT + 0x100));
+	fl_kallsyms_write(&text, fl_kallsyms_find(whole, MODULES + 0x100000));
 	subset = parse(text.data, text.size);
 	expect(subset, TEXT + 0xff, "kernel", "startup_64", 0xff);
 	expect(subset, TEXT + 0x100, "kernel", "preferred", 0);
@@ -112,7 +111,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(names_addresses),
 		cmocka_unit_test(does_not_name_gaps),
-		cmocka_unit_test(subset_names_only_what_was_marked),
+		cmocka_unit_test(subset_names_only_what_was_written),
 		cmocka_unit_test(refuses_hidden_addresses_and_other_text),
 	};
 
