@@ -122,8 +122,12 @@ static bool read_stack(struct fl_page_decoder *decoder, struct fl_cursor *cur, u
 		s32 address = 0;
 
 		fl_cursor_read(cur, &address);
-		frame = i || is_wait ? caller_frame(decoder, address) :
-				       kernel_frame(decoder, address);
+		/* Above an entry stub is the instruction that was interrupted, not a return
+		 * address. */
+		if (callee ? !strncmp(callee, "asm_", strlen("asm_")) : !is_wait)
+			frame = kernel_frame(decoder, address);
+		else
+			frame = caller_frame(decoder, address);
 		if (is_wait && frame.function->name == scheduler)
 			stack->depth = 0;
 		if (callee == handler && frame.function->module == own_module)

@@ -137,7 +137,8 @@ enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_sess
 	struct addresses addresses = {
 		.context = { &recording, fl_clock_of(&dump->info), &dump->files, ~0U,
 			     note_kernel_address },
-		.placeholder.function = fl_function_get(fl_intern(""), NULL, 0),
+		/* With no offset, the decoder tries every address that a reader might. */
+		.placeholder = { fl_function_get(fl_intern(""), NULL, 0), 0, FL_UNKNOWN },
 	};
 	struct fl_buf kernel = {}, user = {};
 	enum fl_status status;
