@@ -227,8 +227,7 @@ void fl_write_gprof(FILE *out, const struct fl_callgraph *graph, const struct fl
 	else if (unit->is_time)
 		fputs("Times are measured, not sampled.\n", out);
 	else
-		fprintf(out, "Time is counted in %s.\n",
-			fl_buf_string(&page.unit));
+		fprintf(out, "Time is counted in %s.\n", fl_buf_string(&page.unit));
 	print_flat_profile(&page);
 	print_call_graph(&page);
 	print_index(&page);
