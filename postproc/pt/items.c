@@ -112,7 +112,7 @@ static bool end_overflow(struct parser *parser, u8 opcode, u64 ip)
 
 static inline int read_ip(struct parser *parser, const u8 *at)
 {
-	static const signed char sizes[8] = { 0, 2, 4, 6, 6, -1, 8, -1 };
+	static const int sizes[8] = { 0, 2, 4, 6, 6, -1, 8, -1 };
 	u8 opcode = *at & IP_MASK;
 	struct pt_packet_ip packet = { .ipc = *at >> IP_SHIFT };
 	int size = sizes[packet.ipc];

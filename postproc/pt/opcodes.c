@@ -89,7 +89,7 @@ bool fl_pt_displacement(const u8 *code, size_t size, s32 *displacement)
 		       (op == ESCAPE && rest > 1 && (code[prefixes + 1] & 0xf0) == 0x80);
 
 	if (is_short && rest > 1)
-		*displacement = (int8_t)code[size - 1];
+		*displacement = (code[size - 1] ^ 0x80) - 0x80; /* with its sign */
 	else if (is_long && rest > sizeof(*displacement))
 		memcpy(displacement, code + size - sizeof(*displacement), sizeof(*displacement));
 	else

@@ -122,14 +122,13 @@ static void fork_task(struct fl_pt_sideband *sideband, const struct fl_pt_note *
 static void switch_in(struct fl_pt_schedule *schedule, const struct fl_pt_note *note)
 {
 	size_t count = schedule->turns.count;
-	struct fl_pt_turn *last = count ? &schedule->turns.items[count - 1] : NULL;
 
-	if (!last || last->tid != note->tid || schedule->vacated) {
+	if (!count || schedule->turns.items[count - 1].tid != note->tid || schedule->vacated) {
 		*fl_vec_push(&schedule->turns) = (struct fl_pt_turn){
 			schedule->vacated ?: note->time, note->time, note->pid, note->tid
 		};
 	} else if (schedule->arriving) {
-		last->by = note->time;
+		schedule->turns.items[count - 1].by = note->time;
 	}
 	schedule->vacated = 0;
 	schedule->arriving = false;

@@ -4,6 +4,7 @@
 import re
 
 import pytest
+from guests import ROOT
 from outcome import only, where
 
 # The kernel trusts an emulated TSC only if there is one CPU. Copying its text is slow there.
@@ -12,8 +13,8 @@ DUMPS = [("stream", "stream.data"), ("flight", "flight.data.1")]
 
 
 def branches(run, name):
-    events = run.file(name).json("events")
-    assert not where(events, type="gap")
+    events = run.file(name).json("events", "--symfs", ROOT / "build/vm/workloads/bin")
+    assert not [gap["detail"] for gap in where(events, type="gap")]
     return where(events, type="branch")
 
 
