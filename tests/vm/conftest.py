@@ -1,9 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """Gives each test, as `run`, the outcome of the scenario that its mark names.
 
-    @pytest.mark.scenario(NAME, hooks=("auto",), cpus=2, last=False, deep=False, needs=None)
+@pytest.mark.scenario(NAME, ...) takes:
 
-`deep` scenarios run only with --deep, and `needs` is an option of the kernel's configuration.
+    hooks       those to run it with, one after the other; by default only "auto"
+    needs       an option of the kernel's configuration, without which the test is skipped
+    last        no scenario can follow it in the same guest
+    deep        it runs only with --deep
+    deep_hooks  with --deep, these instead of `hooks`
+    deep_cpus   with --deep, this many instead of two
 """
 
 import subprocess
@@ -54,9 +59,11 @@ def pytest_generate_tests(metafunc):
     marks = []
     if needs and f"CONFIG_{needs}" not in kernel_options(options.kernel):
         marks.append(pytest.mark.skip(f"kernel {options.kernel} lacks CONFIG_{needs}"))
-    cpus = mark.kwargs.get("cpus", 2) if options.deep else 2
-    scenarios = [Scenario(cpus, mark.kwargs.get("last", False), mark.args[0], hook)
-                 for hook in mark.kwargs.get("hooks", ("auto",))]
+    cpus = mark.kwargs.get("deep_cpus", 2) if options.deep else 2
+    hooks = mark.kwargs.get("hooks", ("auto",))
+    if options.deep:
+        hooks = mark.kwargs.get("deep_hooks", hooks)
+    scenarios = [Scenario(cpus, mark.kwargs.get("last", False), mark.args[0], h) for h in hooks]
     metafunc.parametrize("run", [pytest.param(each, marks=marks) for each in scenarios],
                          ids=str, indirect=True)
 

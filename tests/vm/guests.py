@@ -49,15 +49,15 @@ class Guests:
     def boot(self, batch):
         """Returns how many of the scenarios the guest dealt with, well or badly."""
         limit = 7200 if self.deep else 300
-        other = "6.12" if self.kernel.split("-")[0] == "6.1" else "6.1"
         environment = {
             **os.environ,
             "FAULTLINE_TEST_DEEP": "1" if self.deep else "",
             "FAULTLINE_TEST_TIMEOUT": str(limit),
-            "FAULTLINE_TEST_OTHER_MODULE": subprocess.check_output(
-                [ROOT / "scripts/kernel", "module", other], text=True
-            ).strip(),
         }
+        if any(scenario.name == "bad_input" for scenario in batch):
+            other = "6.12" if self.kernel == "6.1" else "6.1"
+            environment["FAULTLINE_TEST_OTHER_MODULE"] = subprocess.check_output(
+                [ROOT / "scripts/kernel", "module", other], text=True).strip()
         command = [ROOT / "scripts/vm", "--kernel", self.kernel, "--cpus", str(batch[0].cpus)]
         command += ["--numa"] if batch[0].cpus > 1 else []
         command += ["--disk", "64M", "--disk", "64M", "--timeout", str(3 * limit)]

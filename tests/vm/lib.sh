@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 # For scenarios. They judge nothing: they act, and leave what happened in files for the host.
 # Each starts and must end with the module loaded and idle. HOOK is the hook to record with.
+# The shell is BusyBox's, and prefers its own commands: name the host's by their full paths.
 
 CONTROL=/sys/kernel/debug/faultline
 TRACING=/sys/kernel/tracing
@@ -117,10 +118,6 @@ load() {
 # What the kernel says is hooked.
 list_hooks() {
 	cat $TRACING/enabled_functions /sys/kernel/debug/kprobes/list
-}
-
-as_nobody() {
-	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
 
 # An ext4 file system at /mnt, and a swap device. Both stay for later scenarios.

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.scenario("bad_input")
     ("no-debugfs", ["debugfs", "mount"]),
     ("no-command", ["no-such-command"]),
     ("no-module", ["module", "make"]),
-    ("other-kernel", ["another kernel", "build"]),
+    ("other-kernel", ["built for kernel", "rebuild"]),
     ("second", ["another", "recording"]),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_refusal(run, job, words):

@@ -4,7 +4,7 @@
 import pytest
 from outcome import HOOKS, only, where
 
-pytestmark = pytest.mark.scenario("calls", hooks=HOOKS)
+pytestmark = pytest.mark.scenario("calls", deep_hooks=HOOKS)
 
 
 def calls_in_each_fault(run, job):

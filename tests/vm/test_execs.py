@@ -42,7 +42,7 @@ def test_the_wait_for_the_lease_has_its_stack_and_waker(run):
     for call in held_execs(run):
         waits = [w for w in run.dump("all").waits_in(call) if "__break_lease" in w["stack"]]
         assert waits[-1]["waker_tid"] == holder
-        assert waits[-1]["reason"] == "break_lease"
+        assert waits[-1]["reason"] == "__break_lease"
 
 
 def test_a_successful_exec_goes_through_every_phase(run):

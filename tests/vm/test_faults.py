@@ -105,7 +105,8 @@ def test_user_code_has_symbol_and_line(run, tmp_path):
 
 def test_a_binary_with_another_build_id_is_not_used(run, tmp_path):
     fault, warnings = named_fault(run, tmp_path, "pages")
-    assert f"{int(fault['ip'], 16) - 0x400000:#x}" in fault["symbol"]
+    # The name comes from the dump, but a line could only come from the binary.
+    assert fault["function"] == "workload::store(char*)"
     assert fault["source"] is None
     assert "build id" in only(line for line in warnings.splitlines() if "named_code" in line)
 

@@ -4,7 +4,7 @@
 import pytest
 from outcome import HOOKS, MS, only, where
 
-pytestmark = pytest.mark.scenario("flight", hooks=HOOKS)
+pytestmark = pytest.mark.scenario("flight", deep_hooks=HOOKS)
 
 
 def numbers(run, job):

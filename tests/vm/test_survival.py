@@ -9,7 +9,7 @@ from outcome import HOOKS, faultline, only, where
 scenario = pytest.mark.scenario
 
 
-@scenario("cycles", cpus=4)
+@scenario("cycles", deep_cpus=4)
 def test_load_record_unload_in_a_storm(run):
     run.succeeded("storm")
     jobs = [path.stem for path in run.directory.glob("cycle-*.status")]
@@ -22,7 +22,7 @@ def test_load_record_unload_in_a_storm(run):
         assert len(seen) <= answer["count"] <= len(seen) + dump.report["lost_events"]
 
 
-@scenario("hotplug", cpus=4)
+@scenario("hotplug", deep_cpus=4)
 def test_cpus_come_and_go(run):
     dump = run.dump("all")
     for job, cpu in (("on-0", 0), ("on-1", 1), ("on-last", int(run.text("last-cpu")))):
@@ -31,7 +31,7 @@ def test_cpus_come_and_go(run):
     dump.check_accounts()
 
 
-@scenario("killed", hooks=HOOKS)
+@scenario("killed", deep_hooks=HOOKS)
 def test_a_killed_recorder_leaves_a_dump_that_opens(run):
     assert run.status("killed") == 128 + signal.SIGKILL
     dump = run.file("killed.data")
@@ -40,7 +40,7 @@ def test_a_killed_recorder_leaves_a_dump_that_opens(run):
     assert faultline("check", dump.path).returncode == 1
 
 
-@scenario("killed", hooks=HOOKS)
+@scenario("killed", deep_hooks=HOOKS)
 def test_the_next_recording_works_and_the_hooks_come_off(run):
     run.check_pages("next")
     assert run.text("hooks-after") == run.text("hooks-before")
@@ -54,7 +54,7 @@ def test_a_full_disk(run):
     assert run.text("hooks-after") == run.text("hooks-before")
 
 
-@scenario("oom", hooks=HOOKS)
+@scenario("oom", deep_hooks=HOOKS)
 def test_the_oom_killer(run):
     assert run.status("hog") == 128 + signal.SIGKILL
     dump, hog = run.dump("pressure"), run.answer("pressure", "hog")

@@ -10,7 +10,7 @@ refused() {
 }
 
 chmod 777 .
-refused not-root as_nobody
+refused not-root /usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups
 refused no-debugfs unshare -m sh -c 'umount -l /sys/kernel/debug && exec "$@"' -
 program=no-such-command
 refused no-command
@@ -22,7 +22,7 @@ try no-process faultline record -o no-process.data -p 4000000
 rmmod faultline
 refused no-module env -u FAULTLINE_MODULE
 refused other-kernel env FAULTLINE_MODULE="$FAULTLINE_TEST_OTHER_MODULE"
-start first faultline record -a -o first.data
+start first faultline record -a --sample 0 -o first.data
 await while_alive first [ -e "$CONTROL/enable" ]
 await while_alive first is_recording
 refused second

@@ -7,7 +7,7 @@ rmmod faultline
 for cycle in $(seq "$(long 2 "${FAULTLINE_TEST_CYCLES:-200}")"); do
 	load
 	HOOK=$([ $((cycle % 2)) = 0 ] && echo kretprobe || echo auto)
-	record "cycle-$cycle" -a -- pages 50
+	record "cycle-$cycle" -a --sample 97 -- pages 50
 	await rmmod faultline
 done
 release storm

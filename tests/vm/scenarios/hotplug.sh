@@ -5,7 +5,7 @@ online=/sys/devices/system/cpu/cpu1/online
 last=$(($(grep -c ^processor /proc/cpuinfo) - 1))
 
 echo 0 >$online
-begin all -a
+begin all -a --sample 97
 hold storm storm /tmp/bin/nothing 2
 for _ in $(seq "$(long 2 20)"); do
 	echo 1 >$online

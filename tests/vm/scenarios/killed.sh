@@ -7,7 +7,7 @@ has_grown() {
 }
 
 list_hooks >hooks-before
-begin killed -a --buffer-size 256K
+begin killed -a --sample 97 --buffer-size 256K
 await [ -s killed.data ]
 size=$(stat -c %s killed.data)
 await has_grown

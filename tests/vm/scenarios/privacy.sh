@@ -5,7 +5,7 @@ chmod 755 /sys/kernel/debug
 echo 1 >"$CONTROL/enable"
 stat -c '%a %u %n' "$CONTROL"/* >modes
 # shellcheck disable=SC2016 # for the inner shell
-try nobody as_nobody sh -c '
+try nobody /usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups sh -c '
 	for file; do
 		(: <"$file") && echo "read $file"
 		(: >>"$file") && echo "wrote $file"

@@ -2,13 +2,13 @@
 # shellcheck shell=sh
 # A fault and an exec that sleep on through the end of one recording, all of the next, and rmmod.
 cp /tmp/bin/nothing .
-begin first -a
+begin first -a --sample 0
 hold fault held_fault release
 hold exec held_execs "$PWD/nothing" 1 release
 hold late-fault held_fault release
 end first
 
-begin second -a
+begin second -a --sample 0
 release late-fault
 try pages pages 100
 end second

@@ -17,6 +17,9 @@ int main(int argc, char **argv)
 	defer_release();
 	fd = must(open(argv[1], O_RDONLY | O_CLOEXEC));
 	must(fcntl(fd, F_SETLEASE, F_WRLCK));
+	/* Once a writer has asked for the lease, readers sleep until it ends instead of polling. */
+	if (open(argv[1], O_WRONLY | O_NONBLOCK) >= 0 || errno != EWOULDBLOCK)
+		err(1, "breaking the lease");
 
 	for (long i = 0; i < count; i++) {
 		children[i] = must(fork());

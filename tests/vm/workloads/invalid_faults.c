@@ -52,6 +52,8 @@ int main(void)
 	provoke_refusals("invalid-read-only", &region, WRITE);
 
 	region = protected_region(PROT_READ | PROT_WRITE);
+	/* Of an absent page, the kernel would first serve the fetch as a read. */
+	prepare(&region, WRITE);
 	provoke_refusals("invalid-execute", &region, EXECUTE);
 
 	region = file_region(fd, "/memfd:empty", MAP_SHARED);
