@@ -88,7 +88,7 @@ const struct fl_command fl_cmd_execs = {
 	.description =
 		"Shows how long execs took and in which phases, failed ones included. INSIDE counts "
 		"the faults during the system call. AFTER counts those of the start-up that "
-		"follows: until the process has spent 100 ms outside faults, exits or execs again.\n"
+		"follows: the dynamic loader's work, and then 100 ms outside faults.\n"
 		"In the tree, the ALL columns include a process's descendants.",
 	.options =
 		(const struct fl_option[]){

@@ -99,6 +99,10 @@ static bool charge_exec(struct fl_join *join, struct fl_thread *thread,
 			fl_join_settle(join, process);
 		return false;
 	}
+	if (unlikely(process->loading) && event->ip.file == process->loading) {
+		process->loading = NULL;
+		process->startup_until_ns = time->start_ns + FL_STARTUP_NS;
+	}
 	if (thread->task.tid == process->main.tid && time->duration_ns != FL_UNKNOWN)
 		process->startup_until_ns += time->duration_ns;
 	if (counts && process->settling)
@@ -149,7 +153,9 @@ void fl_join_exec(struct fl_join *join, struct fl_thread *thread, const struct f
 	if (succeeded) {
 		fl_join_settle(join, process);
 		process->main.exe = origin->task->exe;
-		process->startup_until_ns = time->start_ns + time->duration_ns + FL_STARTUP_NS;
+		process->loading = origin->task->exe;
+		process->startup_until_ns = time->start_ns + time->duration_ns +
+					    (process->loading ? FL_MAX_LOADING_NS : FL_STARTUP_NS);
 	}
 	if (thread->selected && fl_filter_exec(join->filter, event)) {
 		claim_waits(join, &thread->pending, time, NULL);

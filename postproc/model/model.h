@@ -55,10 +55,12 @@ static inline void fl_fault_total_merge(struct fl_fault_total *to,
 }
 
 /*
- * Start-up is what a process does after a successful exec until it has spent this long outside
- * faults, or has exited or succeeded in another exec. Its main thread's time inside faults is
- * left out so that a cold run's start-up covers the same work as a warm one's.
+ * Start-up follows a successful exec: the dynamic loader's work, up to the first fault from the
+ * program's own code, and then FL_STARTUP_NS. An exit or another exec ends it early. The main
+ * thread's time inside faults is left out of both limits, so that a cold run's start-up covers
+ * the same work as a warm one's.
  */
+#define FL_MAX_LOADING_NS (10 * FL_NS_PER_SEC)
 #define FL_STARTUP_NS 100000000ULL
 
 struct fl_exec {

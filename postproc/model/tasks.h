@@ -11,6 +11,7 @@ struct fl_live_process {
 	struct fl_task main;
 	struct fl_thread *threads;
 	bool selected; /* the filter has passed one of its tasks */
+	const struct fl_file *loading; /* the program, from its exec until its own code faults */
 	u64 startup_until_ns;
 	struct fl_exec *settling; /* a copy of the exec whose start-up this is, or NULL */
 };

@@ -19,7 +19,7 @@ void fl_add_main_phases(struct fl_buf *out, const u64 ns[FL_PHASE_COUNT], int ho
 		for (int phase = 0; phase < FL_PHASE_COUNT; phase++)
 			if (!(shown & BIT(phase)) && ns[phase] > (top < 0 ? 0 : ns[top]))
 				top = phase;
-		if (top < 0)
+		if (top < 0 || ns[top] < total_ns / 100)
 			return;
 		fl_buf_printf(out, "%s%s %.0f%%", shown ? ", " : "", fl_phase_name(top),
 			      fl_percent_of(ns[top], total_ns));

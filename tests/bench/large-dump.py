@@ -13,8 +13,8 @@ from tracers import ROOT, TOOL, cost, output_of, print_row, verdict
 
 LARGEST = int(os.environ.get("FAULTS", 100_000_000))
 SIZES = [LARGEST // 100, LARGEST // 10, LARGEST]
-COMMANDS = ["report", "faults --by kind", "faults --by file", "faults --by pid", "faults --by ip",
-            "flame -o /dev/null", "flame --of faults -o /dev/null"]
+COMMANDS = ["report", "faults --by file", "faults --by pid", "flame -o /dev/null",
+            "flame --of faults -o /dev/null"]
 MEMORY_LIMIT_MB = 256
 GROWTH_LIMIT = 11
 

@@ -157,6 +157,20 @@ static void startup_lasts_100_ms_outside_faults(void **state)
 	       .fault = say_fault, .exec_settled = say_exec);
 }
 
+static void startup_takes_in_a_slow_loader(void **state)
+{
+	const struct fl_file program = { .path = "/a" }, loader = { .path = "/ld.so" };
+	struct script *script = *state;
+
+	script->task.exe = &program;
+	add_exec(script, 0, 1 * MS, "/a");
+	add_fault(script, 500 * MS, 500 * MS, FL_KIND_FILE)->ip.file = &loader;
+	add_fault(script, 900 * MS, 900 * MS, FL_KIND_FILE)->ip.file = &program;
+	add_fault(script, 999 * MS, 999 * MS, FL_KIND_ANON)->ip.file = &program;
+	add_fault(script, 1001 * MS, 1001 * MS, FL_KIND_ANON)->ip.file = &program;
+	expect(script, NULL, "[exec /a inside 0 after 3]", .exec_settled = say_exec);
+}
+
 static void a_reused_pid_is_a_new_process(void **state)
 {
 	struct script *script = *state;
@@ -332,6 +346,7 @@ int main(void)
 		SCRIPTED_TEST(an_exec_keeps_its_parts_when_the_tid_changes),
 		SCRIPTED_TEST(faults_of_a_lost_exec_count_for_no_other),
 		SCRIPTED_TEST(startup_lasts_100_ms_outside_faults),
+		SCRIPTED_TEST(startup_takes_in_a_slow_loader),
 		SCRIPTED_TEST(a_reused_pid_is_a_new_process),
 		SCRIPTED_TEST(threads_that_die_together_end_one_process),
 		SCRIPTED_TEST(each_filter_selects_faults),
