@@ -3,6 +3,8 @@
 
 #include "base/intern.h"
 
+#define PREFETCH_AHEAD 16
+
 void fl_pt_naming_init(struct fl_pt_naming *naming, struct fl_pt_code *code)
 {
 	const size_t size = sizeof(*naming->cache);
@@ -74,6 +76,8 @@ void fl_pt_drop_inner_jumps(struct fl_pt_naming *naming, const struct fl_pt_spac
 		const struct fl_function *function = NULL;
 		bool inner = false;
 
+		if (likely(last - step > PREFETCH_AHEAD))
+			__builtin_prefetch(fl_pt_name_slot(naming, step[PREFETCH_AHEAD].to));
 		if (likely(step->type == FL_PT_STEP_BRANCH)) {
 			if (likely(!step->flags && step->kind <= FL_BRANCH_JUMP))
 				function = fl_pt_name(naming, space, step->to)->function;

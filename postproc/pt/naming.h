@@ -44,12 +44,6 @@ static inline const struct fl_frame *fl_pt_name(struct fl_pt_naming *naming,
 	return &named->frame;
 }
 
-static inline void fl_pt_prefetch_names(struct fl_pt_naming *naming, const struct fl_pt_step *step)
-{
-	__builtin_prefetch(fl_pt_name_slot(naming, step->from));
-	__builtin_prefetch(fl_pt_name_slot(naming, step->to));
-}
-
 /*
  * Remove the jumps that stay within one function, which are most branches and change no stack.
  * @space is that of the first step. The last is kept, as it says how long the thread ran.

@@ -9,7 +9,7 @@
 #include "pt/tally.h"
 
 #define RELEASE_STEP (1U << 20)
-#define PREFETCH_AHEAD 4
+#define PREFETCH_AHEAD 6
 
 /* How far the pass has come in one stream. */
 struct cursor {
@@ -48,6 +48,7 @@ struct fl_pt_pass {
 	struct fl_pt_runners runners;
 	struct fl_pt_tally tally;
 	struct fl_event event;
+	const struct fl_pt_step *follower; /* the step after @event's, or NULL */
 	struct fl_pt_naming naming;
 };
 
@@ -177,9 +178,27 @@ static const struct fl_event *gap(struct fl_pt_pass *pass, struct cursor *cursor
 {
 	struct fl_pt_runner *runner = cursor->runner;
 
+	pass->follower = NULL;
 	runner->seen = runner->stale = false;
 	begin_event(pass, cursor, FL_EVENT_GAP)->gap.message = message;
 	return &pass->event;
+}
+
+/*
+ * A branch leaves the function that the one before it entered, which @event still holds. Only
+ * assembly that runs on into the next symbol says otherwise, and no stack depends on that.
+ */
+static inline void name_source(struct fl_pt_pass *pass, const struct cursor *cursor,
+			       const struct fl_pt_step *step, struct fl_branch_event *event)
+{
+	u64 start = event->to.address - event->to.offset;
+
+	if (likely(step == pass->follower && !step->flags && event->to.offset != FL_UNKNOWN &&
+		   step->from >= start))
+		event->from = (struct fl_frame){ event->to.function, step->from,
+						 step->from - start };
+	else
+		event->from = *fl_pt_name(&pass->naming, cursor->space, step->from);
 }
 
 static inline const struct fl_event *branch(struct fl_pt_pass *pass, struct cursor *cursor,
@@ -189,12 +208,13 @@ static inline const struct fl_event *branch(struct fl_pt_pass *pass, struct curs
 	struct fl_pt_runner *runner = cursor->runner;
 
 	if (cursor->steps_end - step > PREFETCH_AHEAD)
-		fl_pt_prefetch_names(&pass->naming, step + PREFETCH_AHEAD);
+		__builtin_prefetch(fl_pt_name_slot(&pass->naming, step[PREFETCH_AHEAD].to));
 	pass->tally.branches++;
 	event->kind = step->kind;
 	event->flags = step->flags | (runner->after_exec ? FL_AFTER_EXEC : 0);
+	name_source(pass, cursor, step, event);
 	event->to = *fl_pt_name(&pass->naming, cursor->space, step->to);
-	event->from = *fl_pt_name(&pass->naming, cursor->space, step->from);
+	pass->follower = step->flags || pass->demand->exhaustive ? NULL : step + 1;
 	runner->after_exec = false;
 	runner->seen = true;
 	return &pass->event;
@@ -274,6 +294,7 @@ static const struct fl_event *refill(struct fl_pt_pass *pass, struct cursor *cur
 	struct fl_pt_steps *steps;
 	enum fl_pt_break after;
 
+	pass->follower = NULL;
 	if (!cursor->reading)
 		begin_slice(pass, cursor);
 	steps = fl_pt_pool_take(pass->pool, cursor->ticket);

@@ -27,15 +27,15 @@ static struct event {
 	int on;
 } events[MAX_FDS];
 
-FILE *fopen(const char *path, const char *mode)
+FILE *fopen(const char *filename, const char *modes)
 {
 	FILE *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
 	char mocked[256];
 
-	if (strncmp(path, DIRECTORY, strlen(DIRECTORY)) != 0)
-		return real(path, mode);
-	snprintf(mocked, sizeof(mocked), "pmu%s", path + strlen(DIRECTORY));
-	return real(mocked, mode);
+	if (strncmp(filename, DIRECTORY, strlen(DIRECTORY)) != 0)
+		return real(filename, modes);
+	snprintf(mocked, sizeof(mocked), "pmu%s", filename + strlen(DIRECTORY));
+	return real(mocked, modes);
 }
 
 /* The kernel judges the rest of the attr, and supplies the clock, through a software event. */
@@ -58,7 +58,7 @@ static int open_mock(long (*real)(long, ...), struct perf_event_attr attr, int p
 	return fd;
 }
 
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
 	long (*real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
 	const struct perf_event_attr *attr;
@@ -70,9 +70,9 @@ long syscall(long number, ...)
 	for (int i = 0; i < 5; i++)
 		more[i] = va_arg(list, long);
 	va_end(list);
-	if (number == SYS_perf_event_open && attr->type == PMU_TYPE)
+	if (sysno == SYS_perf_event_open && attr->type == PMU_TYPE)
 		return open_mock(real, *attr, more[0], more[1]);
-	return real(number, attr, more[0], more[1], more[2], more[3], more[4]);
+	return real(sysno, attr, more[0], more[1], more[2], more[3], more[4]);
 }
 
 static void put(struct perf_event_mmap_page *page, unsigned long long value, int size)
