@@ -6,6 +6,7 @@
 
 #include "fault.h"
 #include "missed.h"
+#include "pagetable.h"
 #include "trigger.h"
 #include "writer.h"
 

@@ -49,25 +49,21 @@ static __always_inline void fl_fault_begin(struct fl_fault *fault, u32 state, un
 }
 
 /*
- * On entry to handle_mm_fault(), while @vma is still locked. False means that
- * fl_fault_enter_slow() must be asked. This can be interrupted or preempted anywhere: what would
- * spoil its findings also sets FL_STATE_NOT_BRIEF, which fl_fault_leave_fast() looks at.
+ * On entry to handle_mm_fault(), while the VMA is still locked: can a brief record name @place,
+ * which is where the VMA's @key leads? If it is not anonymous, fl_place_has_file() must agree
+ * before fl_fault_bind(). Failing either, fl_fault_enter_slow() must be asked.
  *
- * With @anonymous, a constant, only such VMAs pass, and the test for a file is compiled out.
+ * This can be interrupted or preempted anywhere: what would spoil its findings also sets
+ * FL_STATE_NOT_BRIEF, which fl_fault_leave_fast() looks at.
  */
-static __always_inline bool fl_fault_enter_fast(struct fl_slot *slot, struct vm_area_struct *vma,
-						const struct pt_regs *regs, bool anonymous)
+static __always_inline bool fl_fault_is_common(const struct fl_slot *slot,
+					       const struct pt_regs *regs,
+					       const struct fl_place *place, long key)
 {
-	struct fl_fault *fault = &slot->faults[0];
-	long key = fl_place_key(vma, fault->address);
-	const struct fl_place *place = fl_place_of(slot, key);
+	const struct fl_fault *fault = &slot->faults[0];
 
-	if (unlikely(fault->state || !regs || place->key != key ||
-		     (key < 0 && (anonymous || !fl_place_has_file(place, vma))) ||
-		     fault->ip - slot->code_base >= slot->code_size))
-		return false;
-	fault->word |= slot->code_word | place->word;
-	return true;
+	return likely(!fault->state && regs && place->key == key &&
+		      fault->ip - slot->code_base < slot->code_size);
 }
 
 /*

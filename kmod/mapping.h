@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What is behind an address: the mapping, and the page table entry. */
+/* What a VMA maps. It is inline because a new process meets a new VMA at every other fault. */
 #ifndef FL_MAPPING_H
 #define FL_MAPPING_H
 
+#include <linux/magic.h>
 #include <linux/mm.h>
 #include <faultline/records.h>
 
@@ -14,19 +15,57 @@ struct fl_mapping {
 	u32 flags;
 };
 
-/*
- * Describe the part of @vma around @address. The VMA must be locked, and interrupts on, since a
- * new file is named here. @as_code says that instructions in it will need symbols.
- */
-void fl_mapping_describe(struct fl_mapping *mapping, struct vm_area_struct *vma,
-			 unsigned long address, bool as_code);
+static inline u32 fl_anon_flags(const struct vm_area_struct *vma)
+{
+	const struct mm_struct *mm = vma->vm_mm;
 
-enum fl_page_state { FL_PAGE_ABSENT, FL_PAGE_SMALL, FL_PAGE_HUGE };
+	if (vma->vm_flags & VM_GROWSDOWN)
+		return FL_MAP_ANON | FL_MAP_STACK;
+	/* The test by which /proc/PID/maps says [heap]. */
+	if (vma->vm_start < mm->brk && vma->vm_end > mm->start_brk)
+		return FL_MAP_ANON | FL_MAP_HEAP;
+	return FL_MAP_ANON;
+}
 
-/*
- * Walk the page tables without locks, as get_user_pages_fast() does. Interrupts must be off, and
- * @mm must be the current one or locked.
- */
-enum fl_page_state fl_page_state(struct mm_struct *mm, unsigned long address);
+static inline u32 fl_file_flags(const struct vm_area_struct *vma)
+{
+	const struct inode *inode = file_inode(vma->vm_file);
+	u32 flags = FL_MAP_FILE;
+
+	if (vma->vm_flags & VM_MAYSHARE)
+		flags |= FL_MAP_SHARED;
+	if (vma->vm_flags & VM_HUGETLB)
+		flags |= FL_MAP_HUGETLB;
+	/* Device nodes are on a tmpfs too. */
+	else if (inode->i_sb->s_magic == TMPFS_MAGIC && S_ISREG(inode->i_mode))
+		flags |= FL_MAP_SHMEM;
+	else if (vma->vm_ops->map_pages || vma->vm_file->f_mapping->a_ops->read_folio)
+		flags |= FL_MAP_PAGE_CACHE;
+	return flags;
+}
+
+/* A private mapping of /dev/zero has a file, and is anonymous all the same. */
+static inline bool fl_maps_file(struct vm_area_struct *vma)
+{
+	return !vma_is_anonymous(vma) && vma->vm_file;
+}
+
+/* Describe the part of @vma, which is locked, around @address. @file is its file's id. */
+static __always_inline void fl_mapping_describe(struct fl_mapping *mapping,
+						struct vm_area_struct *vma, unsigned long address,
+						u32 file)
+{
+	u64 base = max(vma->vm_start, address & ~0xffffffffUL);
+
+	if (fl_maps_file(vma))
+		*mapping =
+			(struct fl_mapping){ base,
+					     (vma->vm_pgoff << PAGE_SHIFT) + (base - vma->vm_start),
+					     file, fl_file_flags(vma) };
+	else
+		*mapping = (struct fl_mapping){ base, .flags = vma_is_anonymous(vma) ?
+								       fl_anon_flags(vma) :
+								       0 };
+}
 
 #endif

@@ -42,12 +42,12 @@ static const struct fl_code *remember_code(struct fl_slot *slot, const struct fl
 	struct fl_code *code = &slot->codes[index];
 
 	drop_stale_code(slot, vma);
-	/* An interrupt can only clear these, so racing with one loses nothing that matters. */
-	slot->code_size = 0;
 	local_irq_disable();
+	slot->code_size = 0;
 	slot->codes_in_page &= ~BIT(index);
 	local_irq_enable();
-	fl_mapping_describe(&code->mapping, vma, ip, true);
+	fl_mapping_describe(&code->mapping, vma, ip,
+			    fl_maps_file(vma) ? fl_file_id(vma->vm_file, true) : 0);
 	code->size = min_t(u64, vma->vm_end - code->mapping.base, SZ_4G);
 	return code;
 }
@@ -83,24 +83,39 @@ static const struct fl_code *find_code(struct fl_slot *slot, unsigned long ip,
 	return code;
 }
 
-static void describe_place(struct fl_slot *slot, struct fl_mapping *mapping,
-			   struct vm_area_struct *vma, unsigned long address)
+static noinline void name_executable(struct fl_slot *slot)
 {
-	if (unlikely(!slot->exe_known)) {
-		slot->exe = fl_exe_file_id();
-		slot->exe_known = true;
-		local_irq_disable();
-		/* The page's task record may lack it; its mappings stay good. */
-		__this_cpu_write(fl_buffer.task_in_page, false);
-		local_irq_enable();
-	}
+	slot->exe = fl_exe_file_id();
+	slot->exe_known = true;
+	/* The page's task record may lack it; its mappings stay good. */
+	this_cpu_write(fl_buffer.task_in_page, false);
+}
+
+/* A process faults in one file's mappings one after another, so the latest place may know it. */
+static __always_inline u32 data_file_id(const struct fl_slot *slot, struct file *file)
+{
+	const struct fl_place *latest = slot->latest_file;
+
+	if (latest && latest->mapping.file && fl_place_is_of(latest, file))
+		return latest->mapping.file;
+	return fl_file_id(file, false);
+}
+
+static __always_inline void describe_place(struct fl_slot *slot, struct fl_mapping *mapping,
+					   struct vm_area_struct *vma, unsigned long address)
+{
+	u32 file = fl_maps_file(vma) ? data_file_id(slot, vma->vm_file) : 0;
+
+	if (unlikely(!slot->exe_known))
+		name_executable(slot);
 	if (vma->vm_flags & VM_EXEC)
 		drop_stale_code(slot, vma);
-	fl_mapping_describe(mapping, vma, address, false);
+	fl_mapping_describe(mapping, vma, address, file);
 }
 
 /* On success the caller notes that the page has the mapping, and then calls fl_write_end(). */
-static bool write_mapping(struct fl_slot *slot, u8 type, const struct fl_mapping *mapping)
+static __always_inline bool write_mapping(struct fl_slot *slot, u8 type,
+					  const struct fl_mapping *mapping)
 {
 	struct fl_rec_mapping *record = fl_write_context_begin(slot, type, mapping->flags,
 							       sizeof(*record));
@@ -126,6 +141,7 @@ static bool bind_place(struct fl_slot *slot, struct fl_place *place, long key,
 	describe_place(slot, &place->mapping, vma, slot->faults[0].address);
 	place->file = vma->vm_file;
 	if (place->file) {
+		slot->latest_file = place;
 		place->pgoff = vma->vm_pgoff;
 		place->vm_flags = vma->vm_flags;
 		place->inode = file_inode(place->file)->i_ino;
@@ -181,7 +197,7 @@ bool fl_places_bind(struct fl_slot *slot, struct vm_area_struct *vma, unsigned i
 		if (!code || !bind_code(slot, code))
 			return false;
 	}
-	fault->word |= slot->code_word | place->word;
+	fl_fault_bind(slot, place);
 	return true;
 }
 
@@ -204,6 +220,7 @@ void fl_places_reset(struct fl_slot *slot)
 
 	for (i = 0; i < FL_CODES; i++)
 		slot->codes[i].size = 0;
+	slot->latest_file = NULL;
 	slot->exe_known = false;
 	fl_writer_forget_task(slot);
 }

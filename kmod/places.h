@@ -26,19 +26,29 @@ static __always_inline struct fl_place *fl_place_of(struct fl_slot *slot, long k
 }
 
 /*
- * The rest of the test for a VMA that is not anonymous. After munmap() and mmap() the same
- * address, VMA and even struct file may well be another file's, so the inode goes by its number.
+ * After munmap() and mmap() the same address, VMA and even struct file may well be another
+ * file's, so the inode goes by its number.
  */
+static __always_inline bool fl_place_is_of(const struct fl_place *place, const struct file *file)
+{
+	return place->file == file && place->inode == file_inode(file)->i_ino &&
+	       place->generation == file_inode(file)->i_generation;
+}
+
+/* The rest of the test for a VMA that is not anonymous, once its key has matched. */
 static __always_inline bool fl_place_has_file(const struct fl_place *place,
 					      const struct vm_area_struct *vma)
 {
-	const struct file *file = vma->vm_file;
+	if (unlikely(!vma->vm_file))
+		return !place->file;
+	return fl_place_is_of(place, vma->vm_file) && place->pgoff == vma->vm_pgoff &&
+	       place->vm_flags == vma->vm_flags;
+}
 
-	if (unlikely(place->file != file))
-		return false;
-	return !file || (place->pgoff == vma->vm_pgoff && place->vm_flags == vma->vm_flags &&
-			 place->inode == file_inode(file)->i_ino &&
-			 place->generation == file_inode(file)->i_generation);
+/* Name @place, and the latest code, in the task's first fault. */
+static __always_inline void fl_fault_bind(struct fl_slot *slot, const struct fl_place *place)
+{
+	slot->faults[0].word |= slot->code_word | place->word;
 }
 
 /* All of these need @vma, which faulted, to be locked; rcu_read_lock(); and interrupts on. */

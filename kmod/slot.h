@@ -124,6 +124,7 @@ struct fl_slot {
 	u32 nested; /* faults open above the first */
 	struct fl_fault faults[FL_FAULT_DEPTH];
 	struct fl_place places[FL_PLACES];
+	const struct fl_place *latest_file; /* or NULL; its key may have been forgotten */
 	struct fl_code codes[FL_CODES];
 	u8 codes_in_page; /* a bit each */
 	u8 next_code;

@@ -60,6 +60,7 @@ static void init_slot(struct fl_slot *slot, struct task_struct *task)
 	for (i = 0; i < FL_CONTEXT_LEVELS; i++)
 		slot->atomic[i].start = 0;
 	fl_slot_forget_page(slot);
+	slot->latest_file = NULL;
 	slot->nested = 0;
 	slot->next_cause = FL_CAUSE_NONE;
 	slot->any_atomic = false;

@@ -85,23 +85,38 @@ static noinline vm_fault_t wrap_uncommon(struct vm_area_struct *vma, unsigned lo
 	return result;
 }
 
-static noinline vm_fault_t wrap_file(struct vm_area_struct *vma, unsigned long address,
-				     unsigned int flags, struct pt_regs *regs, struct fl_slot *slot)
+static __always_inline vm_fault_t wrap_common(struct vm_area_struct *vma, unsigned long address,
+					      unsigned int flags, struct pt_regs *regs,
+					      struct fl_slot *slot, const struct fl_place *place)
 {
-	if (!fl_fault_enter_fast(slot, vma, regs, false))
-		return wrap_uncommon(vma, address, flags, regs);
+	fl_fault_bind(slot, place);
 	this_cpu_inc(in_wrapper);
 	return follow_attempt(vma, address, flags, regs);
+}
+
+static noinline vm_fault_t wrap_file(struct vm_area_struct *vma, unsigned long address,
+				     unsigned int flags, struct pt_regs *regs, struct fl_slot *slot,
+				     long key)
+{
+	const struct fl_place *place = fl_place_of(slot, key);
+
+	if (unlikely(!fl_place_has_file(place, vma)))
+		return wrap_uncommon(vma, address, flags, regs);
+	return wrap_common(vma, address, flags, regs, slot, place);
 }
 
 /* Until a task has counted itself in it does not sleep, so Tasks RCU protects this and @slot. */
 vm_fault_t fl_direct_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
 			     struct pt_regs *regs, struct fl_slot *slot)
 {
-	if (unlikely(!fl_fault_enter_fast(slot, vma, regs, true)))
-		return wrap_file(vma, address, flags, regs, slot);
-	this_cpu_inc(in_wrapper);
-	return follow_attempt(vma, address, flags, regs);
+	long key = fl_place_key(vma, slot->faults[0].address);
+	const struct fl_place *place = fl_place_of(slot, key);
+
+	if (!fl_fault_is_common(slot, regs, place, key))
+		return wrap_uncommon(vma, address, flags, regs);
+	if (unlikely(key < 0))
+		return wrap_file(vma, address, flags, regs, slot, key);
+	return wrap_common(vma, address, flags, regs, slot, place);
 }
 
 /* While detached the counters only fall, so a sum that races with them errs on the high side. */

@@ -17,15 +17,11 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *probed)
 	unsigned long address = regs_get_kernel_argument(probed, 1);
 	unsigned int flags = regs_get_kernel_argument(probed, 2);
 	struct pt_regs *regs = (void *)regs_get_kernel_argument(probed, 3);
-	struct fl_slot *slot = fl_current_slot();
 
-	if (!slot)
-		return 1;
 	/* An int3 kprobe, used where the function has no ftrace site, runs as an NMI. */
-	if (unlikely(irqs_disabled()))
+	if (!fl_current_slot() || unlikely(irqs_disabled()))
 		return 1;
-	return !fl_fault_enter_fast(slot, vma, regs, false) &&
-	       !fl_fault_enter_slow(vma, address, flags, regs);
+	return !fl_fault_enter_slow(vma, address, flags, regs);
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *probed)
