@@ -15,6 +15,7 @@ u64 fl_trigger_threshold __read_mostly = U64_MAX;
 
 static u64 watchdog_threshold;
 static pid_t reader_pid;
+static u64 started_ns;
 static atomic64_t fired;
 static u64 saved;
 static atomic_t shielded;
@@ -32,9 +33,15 @@ static void shield(void)
 		fl_buffers_shield();
 }
 
+/* The command that it records is its child too, but was born before the recording. */
+static bool is_reader(const struct fl_slot *slot)
+{
+	return slot->pid == reader_pid || (slot->ppid == reader_pid && slot->birth > started_ns);
+}
+
 void fl_trigger_fire(enum fl_trigger_cause cause, const struct fl_slot *slot, u64 duration)
 {
-	if (slot->pid == reader_pid)
+	if (is_reader(slot))
 		return;
 	if (!atomic_xchg(&latest.in_use, true)) {
 		latest.cause = cause;
@@ -110,6 +117,7 @@ void fl_trigger_start(u64 threshold, u64 ticks_per_ms)
 	saved = 0;
 	latest = (typeof(latest)){};
 	reader_pid = current->tgid;
+	started_ns = ktime_get_ns();
 	fl_trigger_threshold = threshold;
 	watchdog_threshold = max(threshold, WATCHDOG_PATIENCE_MS * ticks_per_ms);
 	if (threshold != U64_MAX)

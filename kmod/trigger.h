@@ -10,7 +10,7 @@
 /* In ticks; U64_MAX for never. */
 extern u64 fl_trigger_threshold;
 
-/* The calling process's own faults never trigger, or writing one dump would cause the next. */
+/* The caller, and children that it forks later, never trigger: one dump would cause the next. */
 void fl_trigger_start(u64 threshold, u64 ticks_per_ms);
 /* Once the slots are still: what is open and already too long triggers now. */
 void fl_trigger_stop(u64 now);

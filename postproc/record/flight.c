@@ -2,6 +2,8 @@
 /* The flight recorder: recent history stays in the rings until something asks for a dump. */
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/progress.h"
@@ -9,11 +11,14 @@
 #include "format/page.h"
 #include "record/recorder.h"
 
+#define MAX_PACKERS 4
+
 struct flight {
 	struct fl_recorder *recorder;
 	u64 saved_triggers;
 	u64 dumps;
 	u64 last_number;
+	pid_t packers[MAX_PACKERS]; /* by dump number; 0 for none */
 };
 
 static char *describe_trigger(const struct flight *flight, const struct fl_totals *totals)
@@ -50,6 +55,41 @@ static enum fl_status create_numbered(struct flight *flight, struct fl_error *er
 	return status;
 }
 
+static void await_packer(pid_t *packer)
+{
+	if (*packer)
+		waitpid(*packer, NULL, 0);
+	*packer = 0;
+}
+
+/*
+ * Packing can take seconds, and a trigger that waited for it would leave the rings no room for
+ * the next stall. So a child does it; the dump is whole already, whatever becomes of that.
+ */
+static void finish_in_background(struct flight *flight, const char *trigger)
+{
+	pid_t *packer = &flight->packers[flight->dumps % MAX_PACKERS];
+	struct fl_recorder *recorder = flight->recorder;
+	pid_t pid;
+
+	await_packer(packer);
+	pid = fork();
+	if (pid > 0) {
+		*packer = pid;
+		fl_dump_file_close(&recorder->file);
+		return;
+	}
+	if (pid < 0) {
+		fl_recorder_finish_dump(recorder, trigger);
+		return;
+	}
+	/* The recording must end with the recorder, and the job matters more than the packing. */
+	fl_session_close(&recorder->session);
+	setpriority(PRIO_PROCESS, 0, 0);
+	fl_recorder_finish_dump(recorder, trigger);
+	_exit(0);
+}
+
 static enum fl_status save(struct flight *flight, const struct fl_totals *totals,
 			   struct fl_error *err)
 {
@@ -76,8 +116,9 @@ static enum fl_status save(struct flight *flight, const struct fl_totals *totals
 	else
 		status = fl_recorder_end_dump(recorder, snapshot, err);
 	if (!status) {
-		u64 size = fl_recorder_finish_dump(recorder, trigger);
+		u64 size = recorder->file.writer.size;
 
+		finish_in_background(flight, trigger);
 		session->max_size -= FL_MIN(size, session->max_size);
 		session->full |= session->max_size < FL_MIN_MAX_SIZE;
 		flight->dumps++;
@@ -118,6 +159,8 @@ enum fl_status fl_record_flight(struct fl_recorder *recorder, struct fl_error *e
 	if (!recorder->over)
 		fl_recorder_stop(recorder);
 	fl_session_close(session);
+	for (int i = 0; i < MAX_PACKERS; i++)
+		await_packer(&flight.packers[i]);
 	if (!status && !flight.dumps)
 		fl_message("nothing triggered the flight recorder, so there is no dump");
 	return status;

@@ -97,7 +97,7 @@ static void warn_of_limits(const struct fl_session *session)
 		fl_warn("the file table was full, so some files have no name; raise --max-files");
 }
 
-u64 fl_recorder_finish_dump(struct fl_recorder *recorder, const char *trigger)
+void fl_recorder_finish_dump(struct fl_recorder *recorder, const char *trigger)
 {
 	const struct fl_session *session = &recorder->session;
 	const struct fl_dump_tally *tally = &session->tally;
@@ -116,5 +116,4 @@ u64 fl_recorder_finish_dump(struct fl_recorder *recorder, const char *trigger)
 			   fl_format_size(size).text, trigger ? "; triggered by " : "",
 			   trigger ?: "");
 	fl_dump_file_close(&recorder->file);
-	return size;
 }

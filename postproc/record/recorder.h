@@ -31,8 +31,8 @@ enum fl_status fl_recorder_begin_dump(struct fl_recorder *recorder, const char *
 				      struct fl_error *err);
 /* End it with the snapshot at @fd, which is closed, and the trailer; and publish it. */
 enum fl_status fl_recorder_end_dump(struct fl_recorder *recorder, int fd, struct fl_error *err);
-/* Pack it, close it, and say what it holds. Gives its size. */
-u64 fl_recorder_finish_dump(struct fl_recorder *recorder, const char *trigger);
+/* Pack it, close it, and say what it holds. */
+void fl_recorder_finish_dump(struct fl_recorder *recorder, const char *trigger);
 
 /* Each runs from the moment that the command has started until the last dump is finished. */
 enum fl_status fl_record_stream(struct fl_recorder *recorder, struct fl_error *err);

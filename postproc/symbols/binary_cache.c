@@ -123,7 +123,7 @@ static void warn_once(struct fl_binary_cache *cache, const struct search *search
 		return;
 	fl_map_put(&cache->warned, (uintptr_t)path, 0, cache);
 	if (search->mismatch.text[0])
-		fl_warn("%s, so its code is shown as offsets (--symfs DIR says where binaries are)",
+		fl_warn("%s, so it is not used (--symfs DIR says where binaries are)",
 			search->mismatch.text);
 	else if (++cache->missing <= MAX_MISSING_WARNINGS)
 		fl_warn("%s: not found%s%s, so its code is shown as offsets%s", path,
