@@ -211,13 +211,15 @@ static struct survey survey_text(const struct fl_source *source)
 			found.errors = true;
 		} else if (fl_perf_parse_header(line, &header)) {
 			bool is_branch = fl_perf_parse_branch(header.rest, &branch);
-			bool timed = header.time_ns != FL_UNKNOWN && fl_slice_size(header.event);
+			bool complete = header.time_ns != FL_UNKNOWN && header.tid != FL_NO_ID &&
+					fl_slice_size(header.event);
 
 			found.branches |= is_branch;
 			found.branch_kinds |= is_branch && (branch.kind || branch.flags);
 			/* A frame or a branch must bear out a header, as much else looks like one.
 			 */
-			found.headers |= is_branch || (timed && !fl_slice_find(header.comm, ';')) ||
+			found.headers |= is_branch ||
+					 (complete && !fl_slice_find(header.comm, ';')) ||
 					 (fl_perf_parse_only_frame(&header, &location) &&
 					  is_telling(&location, header.rest));
 			after_header = true;

@@ -43,27 +43,30 @@ void fl_lines_check(struct fl_lines *lines, struct fl_slice *line)
 	}
 }
 
+static bool ends_as_prompt(struct fl_slice word)
+{
+	return fl_slice_ends(word, "$") || fl_slice_ends(word, "#") || fl_slice_ends(word, "%");
+}
+
 bool fl_is_remark(struct fl_slice line)
 {
-	struct fl_slice word = fl_take_word(&line);
-	char sign;
+	struct fl_slice first = fl_take_word(&line), rest = line;
+	struct fl_slice second = fl_take_word(&rest);
+	const char *semicolon = fl_slice_find((struct fl_slice){ first.start, line.end }, ';');
 
-	if (fl_slice_first(word) == '#')
-		return !fl_slice_find(word, ';');
-	/* "[user@host dir]$" and "user@host dir %" have blanks in them. */
-	for (int i = 0; i < 2 && fl_slice_find(word, '@') && !fl_slice_find(word, ';'); i++) {
-		struct fl_slice ahead = line;
-
-		if (strchr("$#%", fl_slice_last(word)))
-			return true;
-		word.end = fl_take_word(&ahead).end;
-		line = ahead;
-	}
-	sign = fl_slice_last(word);
-	if (fl_slice_size(word) == 1)
-		return sign == '$' || sign == '%' || sign == '>';
-	return (sign == '$' || sign == '#' || sign == '%') && !fl_slice_find(word, ';') &&
-	       !fl_slice_is_number(fl_take_word(&line));
+	if (fl_slice_size(first) == 1)
+		return ends_as_prompt(first) || fl_slice_is(first, ">");
+	/* Folded frames can be called anything, but have no blank after their semicolons. */
+	if (semicolon && semicolon + 1 < line.end && !fl_is_blank(semicolon[1]))
+		return false;
+	if (fl_slice_first(first) == '#')
+		return true;
+	/* "[user@host dir]$", "user@host dir %" */
+	if (fl_slice_find(first, '@'))
+		return ends_as_prompt(first) || ends_as_prompt(second) ||
+		       fl_slice_is(fl_take_word(&rest), "%");
+	/* "bash-5.2$" and "host#", but not "C#", nor a frame and its count. */
+	return ends_as_prompt(first) && fl_slice_size(first) > 2 && !fl_slice_is_number(second);
 }
 
 void fl_text_init(struct fl_text_reader *text, const struct fl_reader_ops *ops,

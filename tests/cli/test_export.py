@@ -201,7 +201,8 @@ def test_chrome_holds_the_timeline(faultline, inputs):
         assert (event["pid"], event["tid"]) in named
         if event["ph"] != "X" or event["cat"] == "wake":
             continue
-        start, end, stack = event["ts"] * 1000, (event["ts"] + event["dur"]) * 1000, ends[event["tid"]]
+        start, end = event["ts"] * 1000, (event["ts"] + event["dur"]) * 1000
+        stack = ends[event["tid"]]
         while stack and stack[-1] <= start:
             stack.pop()
         assert not stack or end <= stack[-1]
@@ -235,6 +236,7 @@ def test_a_failure_leaves_the_old_file(faultline, tmp_path, args, status, compla
     assert (tmp_path / "out").read_text() == "old"
 
 
+TRACE_ENGINE = "@paulirish/trace_engine@0.0.71"
 DEVTOOLS = """
 import {readFileSync} from 'node:fs';
 import {polyfillDOMRect} from '@paulirish/trace_engine/analyze-trace.mjs';
@@ -259,7 +261,7 @@ def test_chrome_devtools_nests_it_as_we_do(faultline, root):
     assert shutil.which("npm"), "needs Node.js 20 or later, with npm"
     prefix = root / "build/trace-engine"
     prefix.mkdir(exist_ok=True)
-    install = ["npm", "install", "--prefix", prefix, "--ignore-scripts", "@paulirish/trace_engine@0.0.71"]
+    install = ["npm", "install", "--prefix", prefix, "--ignore-scripts", TRACE_ENGINE]
     subprocess.run(install, check=True, capture_output=True)
     result = subprocess.run(
         ["node", "--input-type=module", "-e", DEVTOOLS],

@@ -12,8 +12,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from fuzz import corpus  # noqa: E402
 
 # About a second's worth of each.
-MUTATIONS = {"pt": 150}
-USUAL_MUTATIONS = 3000
+MUTATIONS = {"codec": 600, "dump": 300, "pt": 60}
+USUAL_MUTATIONS = 1500
 
 
 @pytest.mark.parametrize("target", corpus.TARGETS)

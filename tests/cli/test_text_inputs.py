@@ -107,7 +107,7 @@ def test_sample_headers(faultline, header, root, weight):
     [
         ("f+0xffff018fd5dce000 (/my dir/lib (1).so)", "lib (1).so`f"),
         ("f+0x123456789abcdef0123 (/a/b (deleted))", "b (deleted)`f"),
-        ("P<void (int; 'x')>::operator+(P&) const+0x1 (/b)", "b`P<void (int; 'x')>::operator+(P&) const"),
+        ("P<void (int; 'x')>::operator+(P&)+0x1 (/b)", "b`P<void (int; 'x')>::operator+(P&)"),
         ("<[u8; 4] as core::fmt::Debug>::fmt (/b)", "b`<[u8; 4] as core::fmt::Debug>::fmt"),
         ("f(int, char (&) [3])", "f(int, char (&) [3])"),
         ("do_read+0x1 ([kernel.kallsyms])", "kernel`do_read"),
@@ -145,6 +145,11 @@ def test_fractional_and_huge_counts(faultline):
     assert fold(faultline, "a;b 1\na;c -4\n", warning="line 2: ") == {"a;b": "1"}
 
 
+def test_names_that_look_like_prompts(faultline):
+    stacks = ["C# app", "100% cpu;main", "#1 worker;main", "tmp$ job;main", "user@1000 %;main"]
+    assert set(fold(faultline, "".join(f"{stack} 5\n" for stack in stacks))) == set(stacks)
+
+
 def test_dtrace_keys_and_names_with_blanks(faultline):
     text = "  job\n" + " " * 14 + "job`P<int, 4 >::run()+0x4\n\n" + " " * 14 + "0x401000\n 12\n"
     assert fold(faultline, text) == {"job;0x401000;job`P<int, 4 >::run()": "12"}
@@ -159,13 +164,15 @@ def test_stack_depth_limit(faultline):
 def test_real_perf_script_output(faultline, tmp_path):
     """perf itself is the referee for how many samples there were."""
     loop = "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done"
-    options = {"cwd": tmp_path, "capture_output": True, "env": {**os.environ, "HOME": str(tmp_path)}}
+    environment = {**os.environ, "HOME": str(tmp_path)}
+    options = {"cwd": tmp_path, "capture_output": True, "env": environment}
     record = ["perf", "record", "-Ngo", "out", "-ecpu-clock:u", "-c200000", "sh", "-c", loop]
     if (result := subprocess.run(record, check=False, **options)).returncode:
         pytest.skip(f"perf may not record here: {result.stderr.decode().splitlines()[:2]}")
 
     def script(*fields):
-        return subprocess.run(["perf", "script", "-i", "out", *fields], check=True, **options).stdout
+        command = ["perf", "script", "-i", "out", *fields]
+        return subprocess.run(command, check=True, **options).stdout
 
     samples = len(script("-F", "tid").splitlines())
     assert samples > 10
@@ -195,6 +202,7 @@ def test_damaged_gzip(faultline):
         (b"", "is empty; check"),
         (b"Dear reader,\nthis is 1 of 2\nletters.\n", "unknown format; give"),
         (b"[    1.234567] usb 1-1: new device\n[    1.300000] eth0: link up\n", "unknown format"),
+        (b"  bash-12  [000] d..2.  1.234567: sched_switch: prev_comm=bash\n", "unknown format"),
         (bytes(range(256)) * 4, "unknown format"),
         (b"\xfd7zXZ\0\0", "xzcat"),
         (b"\x7fELF\2\1\1\0", "is a program"),

@@ -23,7 +23,8 @@ def trace(steps):
         *kind, source, target = step.split()
         tid = kind.pop(0) if kind[0].isdigit() else 7
         kind = " ".join(kind).replace("tr end ", "tr end  ")
-        lines.append(f"7/{tid} 5.{10 * i:09}: 1 branches: {kind} {place(source)} => {place(target)}")
+        header = f"7/{tid} 5.{10 * i:09}: 1 branches:"
+        lines.append(f"{header} {kind} {place(source)} => {place(target)}")
     return "\n".join(lines) + "\n"
 
 
