@@ -86,29 +86,33 @@ def test_mappings_made_by_exec_are_named(run):
         assert fault["offset"] == int(fault["address"], 16) - 0x400000
 
 
-def named_fault(run, tmp_path, binary):
-    """The fault of named_code, with `binary` where that program was; and the warnings."""
-    (tmp_path / "tmp/bin").mkdir(parents=True)
-    shutil.copy(WORKLOADS / binary, tmp_path / "tmp/bin/named_code")
-    answer = run.answer("all", "named-code")
-    result = faultline("faults", "--list", "--format", "json", "--pid", answer["pid"],
-                       "--symfs", tmp_path, run.dump("all").path)
+def named_fault(run, job, dump, impostor_root=None):
+    """The fault of named_code and the warnings, perhaps with another program in its place."""
+    options = []
+    if impostor_root:
+        (impostor_root / "tmp/bin").mkdir(parents=True)
+        shutil.copy(WORKLOADS / "pages", impostor_root / "tmp/bin/named_code")
+        options = ["--symfs", impostor_root]
+    answer = run.answer(job, "named-code")
+    result = faultline("faults", "--list", "--format", "json", "--pid", answer["pid"], *options,
+                       dump.path)
     return only(where(json.loads(result.stdout), address=hex(answer["address"]))), result.stderr
 
 
-def test_user_code_has_symbol_and_line(run, tmp_path):
-    fault, _ = named_fault(run, tmp_path, "named_code")
+@pytest.mark.parametrize("binary", ["absent", "replaced"])
+def test_user_code_has_symbol_and_line_from_the_dump_alone(run, tmp_path, binary):
+    fault, _ = named_fault(run, "all", run.dump("all"), tmp_path if binary == "replaced" else None)
     assert fault["function"] == "workload::store(char*)"
     assert fault["source"].endswith("named_code.c")
     assert fault["line"] == run.answer("all", "named-code")["line"]
 
 
-def test_a_binary_with_another_build_id_is_not_used(run, tmp_path):
-    fault, warnings = named_fault(run, tmp_path, "pages")
-    # The name comes from the dump, but a line could only come from the binary.
-    assert fault["function"] == "workload::store(char*)"
+@pytest.mark.scenario("snapshot")
+def test_a_binary_that_differs_is_not_used(run, tmp_path):
+    fault, warnings = named_fault(run, "named", run.file("snapshot"), tmp_path)
+    assert f"{int(fault['ip'], 16) - 0x400000:#x}" in fault["symbol"]
     assert fault["source"] is None
-    assert "build id" in only(line for line in warnings.splitlines() if "named_code" in line)
+    assert "differs" in only(line for line in warnings.splitlines() if "named_code" in line)
 
 
 def test_kernel_code_has_a_symbol(run):

@@ -21,7 +21,8 @@ def test_max_size(run):
 @scenario("limits")
 def test_full_tables_are_reported(run):
     report = run.dump("tables").report
-    assert report["untraced_tasks"] >= 40 - 16
+    traced = [call for call in run.dump("tables").execs if call["path"].endswith("/nothing")]
+    assert 0 < report["untraced_tasks"] == 40 - len(traced)
     assert report["unnamed_files"] > 0
     assert "--max-tasks" in run.errors("tables") and "--max-files" in run.errors("tables")
 

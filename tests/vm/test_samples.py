@@ -41,7 +41,11 @@ def test_inside_a_fault(run):
 
 
 def test_inside_an_exec(run):
-    assert all(sample["exec"] for sample in under("copy_strings", samples(run, comm="in-execs")))
+    found = under("copy_strings", samples(run, comm="in-execs"))
+    # A fault inside the exec is shown as the fault.
+    assert all(sample["inside"] for sample in found)
+    assert all(sample["exec"] for sample in found if "get_arg_page" not in sample["stack"]
+               and "exc_page_fault" not in sample["stack"])
 
 
 def test_every_cpu_is_covered_when_idle(run):

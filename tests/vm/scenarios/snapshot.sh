@@ -3,6 +3,7 @@
 # A recording with no recorder.
 echo 1 >"$CONTROL/enable"
 try pages pages 100
+try named named_code
 hold held held_fault release
 cat "$CONTROL/snapshot" >snapshot
 cat "$CONTROL/stats" >stats
