@@ -12,7 +12,7 @@ def calls_in_each_fault(run, job):
     spans = where(dump.json("timeline"), tid=answer["tid"])
     for fault in dump.check_region(answer):
         start, end = fault["start_ns"], fault["start_ns"] + fault["duration_ns"]
-        yield [s for s in spans if start <= s["start_ns"] <= s["start_ns"] + s["duration_ns"] <= end]
+        yield [s for s in spans if start <= s["start_ns"] <= end - s["duration_ns"]]
 
 
 def test_each_fault_has_its_calls_nested(run):

@@ -52,8 +52,8 @@ def test_the_hook_is_the_one_asked_for(run):
 @pytest.mark.parametrize("mode", ["user", "kernel"])
 def test_totals_equal_the_tracepoints(run, mode):
     counted = run.answer("all", "tracepoints")
-    descendants = [f for f in where(run.dump("all").faults, mode=mode) if f["pid"] != counted["pid"]]
-    assert len(descendants) == counted[mode]
+    faults = where(run.dump("all").faults, mode=mode)
+    assert sum(fault["pid"] != counted["pid"] for fault in faults) == counted[mode]
 
 
 def test_other_tasks_are_left_out(run):

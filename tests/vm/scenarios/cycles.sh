@@ -6,7 +6,8 @@ hold storm storm /tmp/bin/nothing "$cpus"
 rmmod faultline
 for cycle in $(seq "$(long 2 "${FAULTLINE_TEST_CYCLES:-200}")"); do
 	load
-	HOOK=$([ $((cycle % 2)) = 0 ] && echo kretprobe || echo auto)
+	export HOOK=auto
+	[ $((cycle % 2)) = 1 ] || HOOK=kretprobe
 	record "cycle-$cycle" -a --sample 97 -- pages 50
 	await rmmod faultline
 done

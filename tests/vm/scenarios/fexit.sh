@@ -3,7 +3,7 @@
 # A BPF fexit on handle_mm_fault(), attached before ours and after.
 hold theirs-first fexit
 record fallback -- pages 100
-HOOK=direct
+export HOOK=direct
 record insisted -- pages 100
 release theirs-first
 
