@@ -82,7 +82,7 @@ def test_missing_kernel_text_is_named(faultline, capture):
 
 
 @pytest.mark.parametrize("name, callee, attempts", [
-    ("anon", "do_anonymous_page", 1),
+    ("anon", "__mem_cgroup_charge", 1),
     ("uffd", "handle_userfault", 2),
 ])
 def test_handle_mm_fault_lies_inside_its_fault(faultline, capture, both, name, callee, attempts):
@@ -128,7 +128,7 @@ def test_explain_prints_the_tree_of_an_exec(faultline, capture, both):
 
 def test_a_filter_limits_a_profile_to_matching_faults(faultline, capture, both):
     anon = faultline("stacks", "--folded", "--kind", "anon", *both).stdout
-    assert "do_anonymous_page" in anon
+    assert "__mem_cgroup_charge" in anon
     assert "handle_userfault" not in anon and "fill_page" not in anon
     slow = faultline("stacks", "--folded", "--min-duration", "100us", *both).stdout
     assert "handle_userfault" in slow
