@@ -65,7 +65,7 @@ long syscall(long sysno, ...)
 	va_list list;
 	long more[5];
 
-	va_start(list, number);
+	va_start(list, sysno);
 	attr = va_arg(list, void *);
 	for (int i = 0; i < 5; i++)
 		more[i] = va_arg(list, long);
