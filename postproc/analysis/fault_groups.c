@@ -84,7 +84,8 @@ static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
 static void take_process(struct fl_sink *sink, const struct fl_process *process)
 {
 	struct fl_fault_groups *grouping = container_of(sink, struct fl_fault_groups, sink);
-	struct fl_group *group = fl_map_remove(&grouping->groups.by_key, process->origin.process, 0);
+	struct fl_group *group = fl_map_remove(&grouping->groups.by_key, process->origin.process,
+					       0);
 
 	if (group)
 		fl_histogram_freeze(&group->latency);

@@ -85,8 +85,8 @@ static void find_reads(struct search *search)
 	else
 		ending = fl_asprintf(", led by %s (%s)", top->name,
 				     fl_format_duration(top->latency.total_ns).text);
-	offer_share(search, "Page-cache misses that needed a disk read",
-		    reads->latency.total_ns, ending, "faults --kind file-io --by file");
+	offer_share(search, "Page-cache misses that needed a disk read", reads->latency.total_ns,
+		    ending, "faults --kind file-io --by file");
 	free(ending);
 }
 

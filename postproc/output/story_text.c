@@ -182,7 +182,8 @@ static void print_stack(struct teller *teller, const struct fl_stack *stack, int
 		const char *name = i < named ? stack->frames[i].function->name : "(as above)";
 
 		if (i && indent + line->size + strlen(" < ") + strlen(name) > width) {
-			fl_print_line(teller->out, FL_DIM, "%*s%s", indent, "", fl_buf_string(line));
+			fl_print_line(teller->out, FL_DIM, "%*s%s", indent, "",
+				      fl_buf_string(line));
 			line->size = 0;
 		}
 		fl_buf_printf(line, "%s%s%s", line->size ? " " : "", i ? "< " : "", name);

@@ -74,12 +74,11 @@ static void findings_name_the_weightiest_causes(void **state)
 		add_blocked_fault(script, now + 30 * MS, 15 * MS, FL_KIND_ANON, FL_HINT_MMAP_LOCK,
 				  NULL);
 	}
-	expect_findings(script,
-			"Page-cache misses that needed a disk read took 50% of fault time "
-			"(250 ms), led by /big (200 ms). "
-			"`faultline faults --kind file-io --by file a.data`\n"
-			"Waiting for mmap_lock took 30% of fault time (150 ms). "
-			"`faultline waits --by waker a.data`\n");
+	expect_findings(script, "Page-cache misses that needed a disk read took 50% of fault time "
+				"(250 ms), led by /big (200 ms). "
+				"`faultline faults --kind file-io --by file a.data`\n"
+				"Waiting for mmap_lock took 30% of fault time (150 ms). "
+				"`faultline waits --by waker a.data`\n");
 }
 
 static void a_stuck_fault_is_a_finding(void **state)
