@@ -88,14 +88,17 @@ static void add_frame(struct fl_text_reader *text, struct fl_slice name)
 						    FL_UNKNOWN });
 }
 
+/* Not by memrchr(): a sanitizer checks its whole range each time, which can be megabytes. */
 static void add_frames(struct fl_text_reader *text, struct fl_slice stack)
 {
-	const char *separator;
-
 	if (!fl_slice_size(stack))
 		return;
-	for (; (separator = fl_slice_find_last(stack, ';')); stack.end = separator)
-		add_frame(text, (struct fl_slice){ separator + 1, stack.end });
+	for (const char *next = stack.end; next > stack.start; next--) {
+		if (next[-1] != ';')
+			continue;
+		add_frame(text, (struct fl_slice){ next, stack.end });
+		stack.end = next - 1;
+	}
 	add_frame(text, stack);
 }
 
