@@ -141,8 +141,8 @@ static const struct fl_option options[] = {
 static const struct fl_example examples[] = {
 	{ "See what changed", "faultline diff old.data new.data" },
 	{ "Fail a CI job on a regression", "faultline diff old.data new.data --fail-above 10" },
-	{ "Watch one program, on a quiet machine",
-	  "faultline diff old.data new.data --comm cc1 --fail-above 5 --jitter 3" },
+	{ "Watch one kind of fault, on a quiet machine",
+	  "faultline diff old.data new.data --kind anon --fail-above 5 --jitter 3" },
 	{},
 };
 

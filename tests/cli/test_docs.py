@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs every ```sh block of the manual, and every example in --help but those for PT.
 
-Blocks that need the module share one guest, which also records the dumps that the others read. A
-block that starts with a comment like "# Needs Intel PT hardware." is reported as skipped.
+Most read a dump that a guest has just recorded. Those that need the module themselves share one
+guest, in `make test-deep`, as they take over a minute. A block that starts with a comment like
+"# Needs Intel PT hardware." is reported as skipped.
 """
 
 import os
@@ -15,7 +16,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-RESULTS = ROOT / "build/docs-test"
+DUMP_NAMES = "faultline.data old.data new.data cold.data warm.data stall.data.1".split()
 NEEDS_HARDWARE = re.compile(r"# (Needs .*hardware.*)")
 NEEDS_GUEST = re.compile(r"faultline (record|selftest)|/sys/|/proc/|\b(sudo|modprobe|insmod)\b")
 # Commands that build or install the project, and what runs each: a file, and the words in it.
@@ -23,7 +24,7 @@ RUN_ELSEWHERE = {
     r"make (test|lint)": (".ci/run", "make {1}"),
     r"(?:sudo )?make ((?:un)?install)": ("tests/cli/test_install.py", 'make("{1}"'),
     r"make(?: && sudo make install)?": ("tests/cli/test_install.py", 'make("install"'),
-    r"make deb|sudo apt install \./build/deb/\*\.deb": ("tests/cli/test_install.py", "scripts/deb"),
+    r"make deb": ("tests/cli/test_install.py", "scripts/deb"),
     r"scripts/setup(?: build)?": ("scripts/test", "scripts/setup test"),
     r"make (demo|demo-pt)": ("tests/cli/test_docs.py", '"{1}"'),
 }
@@ -40,7 +41,8 @@ class Block:
         self.hardware = NEEDS_HARDWARE.match(self.script)
         self.elsewhere = []
         self.script = "".join(filter(self.is_run_here, self.script.splitlines(keepends=True)))
-        self.in_guest = not self.hardware and bool(NEEDS_GUEST.search(self.script))
+        self.starts_guest = self.script.startswith("scripts/vm")
+        self.in_guest = not (self.hardware or self.starts_guest) and NEEDS_GUEST.search(self.script)
 
     def is_run_here(self, line):
         for pattern, (path, words) in RUN_ELSEWHERE.items():
@@ -72,50 +74,50 @@ def examples(binary):
         if "--pt" not in line]
 
 
+def run_in_guest(name, scripts):
+    """Returns a folder that has a new faultline.data, and the log of the Nth script as logs/N."""
+    results = ROOT / "build/docs-test" / name
+    shutil.rmtree(results, ignore_errors=True)
+    (results / "blocks").mkdir(parents=True)
+    (results / "Makefile").write_text(MAKEFILE)
+    for index, script in enumerate(scripts):
+        (results / f"blocks/{index:03}").write_text(PRELUDE + script)
+    subprocess.run([ROOT / "scripts/vm", "tests/cli/doc-blocks", results], cwd=ROOT, check=True)
+    return results
+
+
 @pytest.fixture(scope="module")
-def guest(examples):
-    """The log of each script that ran in the guest. The dumps are left in RESULTS/dumps."""
-    shutil.rmtree(RESULTS, ignore_errors=True)
-    (RESULTS / "blocks").mkdir(parents=True)
-    (RESULTS / "Makefile").write_text(MAKEFILE)
-    # An empty page cache would slow every block that followed.
-    scripts = sorted({block.script for block in BLOCKS + examples if block.in_guest},
-                     key=lambda script: ("drop_caches" in script, script))
-    names = {script: f"{index:03}" for index, script in enumerate(scripts)}
-    for script, name in names.items():
-        (RESULTS / "blocks" / name).write_text(PRELUDE + script)
-    subprocess.run([ROOT / "scripts/vm", "tests/cli/doc-blocks", RESULTS], cwd=ROOT, check=True)
-    return {script: RESULTS / "logs" / name for script, name in names.items()}
+def dump():
+    return run_in_guest("dump", []) / "faultline.data"
 
 
 @pytest.fixture
-def run(guest, binary, tmp_path):
+def run(dump, binary, tmp_path):
     """As if in a checkout where `make demo` and the page's earlier blocks had left their dumps."""
-    shutil.copytree(RESULTS / "dumps", tmp_path, dirs_exist_ok=True)
-    for name in ["old.data", "new.data", "stall.data.1"]:
-        shutil.copy(tmp_path / "faultline.data", tmp_path / name)
+    for name in DUMP_NAMES:
+        shutil.copy(dump, tmp_path / name)
     (tmp_path / "build").mkdir()
     (tmp_path / "build/faultline").symlink_to(binary)
     (tmp_path / "scripts").symlink_to(ROOT / "scripts")
     environment = {**os.environ, "PATH": f"{tmp_path / 'build'}:{os.environ['PATH']}"}
 
     def run_block(block):
-        if block.in_guest:
-            log = guest[block.script].read_text(errors="replace")
-            assert log.endswith("exit status 0\n"), block.script + log[-2000:]
-            return
         result = subprocess.run(["bash", "-c", PRELUDE + block.script], capture_output=True,
-                                cwd=ROOT if "scripts/vm" in block.script else tmp_path,
+                                cwd=ROOT if block.starts_guest else tmp_path,
                                 env=environment, stdin=subprocess.DEVNULL, check=False)
         assert result.returncode == 0, block.script + result.stderr.decode()
 
     return run_block
 
 
-@pytest.mark.parametrize("block", [
-    pytest.param(block, id=block.name, marks=[
-        pytest.mark.skip(f"{block.name}: {block.hardware[1]}")] if block.hardware else [])
-    for block in BLOCKS])
+def marks_of(block):
+    if block.hardware:
+        return [pytest.mark.skip(f"{block.name}: {block.hardware[1]}")]
+    return [pytest.mark.deep] if block.starts_guest else []
+
+
+@pytest.mark.parametrize("block", [pytest.param(block, id=block.name, marks=marks_of(block))
+                                   for block in BLOCKS if not block.in_guest])
 def test_the_manual(run, block):
     for path, words in block.elsewhere:
         assert words in path.read_text()
@@ -125,7 +127,19 @@ def test_the_manual(run, block):
 def test_the_examples_in_help(run, examples):
     assert len(examples) > 20
     for example in examples:
-        run(example)
+        if not example.in_guest:
+            run(example)
+
+
+@pytest.mark.deep
+def test_the_commands_that_record(examples):
+    # An empty page cache would slow every script that followed.
+    scripts = sorted({block.script for block in BLOCKS + examples if block.in_guest},
+                     key=lambda script: ("drop_caches" in script, script))
+    results = run_in_guest("recording", scripts)
+    for index, script in enumerate(scripts):
+        log = (results / f"logs/{index:03}").read_text(errors="replace")
+        assert log.endswith("exit status 0\n"), script + log[-2000:]
 
 
 @pytest.mark.deep
