@@ -40,8 +40,9 @@ help:
 man: build/faultline
 	scripts/manpage
 
+# The module's BTF would need pahole, which Debian's headers do not bring, and nothing reads it.
 module:
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	$(MAKE) -C $(KDIR) M=$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
 build/obj/%.o: %.c
 	@mkdir -p $(@D)
