@@ -11,8 +11,8 @@
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
 #error "faultline needs Linux 6.1 or later"
 #endif
-#ifndef CONFIG_X86_64
-#error "faultline needs x86-64"
+#if !defined(CONFIG_X86_64) || !defined(CONFIG_SMP)
+#error "faultline needs x86-64 and CONFIG_SMP"
 #endif
 #if !defined(CONFIG_KRETPROBES) || !defined(CONFIG_DYNAMIC_FTRACE) || !defined(CONFIG_DEBUG_FS)
 #error "faultline needs CONFIG_KPROBES, CONFIG_DYNAMIC_FTRACE and CONFIG_DEBUG_FS"

@@ -84,6 +84,15 @@ static void on_waking(void *data, struct task_struct *task)
 		fl_wait_note_waker(slot);
 }
 
+/* A wake-up that is complete while the task is still on its CPU has ended no wait. */
+static void on_woken(void *data, struct task_struct *task)
+{
+	struct fl_slot *slot = task->on_cpu && READ_ONCE(tracing) ? fl_slot_find(task) : NULL;
+
+	if (slot)
+		WRITE_ONCE(slot->wake.time, 0);
+}
+
 /* A switch keeps interrupts off, so this comes wholly before or after one. */
 static void update_this_cpu(void *unused)
 {
@@ -108,6 +117,7 @@ void fl_tracing_set(bool on)
 
 static struct fl_tracepoint tracepoints[] = { FL_TRACEPOINT(sched_switch, on_switch),
 					      FL_TRACEPOINT(sched_waking, on_waking),
+					      FL_TRACEPOINT(sched_wakeup, on_woken),
 					      {} };
 
 static int attach(const struct fl_hook_setup *setup)
