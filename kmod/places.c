@@ -139,13 +139,13 @@ static bool bind_place(struct fl_slot *slot, struct fl_place *place, long key,
 	place->key = FL_NO_PLACE;
 	place->word = index << FL_BRIEF_PLACE_SHIFT;
 	describe_place(slot, &place->mapping, vma, slot->faults[0].address);
-	place->file = vma->vm_file;
-	if (place->file) {
+	place->path = vma->vm_file ? fl_path_key(vma->vm_file) : 0;
+	if (vma->vm_file) {
 		slot->latest_file = place;
 		place->pgoff = vma->vm_pgoff;
 		place->vm_flags = vma->vm_flags;
-		place->inode = file_inode(place->file)->i_ino;
-		place->generation = file_inode(place->file)->i_generation;
+		place->inode = file_inode(vma->vm_file)->i_ino;
+		place->generation = file_inode(vma->vm_file)->i_generation;
 	}
 
 	local_irq_disable();

@@ -25,13 +25,19 @@ static __always_inline struct fl_place *fl_place_of(struct fl_slot *slot, long k
 	return &slot->places[(u32)key * 0x61c61c89U >> (32 - ilog2(FL_PLACES))];
 }
 
+/* Tells apart the ways to one inode, and inodes of one number in snapshots or images. */
+static __always_inline unsigned long fl_path_key(const struct file *file)
+{
+	return (unsigned long)file->f_path.dentry + 2 * (unsigned long)file->f_path.mnt;
+}
+
 /*
- * After munmap() and mmap() the same address, VMA and even struct file may well be another
- * file's, so the inode goes by its number.
+ * After munmap() and mmap() the same address, VMA, struct file and even dentry may well be another
+ * file's, so the inode is compared too, by its number.
  */
 static __always_inline bool fl_place_is_of(const struct fl_place *place, const struct file *file)
 {
-	return place->file == file && place->inode == file_inode(file)->i_ino &&
+	return place->path == fl_path_key(file) && place->inode == file_inode(file)->i_ino &&
 	       place->generation == file_inode(file)->i_generation;
 }
 
@@ -40,7 +46,7 @@ static __always_inline bool fl_place_has_file(const struct fl_place *place,
 					      const struct vm_area_struct *vma)
 {
 	if (unlikely(!vma->vm_file))
-		return !place->file;
+		return !place->path;
 	return fl_place_is_of(place, vma->vm_file) && place->pgoff == vma->vm_pgoff &&
 	       place->vm_flags == vma->vm_flags;
 }

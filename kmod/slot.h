@@ -73,7 +73,7 @@ struct fl_place {
 	long key; /* see fl_place_key() */
 	u32 word; /* its index, as a brief record has it */
 	u32 generation;
-	const struct file *file;
+	unsigned long path; /* see fl_path_key(); 0 without a file */
 	unsigned long pgoff;
 	unsigned long vm_flags;
 	u64 inode;
