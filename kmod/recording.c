@@ -102,7 +102,6 @@ void fl_recording_stop(void)
 	fl_hooks_detach();
 	fl_trigger_stop(fl_recording.end_time);
 	fl_buffers_flush();
-	fl_wakeups_flush();
 	fl_recording.state = FL_STOPPED;
 	module_put(THIS_MODULE);
 }
@@ -115,6 +114,8 @@ void fl_recording_discard(void)
 	fl_buffers_destroy();
 	fl_files_destroy();
 	fl_slots_destroy();
+	/* Last, since the worker that names files can wake the reader even after the stop. */
+	fl_wakeups_flush();
 	fl_recording = (struct fl_recording){};
 }
 
