@@ -19,20 +19,24 @@ static u8 copy_short(char destination[FL_SHORT_PATH], const char *text)
 	return size;
 }
 
-static long read_user_path(char *destination, const char __user *path, long size)
+/* A fault here is of our making and not the task's. */
+static long read_user_path(struct fl_exec *exec, char *destination, long size)
 {
+	struct fl_slot *slot = container_of(exec, struct fl_slot, exec);
 	long length;
 
+	WRITE_ONCE(slot->reading_path, true);
 	pagefault_disable();
-	length = strncpy_from_user(destination, path, size);
+	length = strncpy_from_user(destination, exec->user_path, size);
 	pagefault_enable();
+	WRITE_ONCE(slot->reading_path, false);
 	return length;
 }
 
 /* Not at entry: only the kernel's own copy is sure to have brought the string into memory. */
 static void read_path(struct fl_exec *exec)
 {
-	long length = read_user_path(exec->path, exec->user_path, FL_SHORT_PATH);
+	long length = read_user_path(exec, exec->path, FL_SHORT_PATH);
 
 	if (length < 0)
 		return;
@@ -140,7 +144,7 @@ static void fill_record(struct fl_rec_exec *record, const struct fl_exec *exec,
 static void read_long_path(struct fl_exec *exec, struct extent *extent)
 {
 	char *path = *this_cpu_ptr(&long_path);
-	long length = read_user_path(path, exec->user_path, FL_PATH_MAX);
+	long length = read_user_path(exec, path, FL_PATH_MAX);
 
 	if (length < extent->path_size || memcmp(path, exec->path, extent->path_size))
 		return;
@@ -157,8 +161,8 @@ void fl_exec_end(struct fl_slot *slot, int result)
 	struct extent extent;
 	u64 now;
 
-	/* It failed before its first step. After EFAULT, reading would only fault again. */
-	if (!exec->flags && exec->step_count == 1 && result != -EFAULT)
+	/* It failed before its first step. */
+	if (!exec->flags && exec->step_count == 1)
 		read_path(exec);
 	extent = extent_of(exec);
 	if (exec->flags & FL_EXEC_PATH_CUT)

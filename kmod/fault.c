@@ -184,6 +184,8 @@ void fl_fault_begin_kernel(struct fl_slot *slot, unsigned long address, struct p
 {
 	struct fl_atomic_fault *atomic = &slot->atomic[interrupt_context_level()];
 
+	if (slot->reading_path && in_task())
+		return;
 	/* Not faulthandler_disabled(), since the tracepoint itself may have disabled preemption. */
 	if (in_task() && !pagefault_disabled() && (regs->flags & X86_EFLAGS_IF) &&
 	    address < TASK_SIZE_MAX) {

@@ -131,6 +131,7 @@ struct fl_slot {
 	u8 next_cause; /* what the task is about to block on, if a probe has said */
 	bool exe_known;
 	bool any_atomic;
+	bool reading_path;
 
 	struct task_struct *task;
 	u64 birth;
