@@ -24,6 +24,8 @@
 #define CACHE_ID_MASK ((1ULL << 20) - 1) /* above FL_MAX_FILES; the rest is a fingerprint */
 #define NAME_BYTES_PER_FILE 128
 #define SHORT_PATH 256
+/* Tasks that can be naming a longer path at one moment; another goes without the name. */
+#define LONG_PATHS 8
 
 enum entry_state { ENTRY_EMPTY, ENTRY_UNNAMED, ENTRY_READY };
 
@@ -32,6 +34,7 @@ struct entry {
 	enum entry_state state;
 	const char *path;
 	struct file *held;
+	u64 fingerprint; /* if it was added before it could be named */
 };
 
 static struct {
@@ -44,6 +47,9 @@ static struct {
 	u32 names_size;
 	bool hold_code;
 } table __read_mostly;
+
+static char long_paths[LONG_PATHS][FL_PATH_MAX];
+static unsigned long long_paths_in_use;
 
 static atomic_t last_id;
 static atomic_t names_used;
@@ -102,17 +108,30 @@ static struct entry *new_entry(const struct inode *inode, bool as_code)
 	return entry;
 }
 
-/* Gives the path in @buffer, or for a long one in the table's own memory; or NULL. */
-static const char *path_of(struct file *file, char buffer[SHORT_PATH])
+struct found_path {
+	const char *text; /* NULL if it could not be had */
+	int borrowed; /* which of the long buffers, or LONG_PATHS */
+	char buffer[SHORT_PATH];
+};
+
+static void find_path(struct found_path *path, struct file *file)
 {
-	const char *path = d_path(file_user_path(file), buffer, SHORT_PATH);
+	const char *text = d_path(file_user_path(file), path->buffer, SHORT_PATH);
+	int i = LONG_PATHS;
 
-	if (IS_ERR(path)) {
-		char *room = claim_name(FL_PATH_MAX);
+	if (IS_ERR(text))
+		for (i = 0; i < LONG_PATHS && test_and_set_bit_lock(i, &long_paths_in_use); i++)
+			;
+	if (i < LONG_PATHS)
+		text = d_path(file_user_path(file), long_paths[i], FL_PATH_MAX);
+	path->borrowed = i;
+	path->text = IS_ERR(text) ? NULL : text;
+}
 
-		path = room ? d_path(file_user_path(file), room, FL_PATH_MAX) : NULL;
-	}
-	return IS_ERR(path) ? NULL : path;
+static void release_path(struct found_path *path)
+{
+	if (path->borrowed < LONG_PATHS)
+		clear_bit_unlock(path->borrowed, &long_paths_in_use);
 }
 
 /* Holding a file that is open for writing would make a later exec of it fail with ETXTBSY. */
@@ -129,7 +148,7 @@ static void publish(struct entry *entry, struct file *file, const char *path)
 	size_t size = path ? strlen(path) : 0;
 	bool hold = should_hold(entry, file);
 
-	if (size && size < SHORT_PATH) {
+	if (size) {
 		char *copy = claim_name(size);
 
 		path = copy ? memcpy(copy, path, size) : NULL;
@@ -149,38 +168,55 @@ static void publish(struct entry *entry, struct file *file, const char *path)
 		fl_wake_reader();
 }
 
-static u32 find_or_add(struct file *file, bool as_code)
+/* Gives the entry that the index has at *@at and moves on, or NULL at a free place. */
+static struct entry *next_indexed(u32 *at)
 {
-	const struct inode *inode = file_inode(file);
-	char buffer[SHORT_PATH];
-	const char *path = path_of(file, buffer);
-	struct entry *entry;
-	size_t size;
-	u32 at, id;
+	/* Pairs with add_to_index(). */
+	u32 id = smp_load_acquire(&table.index[*at & table.index_mask]);
 
-	if (!path)
-		return 0;
-	size = strlen(path);
-	/* Pairs with the cmpxchg() below. */
-	for (at = jhash(path, size, inode->i_ino);
-	     (id = smp_load_acquire(&table.index[at & table.index_mask])); at++) {
-		entry = &table.entries[id];
-		if (is_same_inode(entry, inode, as_code) && entry->info.path_size == size &&
-		    !memcmp(entry->path, path, size))
-			return id;
-	}
-	entry = new_entry(inode, as_code);
-	if (!entry)
-		return 0;
-	publish(entry, file, path);
+	*at += !!id;
+	return id ? &table.entries[id] : NULL;
+}
+
+static u32 add_to_index(const struct entry *entry, u32 at)
+{
 	while (cmpxchg(&table.index[at & table.index_mask], 0, entry->info.id))
 		at++;
 	return entry->info.id;
 }
 
+static u32 find_or_add(struct file *file, bool as_code, const char *path)
+{
+	const struct inode *inode = file_inode(file);
+	size_t size = strlen(path);
+	u32 at = jhash(path, size, inode->i_ino);
+	struct entry *entry;
+
+	while ((entry = next_indexed(&at)))
+		if (!entry->fingerprint && is_same_inode(entry, inode, as_code) &&
+		    entry->info.path_size == size && !memcmp(entry->path, path, size))
+			return entry->info.id;
+	entry = new_entry(inode, as_code);
+	if (!entry)
+		return 0;
+	publish(entry, file, path);
+	return add_to_index(entry, at);
+}
+
+static noinline u32 name_now(struct file *file, bool as_code)
+{
+	struct found_path path;
+	u32 id;
+
+	find_path(&path, file);
+	id = path.text ? find_or_add(file, as_code, path.text) : 0;
+	release_path(&path);
+	return id;
+}
+
 static void name_deferred(struct work_struct *work)
 {
-	char buffer[SHORT_PATH];
+	struct found_path path;
 	u32 id;
 
 	for (id = 1; id <= atomic_read(&last_id); id++) {
@@ -191,24 +227,33 @@ static void name_deferred(struct work_struct *work)
 		if (smp_load_acquire(&entry->state) != ENTRY_UNNAMED)
 			continue;
 		file = entry->held;
-		publish(entry, file, path_of(file, buffer));
+		find_path(&path, file);
+		publish(entry, file, path.text);
+		release_path(&path);
 		fput(file);
 	}
 }
 static DECLARE_WORK(naming_work, name_deferred);
 
 /* On PREEMPT_RT d_path() may sleep, which a kprobe handler must not. A worker does it instead. */
-static u32 add_deferred(struct file *file, bool as_code)
+static noinline u32 add_deferred(struct file *file, bool as_code, u64 fingerprint)
 {
-	struct entry *entry = new_entry(file_inode(file), as_code);
+	u32 at = fingerprint >> 32;
+	struct entry *entry;
 
+	while ((entry = next_indexed(&at)))
+		if (entry->fingerprint == fingerprint &&
+		    is_same_inode(entry, file_inode(file), as_code))
+			return entry->info.id;
+	entry = new_entry(file_inode(file), as_code);
 	if (!entry)
 		return 0;
+	entry->fingerprint = fingerprint;
 	entry->held = get_file(file);
 	/* Pairs with the acquire in name_deferred(). */
 	smp_store_release(&entry->state, ENTRY_UNNAMED);
 	schedule_work(&naming_work);
-	return entry->info.id;
+	return add_to_index(entry, at);
 }
 
 /* Covers what decides the path: the name, the way to it, and the task's root. */
@@ -220,10 +265,10 @@ static u64 fingerprint(struct file *file, bool as_code)
 	hash = hash * GOLDEN_RATIO_64 + (unsigned long)path->mnt;
 	hash = hash * GOLDEN_RATIO_64 + (unsigned long)READ_ONCE(current->fs->root.dentry);
 	hash = hash * GOLDEN_RATIO_64 + READ_ONCE(path->dentry->d_name.hash_len);
-	return hash * GOLDEN_RATIO_64;
+	return hash * GOLDEN_RATIO_64 | 1;
 }
 
-u32 fl_file_id(struct file *file, bool as_code)
+static __always_inline u32 file_id(struct file *file, bool as_code, bool may_defer)
 {
 	u64 *cached;
 	u64 hash, known;
@@ -241,16 +286,28 @@ u32 fl_file_id(struct file *file, bool as_code)
 	    is_same_inode(&table.entries[id], file_inode(file), as_code))
 		return id;
 
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible())
-		id = add_deferred(file, as_code);
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || preemptible())
+		id = name_now(file, as_code);
+	else if (may_defer)
+		id = add_deferred(file, as_code, hash);
 	else
-		id = find_or_add(file, as_code);
+		return 0;
 	if (id)
 		/* The entry is filled in before another CPU can find it. */
 		smp_store_release(cached, (hash & ~CACHE_ID_MASK) | id);
 	else
 		atomic64_inc(&refusals);
 	return id;
+}
+
+u32 fl_file_id(struct file *file, bool as_code)
+{
+	return file_id(file, as_code, true);
+}
+
+u32 fl_code_id_now(struct file *file)
+{
+	return file_id(file, true, false);
 }
 
 u32 fl_exe_file_id(void)

@@ -15,6 +15,8 @@ void fl_files_destroy(void);
  * no lock of ours and does not sleep. For task context, under rcu_read_lock(), with interrupts on.
  */
 u32 fl_file_id(struct file *file, bool as_code);
+/* For a caller that can ask again later: 0 too if only a worker could name the file. */
+u32 fl_code_id_now(struct file *file);
 /* The id of the current task's executable, or 0. For the same context. */
 u32 fl_exe_file_id(void);
 

@@ -88,13 +88,13 @@ static void on_loaded(void *data, struct task_struct *task, pid_t old_pid,
 	if (!fl_current_slot())
 		return;
 	rcu_read_lock();
-	exe = fl_file_id(bprm->file, true);
+	exe = fl_code_id_now(bprm->file);
 	rcu_read_unlock();
 	fl_with_current_slot(slot, {
 		fl_places_reset(slot);
 		slot->tid = task->pid;
 		slot->exe = exe;
-		slot->exe_known = true;
+		slot->exe_known = exe;
 		if (slot->exec.start)
 			fl_exec_loaded(slot, bprm);
 	});
