@@ -16,7 +16,8 @@
 void fl_direct_trampoline(void);
 vm_fault_t fl_direct_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
 			     struct pt_regs *regs, struct fl_slot *slot);
-typeof(handle_mm_fault) fl_handle_mm_fault_body;
+vm_fault_t fl_handle_mm_fault_body(struct vm_area_struct *vma, unsigned long address,
+				   unsigned int flags, struct pt_regs *regs);
 
 /* Tasks whose stack leads back into the wrapper. They migrate, so only the sum has a meaning. */
 static DEFINE_PER_CPU(long, in_wrapper);
