@@ -11,6 +11,7 @@
 
 #include "base/intern.h"
 
+#define MAX_FAULT_AROUND ((size_t)2 << 20)
 #define SPOOL_BLOCK (64L * 1024)
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define GZIP_WINDOW (16 + MAX_WBITS) /* zlib's way of asking for the gzip wrapper */
@@ -296,7 +297,8 @@ void fl_source_close(struct fl_source *source)
 
 void fl_source_release(const struct fl_source *source, size_t offset, size_t size)
 {
-	size_t start = offset & -(size_t)getpagesize();
+	/* Reading the range also mapped its neighbours, some of which had been released before. */
+	size_t start = offset & -MAX_FAULT_AROUND;
 
 	if (source->mapped && offset < source->size)
 		madvise((void *)(source->data + start),

@@ -62,13 +62,11 @@ static void finish_calls(struct run *run)
 static void thread_ends(struct fl_tasks *tasks, struct fl_thread *thread)
 {
 	struct run *run = container_of(tasks, struct run, tasks);
+	u64 end_ns = thread->calls_until_ns ?: run->exit_ns;
 
 	fl_join_flush(&run->join, thread);
 	if (run->spans)
-		end_calls(run, thread,
-			  thread->calls_until_ns ?:
-				  run->exit_ns	 ?:
-						   thread->last_call_ns);
+		end_calls(run, thread, end_ns ?: thread->last_call_ns);
 }
 
 static void process_ends(struct fl_tasks *tasks, struct fl_live_process *process)
