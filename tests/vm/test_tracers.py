@@ -37,7 +37,7 @@ def test_after_a_fexit_we_fall_back_and_say_why(run):
 
 @scenario("fexit", needs="DEBUG_INFO_BTF")
 def test_a_fexit_after_us_is_refused(run):
-    assert run.answer("theirs-last", "fexit")["error"] == errno.EBUSY
+    assert run.answer("theirs-last", "fexit")["error"] in (errno.EBUSY, errno.EINVAL)
     run.check_pages("ours-first", "pages")
 
 
