@@ -8,7 +8,7 @@ for cycle in $(seq "$(long 2 "${FAULTLINE_TEST_CYCLES:-200}")"); do
 	load
 	export HOOK=auto
 	[ $((cycle % 2)) = 1 ] || HOOK=kretprobe
-	record "cycle-$cycle" -a --sample 97 -- pages 50
+	record "cycle-$cycle" -a --sample 97 --buffer-size 512K -- pages 50
 	await rmmod faultline
 done
 release storm
