@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* WORKERS processes fault and run PROGRAM over and over, until released. */
+/*
+ * WORKERS processes fault and run PROGRAM over and over, until released. Emulated CPUs take turns
+ * on one real one, so each worker rests between rounds, or nothing else would get done.
+ */
 #include "region.h"
 
 #include <sys/prctl.h>
@@ -38,8 +41,12 @@ int main(int argc, char **argv)
 		if (workers[i])
 			continue;
 		must(prctl(PR_SET_PDEATHSIG, SIGKILL));
-		while (!*over)
+		while (!*over) {
+			long start = now_ns();
+
 			round_of_work(argv[1]);
+			sleep_ms((now_ns() - start) * (count - 1) / NS_PER_MS);
+		}
 		return 0;
 	}
 	await_release();
