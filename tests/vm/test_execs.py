@@ -40,7 +40,9 @@ def test_the_time_is_in_the_phase_that_was_held(run):
 def test_the_wait_for_the_lease_has_its_stack_and_waker(run):
     holder = run.answers("all", "held-exec")[0]["tid"]
     for call in held_execs(run):
-        waits = [w for w in run.dump("all").waits_in(call) if "__break_lease" in w["stack"]]
+        # Under PREEMPT_RT the same function also sleeps on spinlocks.
+        waits = [wait for wait in run.dump("all").waits_in(call)
+                 if {"schedule_timeout", "__break_lease"} <= set(wait["stack"])]
         assert waits[-1]["waker_tid"] == holder
         assert waits[-1]["reason"] == "__break_lease"
 
