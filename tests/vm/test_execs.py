@@ -47,12 +47,14 @@ def test_the_wait_for_the_lease_has_its_stack_and_waker(run):
         assert waits[-1]["reason"] == "__break_lease"
 
 
-def test_a_successful_exec_goes_through_every_phase(run):
+def test_a_successful_exec_goes_through_every_phase(run, require):
+    require("SECURITY")  # the header's phase begins at a security hook
     phases = exec_of(run, "exec-plain")["phases"]
     assert all(phases[name] for name in ("open", "args", "header", "teardown", "map"))
 
 
-def test_a_failed_exec_tears_nothing_down(run):
+def test_a_failed_exec_tears_nothing_down(run, require):
+    require("SECURITY")
     phases = exec_of(run, "exec-malformed")["phases"]
     assert phases["header"] and not phases.get("teardown") and not phases.get("map")
 

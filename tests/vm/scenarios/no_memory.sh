@@ -9,6 +9,6 @@ echo N >/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem
 echo 0 >/sys/kernel/debug/fail_page_alloc/min-order
 
 rmmod faultline
-try failing failing_start "$FAULTLINE_MODULE"
+try failing failing_start "$FAULTLINE_MODULE" "${FAULTLINE_TEST_STRIDE:-0}"
 list_hooks >hooks-after
 record after -- pages 100

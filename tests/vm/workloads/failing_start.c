@@ -2,12 +2,14 @@
 /*
  * Load MODULE, start a recording with each hook, and take a snapshot: each over and over, with its
  * first allocation made to fail, then its second, and so on until it makes no more than that.
+ * To be done sooner, each try can go PERCENT further than the next allocation.
  */
 #include "module.h"
 
 static const char *module_path;
 static struct fl_config config;
 static int control, fail_nth;
+static long percent;
 
 static void fail_allocation(long nth)
 {
@@ -69,18 +71,19 @@ static bool snapshot(long nth, long *result)
 
 static void fail_each(const char *label, bool (*step)(long nth, long *result))
 {
-	long nth = 1, refusals = 0, result;
+	long nth = 1, failures = 0, refusals = 0, result;
 
-	for (; step(nth, &result); nth++)
+	for (; step(nth, &result); nth += 1 + nth * percent / 100) {
+		failures++;
 		refusals += result < 0;
-	answer(label, "\"failures\": %ld, \"refusals\": %ld, \"last_result\": %ld", nth - 1,
-	       refusals, result);
+	}
+	answer(label, "\"failures\": %ld, \"refusals\": %ld, \"last\": %ld, \"last_result\": %ld",
+	       failures, refusals, nth, result);
 }
 
 int main(int argc, char **argv)
 {
-	if (argc != 2)
-		errx(2, "usage: failing_start MODULE");
+	percent = number_argument(argc, argv, 2, "MODULE PERCENT");
 	module_path = argv[1];
 	fail_nth = must(open("/proc/thread-self/fail-nth", O_RDWR));
 	fail_each("load", load);
