@@ -6,7 +6,9 @@
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
+#include <linux/magic.h>
 #include <faultline/control.h>
 
 #include "base/intern.h"
@@ -44,9 +46,25 @@ static int copy_to_memory(int fd, off_t size)
 	return copy;
 }
 
+static bool is_at(const char *path, const struct stat *file)
+{
+	struct stat found;
+
+	return !stat(path, &found) && found.st_dev == file->st_dev && found.st_ino == file->st_ino;
+}
+
+static bool is_in_memory(int fd)
+{
+	struct statfs system;
+
+	return !fstatfs(fd, &system) && system.f_type == TMPFS_MAGIC;
+}
+
 /*
- * Holding a file would make unmounting its file system fail, so it is copied instead, unless that
- * file system is one that we keep busy anyway. Past the limits it is sought by name at the end.
+ * Holding a file makes unmounting its file system fail, and copying one from a disk would warm the
+ * page cache under the very job that is being measured. So it is held only where we keep that file
+ * system busy anyway or have no other way to it, and copied only from memory. Any other file, and
+ * any past the limits, is sought by name at the end.
  */
 static void keep(struct fl_file_table *table, struct fl_known_file *file, int fd,
 		 const struct stat *status)
@@ -55,9 +73,11 @@ static void keep(struct fl_file_table *table, struct fl_known_file *file, int fd
 
 	if (table->kept == MAX_KEPT || table->kept_bytes + size > MAX_KEPT_BYTES)
 		return;
-	if (is_on("/", status->st_dev) || is_on(".", status->st_dev)) {
+	if (is_on("/", status->st_dev) || is_on(".", status->st_dev) ||
+	    !is_at(file->path, status)) {
 		file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	} else if (size <= MAX_COPY_SIZE && table->copied_bytes + size <= MAX_COPIED_BYTES) {
+	} else if (is_in_memory(fd) && size <= MAX_COPY_SIZE &&
+		   table->copied_bytes + size <= MAX_COPIED_BYTES) {
 		file->fd = copy_to_memory(fd, status->st_size);
 		file->is_copy = file->fd >= 0;
 		table->copied_bytes += file->is_copy ? size : 0;
@@ -85,6 +105,8 @@ void fl_file_table_update(struct fl_file_table *table, int control)
 		file->fd = -1;
 		if (request.fd < 0)
 			continue;
+		/* Our few reads must not start read-ahead for the job. */
+		posix_fadvise(request.fd, 0, 0, POSIX_FADV_RANDOM);
 		if (is_unchanged(request.fd, &file->info, &status)) {
 			file->info.build_id_size = fl_read_build_id(request.fd,
 								    file->info.build_id);
