@@ -91,7 +91,7 @@ FTRACE_EVENTS = ftrace("ftrace, with address and scheduler events",
                        "-e page_fault_user -e sched_switch -e sched_waking")
 BPFTRACE = Bpftrace(
     "bpftrace kfunc histogram",
-    "bpftrace -c '{load}' -e 'kfunc:handle_mm_fault { @start[tid] = nsecs; } "
+    "bpftrace -c '/tmp/{load}' -e 'kfunc:handle_mm_fault { @start[tid] = nsecs; } "
     "kretfunc:handle_mm_fault { @ns = hist(nsecs - @start[tid]); } END { clear(@start); }'")
 PERF = Perf(
     "perf record, tracepoint and kretprobe",
