@@ -49,6 +49,7 @@ class Guests:
     def boot(self, batch):
         """Returns how many of the scenarios the guest dealt with, well or badly."""
         limit = 7200 if self.deep else 300
+        overall = limit + 100 * len(batch)  # for a kernel too stuck to keep the scenarios' limit
         environment = {
             **os.environ,
             "FAULTLINE_TEST_DEEP": "1" if self.deep else "",
@@ -60,7 +61,7 @@ class Guests:
                 [ROOT / "scripts/kernel", "module", other], text=True).strip()
         command = [ROOT / "scripts/vm", "--kernel", self.kernel, "--cpus", str(batch[0].cpus)]
         command += ["--numa"] if batch[0].cpus > 1 else []
-        command += ["--disk", "64M", "--disk", "64M", "--timeout", str(3 * limit)]
+        command += ["--disk", "64M", "--disk", "64M", "--timeout", str(overall)]
         command += ["--console", self.results / f"console-from-{batch[0]}"]
         command += ["tests/vm/in-guest", self.results, *map(str, batch)]
         guest = subprocess.run(
