@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The flight recorder."""
 
+import re
+
 import pytest
 from outcome import HOOKS, MS, only, where
 
@@ -12,10 +14,22 @@ def numbers(run, job):
     return sorted(int(path.suffix[1:]) for path in run.directory.glob(f"{job}.data.*"))
 
 
-def test_one_dump_for_each_cause(run):
-    assert numbers(run, "flight") == [1, 2, 3]
-    for number in (1, 2, 3):
-        run.file(f"flight.data.{number}").check_accounts()
+def dumps(run):
+    """By what triggered them. In a starved guest, bystanders can be slow enough too."""
+    found = [run.file(f"flight.data.{number}") for number in numbers(run, "flight")]
+    return [(only(dump.report["inputs"])["trigger"], dump) for dump in found]
+
+
+def triggered_by(run, tid):
+    return only(dump for trigger, dump in dumps(run) if re.search(rf"thread {tid}\b", trigger))
+
+
+def test_every_dump_has_a_cause(run):
+    assert numbers(run, "flight") == list(range(1, len(dumps(run)) + 1))
+    assert dumps(run)[0][0] == "SIGUSR2"
+    for trigger, dump in dumps(run)[1:]:
+        assert float(re.search(r" of ([\d.]+) s ", trigger)[1]) >= 2
+        dump.check_accounts()
 
 
 def test_only_recent_history_is_kept(run):
@@ -31,13 +45,13 @@ def test_names_outlive_the_ring(run, label):
 
 def test_a_fault_that_does_not_end_triggers(run):
     answer = run.answer("fault", "uffd")
-    fault = only(run.file("flight.data.2").at(answer["tid"], answer["address"]))
+    fault = only(triggered_by(run, answer["tid"]).at(answer["tid"], answer["address"]))
     assert fault["open"] and fault["duration_ns"] >= 1990 * MS
 
 
 def test_an_exec_that_does_not_end_triggers(run):
     child = run.answer("exec", "held-exec")["child"]
-    call = only(where(run.file("flight.data.3").execs, pid=child))
+    call = only(where(triggered_by(run, child).execs, pid=child))
     assert call["open"] and call["duration_ns"] >= 1990 * MS
 
 

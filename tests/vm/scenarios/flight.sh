@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# The flight recorder. Two seconds is longer than any fault that is not held, on any host.
+# The flight recorder. Unless the guest is starved, only what is held lasts two seconds.
 begin flight -a --flight --trigger 2s --buffer-size 64K --sample 0
 hold early early_mapping "$PWD/mapped"
 try wrap pages 20000
