@@ -109,7 +109,7 @@ def test_recording_works_after_nonsense(run):
 
 
 @scenario("no_memory", deep=True, needs="FAILSLAB")
-@pytest.mark.parametrize("step", ["load", "start", "start-kretprobe", "snapshot"])
+@pytest.mark.parametrize("step", ["start", "start-kretprobe", "snapshot"])
 def test_a_failed_allocation_at_each_step(run, step):
     answer = run.answer("failing", step)
     assert answer["refusals"] > 0 and answer["last_result"] == 0

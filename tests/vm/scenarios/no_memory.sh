@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# A failed allocation at each step of loading and starting.
+# A failed allocation at each step of starting a recording and of taking a snapshot.
 for kind in failslab fail_page_alloc; do
 	echo N >/sys/kernel/debug/$kind/ignore-gfp-wait
 	echo 0 >/sys/kernel/debug/$kind/verbose
@@ -8,7 +8,6 @@ done
 echo N >/sys/kernel/debug/fail_page_alloc/ignore-gfp-highmem
 echo 0 >/sys/kernel/debug/fail_page_alloc/min-order
 
-rmmod faultline
-try failing failing_start "$FAULTLINE_MODULE" "${FAULTLINE_TEST_STRIDE:-0}"
+try failing failing_start "${FAULTLINE_TEST_STRIDE:-0}"
 list_hooks >hooks-after
 record after -- pages 100

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Load MODULE, start a recording with each hook, and take a snapshot: each over and over, with its
- * first allocation made to fail, then its second, and so on until it makes no more than that.
- * To be done sooner, each try can go PERCENT further than the next allocation.
+ * Start a recording with each hook, and take a snapshot: each over and over, with its first
+ * allocation made to fail, then its second, and so on until it makes no more than that. To be done
+ * sooner, each try can go PERCENT further than the next allocation.
+ *
+ * Loading is left out: the kernel's own loader warns when one of its allocations fails.
  */
 #include "module.h"
 
-static const char *module_path;
 static struct fl_config config;
 static int control, fail_nth;
 static long percent;
@@ -28,20 +29,6 @@ static bool stop_failing(void)
 }
 
 /* A step says whether the failure took place, and leaves the module as it found it. */
-static bool load(long nth, long *result)
-{
-	int fd = must(open(module_path, O_RDONLY));
-	bool took_place;
-
-	fail_allocation(nth);
-	*result = syscall(SYS_finit_module, fd, "", 0);
-	took_place = stop_failing();
-	close(fd);
-	if (!*result && took_place)
-		must(syscall(SYS_delete_module, "faultline", 0));
-	return took_place;
-}
-
 static bool start(long nth, long *result)
 {
 	bool took_place;
@@ -83,10 +70,8 @@ static void fail_each(const char *label, bool (*step)(long nth, long *result))
 
 int main(int argc, char **argv)
 {
-	percent = number_argument(argc, argv, 2, "MODULE PERCENT");
-	module_path = argv[1];
+	percent = number_argument(argc, argv, 1, "PERCENT");
 	fail_nth = must(open("/proc/thread-self/fail-nth", O_RDWR));
-	fail_each("load", load);
 
 	config = small_config();
 	config.functions = (uintptr_t) "do_wp_page";
