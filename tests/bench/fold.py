@@ -74,14 +74,6 @@ def measure(command, work, samples, runs):
     return min(results)
 
 
-def packaged_peer():
-    """Its path, if an installed Debian package has it."""
-    if not shutil.which("dpkg-query"):
-        return None
-    found = subprocess.run(["dpkg-query", "-S", PEER], capture_output=True, text=True, check=False)
-    return found.stdout.splitlines()[0].split(": ")[-1] if found.returncode == 0 else None
-
-
 def verdict(value, target):
     return f"target {target}: {'met' if value >= target else 'MISSED'}"
 
@@ -98,8 +90,8 @@ def main():
             f"  faultline stacks --folded {ours:6.2f} s {memory:4.0f} MB "
             f"{size / ours:5.0f} MB/s; {verdict(size / ours, TARGET_MB_PER_SECOND)}"
         )
-        if not (peer := packaged_peer()):
-            print(f"  {PEER}: absent, as no installed package has it; ratio not measured")
+        if not (peer := shutil.which(PEER)):
+            print(f"  {PEER}: not on PATH, so the ratio is not measured")
             return
         theirs, memory = measure(["perl", peer, path], work, samples, 1)
         print(
