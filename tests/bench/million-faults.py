@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""A real job with a million faults: the dump's size, and `report` beside trace-cmd's profile.
+"""A job of a million faults: the dump's size, and `report` beside trace-cmd's profile.
 
 FAULTS=N changes the job's length.
 """
@@ -18,10 +18,10 @@ cp -r {shlex.quote(str(ROOT))}/{{postproc/base,scripts/guest/build-job}} .
 cat >job <<'EOF'
 faults() {{ awk '$1 == "pgfault" {{ print $2 }}' /proc/vmstat; }}
 first=$(faults)
-while [ $(($(faults) - first)) -lt $1 ]; do ./build-job; done
+[ -z "$2" ] || ./build-job
+while [ $(($(faults) - first)) -lt $1 ]; do for _ in $(seq 100); do ./true; done; done
 echo result $(($(faults) - first)) 0
 EOF
-setarch -R ./build-job
 """
 # Both trace the very same faults, and the slow job runs once.
 BOTH = Ftrace("both", FTRACE.command.replace("{load}", "faultline record -o $results/both {load}"),
@@ -37,10 +37,10 @@ def print_size(label, path, faults, limit=None, aim=None):
 def main():
     # Not under icount, whose regular times would pack better than real ones. With ASLR emulation
     # is several times as slow, so a shorter job shows what that does to the size.
-    short = f"sh job {FAULTS // 20}"
+    short = f"sh job {FAULTS // 50}"
     runs = both, randomised, fixed, raw = run_in_guest(
         KERNELS[-1], ["--memory", "2G", "--aslr"],
-        [(BOTH, f"-- setarch -R sh job {FAULTS}"), (FAULTLINE, short),
+        [(BOTH, f"-- setarch -R sh job {FAULTS} build"), (FAULTLINE, short),
          (FAULTLINE, f"setarch -R {short}"), (faultline("--no-pack"), f"setarch -R {short}")],
         PREPARE)
     for run in runs:
@@ -54,8 +54,8 @@ def main():
     print_row(f"Compiles and a shell loop on {KERNELS[-1]}", ["faults", "bytes each"])
     print_size("faultline's ring pages, all records included", raw.trace, raw.count, 24, 16)
     print_size("faultline's dump", dump, faults, 8, 4)
-    print_size("  of a shorter job", fixed.trace, fixed.count)
-    print_size("  of the shorter job with ASLR", randomised.trace, randomised.count)
+    print_size("  of a short loop", fixed.trace, fixed.count)
+    print_size("  of the short loop with ASLR", randomised.trace, randomised.count)
     print_size("trace-cmd's file, function_graph alone", both.trace, faults)
 
     ours = cost(TOOL, "report", dump)

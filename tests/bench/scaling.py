@@ -2,16 +2,18 @@
 # SPDX-License-Identifier: GPL-2.0
 """Whether faultline's cost a fault grows with the number of traced tasks or of CPUs."""
 
-from tracers import FAULTLINE, KERNELS, UNTRACED, on_each_kernel, print_row, run_in_guest, verdict
+from tracers import KERNELS, UNTRACED, faultline, on_each_kernel, print_row, run_in_guest, verdict
 
 SLEEPERS = (0, 100, 2000)
 MANY_CPUS = 8
 NOISE = 1.05
+# The guest's clock counts every CPU's instructions, so their timers would be charged to the fault.
+UNSAMPLED = faultline("--sample 0")
 
 
 def added(kernel, cpus, sleeper_counts):
     jobs = [(tracer, f"load faults {sleepers}") for sleepers in sleeper_counts
-            for tracer in (UNTRACED, FAULTLINE)]
+            for tracer in (UNTRACED, UNSAMPLED)]
     # With several CPUs the kernel would distrust the TSC, and the clock's cost would change.
     runs = run_in_guest(kernel, ["--icount", "--cpus", str(cpus), "--append", "tsc=reliable"], jobs)
     for run in runs:
