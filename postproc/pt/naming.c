@@ -2,15 +2,17 @@
 #include "pt/naming.h"
 
 #include "base/intern.h"
+#include "base/map.h"
 
 #define PREFETCH_AHEAD 16
+#define SECOND_SLOTS BIT(15)
 
 void fl_pt_naming_init(struct fl_pt_naming *naming, struct fl_pt_code *code)
 {
 	const size_t size = sizeof(*naming->cache);
 
 	naming->code = code;
-	naming->memory = fl_calloc(BIT(FL_PT_NAME_BITS) + 1, size);
+	naming->memory = fl_calloc(BIT(FL_PT_NAME_BITS) + SECOND_SLOTS + 1, size);
 	naming->cache = (void *)((char *)naming->memory + size - (uintptr_t)naming->memory % size);
 }
 
@@ -60,6 +62,26 @@ struct fl_frame fl_pt_look_up(struct fl_pt_code *code, const struct fl_pt_space 
 		frame = unknown(fl_pt_is_kernel(address) ? fl_intern("kernel") : NULL, address);
 	frame.address = address;
 	return frame;
+}
+
+static struct fl_pt_named *second_slot(struct fl_pt_naming *naming, u64 address)
+{
+	return &naming->cache[BIT(FL_PT_NAME_BITS) + fl_hash_pair(address, 0) % SECOND_SLOTS];
+}
+
+/* What is evicted moves to a second place, or two hot addresses would take turns for ever. */
+void fl_pt_name_anew(struct fl_pt_naming *naming, const struct fl_pt_space *key, u64 address)
+{
+	struct fl_pt_named *named = fl_pt_name_slot(naming, address);
+	const struct fl_pt_named *second = second_slot(naming, address);
+	const struct fl_pt_named evicted = *named;
+
+	if (fl_pt_is_named(second, key, address))
+		*named = *second;
+	else
+		*named = (struct fl_pt_named){ key, fl_pt_look_up(naming->code, key, address) };
+	if (evicted.frame.function)
+		*second_slot(naming, evicted.frame.address) = evicted;
 }
 
 void fl_pt_drop_inner_jumps(struct fl_pt_naming *naming, const struct fl_pt_space *space,

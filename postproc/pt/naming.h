@@ -31,6 +31,14 @@ static inline struct fl_pt_named *fl_pt_name_slot(struct fl_pt_naming *naming, u
 	return &naming->cache[fl_pt_hash_address(address, FL_PT_NAME_BITS)];
 }
 
+static inline bool fl_pt_is_named(const struct fl_pt_named *named, const struct fl_pt_space *key,
+				  u64 address)
+{
+	return named->frame.address == address && named->space == key && named->frame.function;
+}
+
+void fl_pt_name_anew(struct fl_pt_naming *naming, const struct fl_pt_space *key, u64 address);
+
 /* The result lasts until the next call. */
 static inline const struct fl_frame *fl_pt_name(struct fl_pt_naming *naming,
 						const struct fl_pt_space *space, u64 address)
@@ -38,9 +46,8 @@ static inline const struct fl_frame *fl_pt_name(struct fl_pt_naming *naming,
 	const struct fl_pt_space *key = fl_pt_is_kernel(address) ? NULL : space;
 	struct fl_pt_named *named = fl_pt_name_slot(naming, address);
 
-	if (unlikely(named->frame.address != address || named->space != key ||
-		     !named->frame.function))
-		*named = (struct fl_pt_named){ key, fl_pt_look_up(naming->code, key, address) };
+	if (unlikely(!fl_pt_is_named(named, key, address)))
+		fl_pt_name_anew(naming, key, address);
 	return &named->frame;
 }
 
