@@ -7,10 +7,9 @@ FAULTS=N changes the job's length.
 
 import os
 import shlex
-import sys
 
-from tracers import (FAULTLINE, FTRACE, KERNELS, ROOT, TOOL, Ftrace, cost, faultline, print_row,
-                     report_of, run_in_guest, verdict)
+from tracers import (FAULTLINE, FTRACE, KERNELS, ROOT, TOOL, cost, faultline, print_row,
+                     run_in_guest, verdict)
 
 FAULTS = int(os.environ.get("FAULTS", 1_000_000))
 PREPARE = f"""
@@ -23,9 +22,6 @@ while [ $(($(faults) - first)) -lt $1 ]; do for _ in $(seq 100); do ./true; done
 echo result $(($(faults) - first)) 0
 EOF
 """
-# Both trace the very same faults, and the slow job runs once.
-BOTH = Ftrace("both", FTRACE.command.replace("{load}", "faultline record -o $results/both {load}"),
-              after=FTRACE.after)
 
 
 def print_size(label, path, faults, limit=None, aim=None):
@@ -38,29 +34,27 @@ def main():
     # Not under icount, whose regular times would pack better than real ones. With ASLR emulation
     # is several times as slow, so a shorter job shows what that does to the size.
     short = f"sh job {FAULTS // 50}"
-    runs = both, randomised, fixed, raw = run_in_guest(
+    long = f"setarch -R sh job {FAULTS} build"
+    # One tracer at a time: sampling under function_graph can make the kernel's unwinder warn.
+    runs = packed, peer, randomised, fixed, raw = run_in_guest(
         KERNELS[-1], ["--memory", "2G", "--aslr"],
-        [(BOTH, f"-- setarch -R sh job {FAULTS} build"), (FAULTLINE, short),
-         (FAULTLINE, f"setarch -R {short}"), (faultline("--no-pack"), f"setarch -R {short}")],
+        [(FAULTLINE, long), (FTRACE, long), (FAULTLINE, short), (FAULTLINE, f"setarch -R {short}"),
+         (faultline("--no-pack"), f"setarch -R {short}")],
         PREPARE)
     for run in runs:
         # The kernel's count takes in the recorders' own faults.
         run.demand_faults(run.count * 0.95)
-    dump = both.trace.with_name("both")
-    faults = report_of(dump)["faults"]["count"]
-    if faults < both.count * 0.95:
-        sys.exit(f"faultline saw {faults} faults of {both.count}")
 
     print_row(f"Compiles and a shell loop on {KERNELS[-1]}", ["faults", "bytes each"])
     print_size("faultline's ring pages, all records included", raw.trace, raw.count, 24, 16)
-    print_size("faultline's dump", dump, faults, 8, 4)
+    print_size("faultline's dump", packed.trace, packed.count, 8, 4)
     print_size("  of a short loop", fixed.trace, fixed.count)
     print_size("  of the short loop with ASLR", randomised.trace, randomised.count)
-    print_size("trace-cmd's file, function_graph alone", both.trace, faults)
+    print_size("trace-cmd's file, function_graph alone", peer.trace, peer.count)
 
-    ours = cost(TOOL, "report", dump)
+    ours = cost(TOOL, "report", packed.trace)
     theirs = cost("trace-cmd", "report", "--profile", "-F", "funcgraph_entry,funcgraph_exit",
-                  both.trace)
+                  peer.trace)
     print_row("Reading those", ["CPU s", "peak MB"])
     print_row("faultline report", [f"{ours[0]:.3f}", f"{ours[1]:.0f}"])
     print_row("trace-cmd report --profile", [f"{theirs[0]:.3f}", f"{theirs[1]:.0f}"])
