@@ -21,7 +21,8 @@ from typing import Any
 
 QEMU = "qemu-system-x86_64"
 INIT = Path(__file__).with_name("init")
-EMULATED_CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+smep,+smap"
+# Without RDRAND the kernel never seeds its generator, and every exec pays a varying price for that.
+EMULATED_CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+smep,+smap,+rdrand"
 KERNEL_PARAMETERS = ("console=ttyS0 loglevel=5 panic=-1 oops=panic sysrq_always_enabled "
                      "no_timer_check cryptomgr.notests")
 PORTS = ("control", "stdout", "stderr")
