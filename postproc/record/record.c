@@ -103,6 +103,8 @@ static enum fl_status start(struct fl_recorder *recorder, struct fl_error *err)
 	status = status ?: start_module(recorder, err);
 	if (!status && !options->flight)
 		status = fl_recorder_begin_dump(recorder, NULL, err);
+	if (!status && !options->flight && options->command)
+		fl_session_map_rings(&recorder->session);
 	if (!status && options->pt)
 		status = start_pt(recorder, err);
 	if (!status && options->command)

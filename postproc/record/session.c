@@ -11,8 +11,11 @@
 
 #include "record/module.h"
 
-/* Small enough that damage to one chunk costs little. */
-#define PAGES_PER_CHUNK 32
+/*
+ * Small enough that damage to one chunk costs little. And for each page that the kernel copies it
+ * may probe all the rest of the write, so a long write costs more than its parts.
+ */
+#define PAGES_PER_CHUNK 4
 /* Kept back from a size limit, for the totals and the trailer. */
 #define TAIL_ROOM(session) (1024 + (session)->info.cpu_limit * sizeof(struct fl_cpu_totals))
 
@@ -96,6 +99,22 @@ void fl_session_stop(const struct fl_session *session)
 static size_t ring_size(const struct fl_session *session)
 {
 	return (size_t)session->info.ring_pages * FL_PAGE_SIZE;
+}
+
+static bool map_ring(struct fl_session *session, u32 cpu)
+{
+	void *pages = mmap(NULL, ring_size(session), PROT_READ, MAP_SHARED, session->control,
+			   (off_t)(cpu * ring_size(session)));
+
+	if (pages != MAP_FAILED)
+		session->rings[cpu].pages = pages;
+	return pages != MAP_FAILED;
+}
+
+void fl_session_map_rings(struct fl_session *session)
+{
+	for (u32 cpu = 0; cpu < session->info.cpu_limit; cpu++)
+		map_ring(session, cpu);
 }
 
 void fl_session_close(struct fl_session *session)
@@ -190,14 +209,8 @@ static enum fl_status drain_ring(struct fl_session *session, u32 cpu, struct fl_
 
 	if (status || produced == ring->consumed)
 		return status;
-	if (!ring->pages) {
-		void *pages = mmap(NULL, ring_size(session), PROT_READ, MAP_SHARED,
-				   session->control, (off_t)(cpu * ring_size(session)));
-
-		if (pages == MAP_FAILED)
-			return fl_fail_errno(err, "cannot map the ring of CPU %u", cpu);
-		ring->pages = pages;
-	}
+	if (!ring->pages && !map_ring(session, cpu))
+		return fl_fail_errno(err, "cannot map the ring of CPU %u", cpu);
 	/* The files go first, so that a dump cut off after these pages can name them. */
 	status = write_new_files(session, writer, err);
 	while (!status && !session->full && ring->consumed < produced) {

@@ -41,6 +41,8 @@ enum fl_status fl_session_start(struct fl_session *session, const struct fl_conf
 struct fl_totals fl_session_totals(const struct fl_session *session);
 /* Hand partly filled pages over too. */
 void fl_session_flush(const struct fl_session *session);
+/* Spares the job that cost later. A ring that cannot be mapped yet is left until it has pages. */
+void fl_session_map_rings(struct fl_session *session);
 void fl_session_stop(const struct fl_session *session);
 /* Free the module for the next recording. Files and symbols can still be had. */
 void fl_session_close(struct fl_session *session);
