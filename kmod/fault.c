@@ -19,8 +19,6 @@ static_assert(FL_FAULT_PRESENT == (int)X86_PF_PROT && FL_FAULT_WRITE == (int)X86
 /* Copy what the brief path left in the slot's caches into the fault itself. */
 static void detach_from_caches(const struct fl_slot *slot, struct fl_fault *fault)
 {
-	if (!(fault->word & FL_REC_BRIEF))
-		return;
 	fault->details.place = slot->places[FL_BRIEF_PLACE(fault->word)].mapping;
 	fault->details.code = slot->codes[FL_BRIEF_CODE(fault->word)].mapping;
 	fault->state |= FL_FAULT_MAPPED | FL_STATE_IN_HANDLER;
@@ -30,16 +28,17 @@ static void detach_from_caches(const struct fl_slot *slot, struct fl_fault *faul
 	fault->word &= FL_FAULT_ACCESS;
 }
 
-static struct fl_fault *innermost(struct fl_slot *slot)
+static __always_inline struct fl_fault *innermost(struct fl_slot *slot)
 {
 	if (!fl_in_fault(slot))
 		return NULL;
-	detach_from_caches(slot, &slot->faults[0]);
+	if (slot->faults[0].word & FL_REC_BRIEF)
+		detach_from_caches(slot, &slot->faults[0]);
 	return &slot->faults[slot->nested];
 }
 
 /* The innermost fault, if it is between attempts or before the first. */
-static struct fl_fault *awaiting_handler(struct fl_slot *slot)
+static __always_inline struct fl_fault *awaiting_handler(struct fl_slot *slot)
 {
 	struct fl_fault *fault = innermost(slot);
 
@@ -55,8 +54,8 @@ static size_t record_size(const struct fl_fault *fault)
 	return offsetof(struct fl_rec_fault, blocked);
 }
 
-static void fill_record(struct fl_rec_fault *record, const struct fl_slot *slot,
-			const struct fl_fault *fault, u64 end)
+static __always_inline void fill_record(struct fl_rec_fault *record, const struct fl_slot *slot,
+					const struct fl_fault *fault, u64 end)
 {
 	const struct fl_fault_details *details = &fault->details;
 	const struct fl_mapping *code = &details->code;
@@ -85,7 +84,8 @@ static void fill_record(struct fl_rec_fault *record, const struct fl_slot *slot,
 	record->retries = details->retries;
 }
 
-static void write_fault(struct fl_slot *slot, const struct fl_fault *fault, u64 end, u64 now)
+static __always_inline void write_fault(struct fl_slot *slot, const struct fl_fault *fault, u64 end,
+					u64 now)
 {
 	struct fl_rec_fault *record = fl_write_begin(slot, FL_REC_FAULT, fault->details.place.flags,
 						     record_size(fault), now);
@@ -137,8 +137,8 @@ static u32 surroundings(const struct fl_slot *slot)
 }
 
 /* Begin a fault of the kernel's own making. NULL if faults are nested too deep. */
-static struct fl_fault *push(struct fl_slot *slot, u32 facts, unsigned long address,
-			     unsigned long ip, unsigned long access)
+static __always_inline struct fl_fault *push(struct fl_slot *slot, u32 facts, unsigned long address,
+					     unsigned long ip, unsigned long access)
 {
 	/* Only a handler can cause a fault inside a fault. */
 	if (awaiting_handler(slot))
@@ -238,34 +238,17 @@ static struct fl_fault *begin_attempt(struct fl_slot *slot, struct vm_area_struc
 	return fault;
 }
 
-static bool enter(struct fl_slot *slot, struct vm_area_struct *vma, unsigned long address,
-		  unsigned int flags, const struct pt_regs *regs)
+bool fl_fault_enter_full(struct fl_slot *slot, struct vm_area_struct *vma, unsigned long address,
+			 unsigned int flags, struct pt_regs *regs)
 {
 	struct fl_fault *fault;
 
-	if (regs && !READ_ONCE(slot->faults[0].state) && fl_places_bind(slot, vma, flags))
-		return true;
 	local_irq_disable();
 	fault = begin_attempt(slot, vma, address, flags, regs);
 	local_irq_enable();
 	if (fault)
 		fl_places_describe(slot, fault, vma, flags);
 	return fault;
-}
-
-/* Returns whether the return of this attempt must be reported. */
-bool fl_fault_enter_slow(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
-			 struct pt_regs *regs)
-{
-	struct fl_slot *slot;
-	bool followed;
-
-	/* Naming a file can sleep on PREEMPT_RT, so the slot is fetched again under RCU. */
-	rcu_read_lock();
-	slot = fl_current_slot();
-	followed = slot && enter(slot, vma, address, flags, regs);
-	rcu_read_unlock();
-	return followed;
 }
 
 static u32 result_facts(const struct fl_fault *fault, vm_fault_t result)
@@ -371,7 +354,8 @@ size_t fl_fault_copy_open(const struct fl_slot *slot, int depth, u64 now,
 	if (smp_load_acquire(&live->state) & FL_STATE_IDLE)
 		return 0;
 	fault = data_race(*live);
-	detach_from_caches(slot, &fault);
+	if (fault.word & FL_REC_BRIEF)
+		detach_from_caches(slot, &fault);
 	fault.state |= FL_FAULT_OPEN;
 	fl_record_init(record, FL_REC_FAULT, fault.details.place.flags, sizeof(*record));
 	record->time = now;

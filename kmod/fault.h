@@ -28,9 +28,9 @@ void fl_fault_end_by_fixup(struct fl_slot *slot, unsigned long ip);
 /* Add facts or state to the innermost fault, if there is one. */
 void fl_fault_mark(struct fl_slot *slot, u32 bits);
 
-/* These need them on. */
-bool fl_fault_enter_slow(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
-			 struct pt_regs *regs);
+/* Begin an attempt of a fault that will have a full record. This needs them on. */
+bool fl_fault_enter_full(struct fl_slot *slot, struct vm_area_struct *vma, unsigned long address,
+			 unsigned int flags, struct pt_regs *regs);
 
 /* Build the record of a fault that is open on any CPU. Gives its size, or 0 if there is none. */
 size_t fl_fault_copy_open(const struct fl_slot *slot, int depth, u64 now,
@@ -49,21 +49,34 @@ static __always_inline void fl_fault_begin(struct fl_fault *fault, u32 state, un
 }
 
 /*
- * On entry to handle_mm_fault(), while the VMA is still locked: can a brief record name @place,
- * which is where the VMA's @key leads? If it is not anonymous, fl_place_has_file() must agree
- * before fl_fault_bind(). Failing either, fl_fault_enter_slow() must be asked.
+ * On entry to handle_mm_fault(), while the VMA is still locked: can a brief record name the place
+ * at @index, which is where the VMA's @key leads? If it is not anonymous, fl_place_has_file() must
+ * agree before fl_fault_bind(). Failing either, fl_fault_enter() must be asked.
  *
  * This can be interrupted or preempted anywhere: what would spoil its findings also sets
  * FL_STATE_NOT_BRIEF, which fl_fault_leave_fast() looks at.
  */
 static __always_inline bool fl_fault_is_common(const struct fl_slot *slot,
-					       const struct pt_regs *regs,
-					       const struct fl_place *place, long key)
+					       const struct pt_regs *regs, u32 index, long key)
 {
-	const struct fl_fault *fault = &slot->faults[0];
+	return likely(slot->place_keys[index] == key && !slot->faults[0].state && regs &&
+		      fl_code_is_latest(slot));
+}
 
-	return likely(!fault->state && regs && place->key == key &&
-		      fault->ip - slot->code_base < slot->code_size);
+/* For any attempt, with interrupts on. Returns whether its return must be reported. */
+static __always_inline bool fl_fault_enter(struct vm_area_struct *vma, unsigned long address,
+					   unsigned int flags, struct pt_regs *regs)
+{
+	struct fl_slot *slot;
+	bool followed;
+
+	fl_slot_hold();
+	slot = fl_current_slot();
+	followed = slot && ((regs && !READ_ONCE(slot->faults[0].state) &&
+			     fl_places_bind(slot, vma, flags)) ||
+			    fl_fault_enter_full(slot, vma, address, flags, regs));
+	fl_slot_release();
+	return followed;
 }
 
 /*

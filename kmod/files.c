@@ -76,7 +76,8 @@ static char *claim_name(u32 size)
 }
 
 /* A program that is rewritten in place keeps its inode, but must not keep its symbols. */
-static bool is_same_inode(const struct entry *entry, const struct inode *inode, bool as_code)
+static __always_inline bool is_same_inode(const struct entry *entry, const struct inode *inode,
+					  bool as_code)
 {
 	const struct fl_file_info *info = &entry->info;
 
@@ -257,7 +258,7 @@ static noinline u32 add_deferred(struct file *file, bool as_code, u64 fingerprin
 }
 
 /* Covers what decides the path: the name, the way to it, and the task's root. */
-static u64 fingerprint(struct file *file, bool as_code)
+static __always_inline u64 fingerprint(struct file *file, bool as_code)
 {
 	const struct path *path = file_user_path(file);
 	u64 hash = (unsigned long)path->dentry + as_code;
@@ -268,23 +269,14 @@ static u64 fingerprint(struct file *file, bool as_code)
 	return hash * GOLDEN_RATIO_64 | 1;
 }
 
-static __always_inline u32 file_id(struct file *file, bool as_code, bool may_defer)
+static u64 *cache_entry(u64 fingerprint)
 {
-	u64 *cached;
-	u64 hash, known;
-	u32 id;
+	return &table.cache[fingerprint >> (64 - CACHE_BITS)];
+}
 
-	/* An exiting task has no root for a path to start from. */
-	if (unlikely(!current->fs))
-		return 0;
-	hash = fingerprint(file, as_code);
-	cached = &table.cache[hash >> (64 - CACHE_BITS)];
-	/* Pairs with the release below. */
-	known = smp_load_acquire(cached);
-	id = known & CACHE_ID_MASK;
-	if (likely((known ^ hash) <= CACHE_ID_MASK) && id &&
-	    is_same_inode(&table.entries[id], file_inode(file), as_code))
-		return id;
+static noinline u32 name_and_cache(struct file *file, bool as_code, bool may_defer, u64 hash)
+{
+	u32 id;
 
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || preemptible())
 		id = name_now(file, as_code);
@@ -294,15 +286,38 @@ static __always_inline u32 file_id(struct file *file, bool as_code, bool may_def
 		return 0;
 	if (id)
 		/* The entry is filled in before another CPU can find it. */
-		smp_store_release(cached, (hash & ~CACHE_ID_MASK) | id);
+		smp_store_release(cache_entry(hash), (hash & ~CACHE_ID_MASK) | id);
 	else
 		atomic64_inc(&refusals);
 	return id;
 }
 
-u32 fl_file_id(struct file *file, bool as_code)
+static __always_inline u32 file_id(struct file *file, bool as_code, bool may_defer)
 {
-	return file_id(file, as_code, true);
+	u64 hash, known;
+	u32 id;
+
+	/* An exiting task has no root for a path to start from. */
+	if (unlikely(!current->fs))
+		return 0;
+	hash = fingerprint(file, as_code);
+	/* Pairs with the release in name_and_cache(). */
+	known = smp_load_acquire(cache_entry(hash));
+	id = known & CACHE_ID_MASK;
+	if (likely((known ^ hash) <= CACHE_ID_MASK) && id &&
+	    is_same_inode(&table.entries[id], file_inode(file), as_code))
+		return id;
+	return name_and_cache(file, as_code, may_defer, hash);
+}
+
+u32 fl_data_file_id(struct file *file)
+{
+	return file_id(file, false, true);
+}
+
+u32 fl_code_file_id(struct file *file)
+{
+	return file_id(file, true, true);
 }
 
 u32 fl_code_id_now(struct file *file)
@@ -312,12 +327,15 @@ u32 fl_code_id_now(struct file *file)
 
 u32 fl_exe_file_id(void)
 {
-	struct file *exe = current->mm ? fl_get_exe_file(current->mm) : NULL;
+	struct file *exe;
 	u32 id;
 
+	rcu_read_lock();
+	exe = current->mm ? fl_get_exe_file(current->mm) : NULL;
+	rcu_read_unlock();
 	if (!exe)
 		return 0;
-	id = fl_file_id(exe, true);
+	id = fl_code_file_id(exe);
 	fput(exe);
 	return id;
 }

@@ -12,9 +12,10 @@ void fl_files_destroy(void);
 
 /*
  * The id of @file under the path that the current task sees, or 0 if the table is full. It takes
- * no lock of ours and does not sleep. For task context, under rcu_read_lock(), with interrupts on.
+ * no lock of ours and does not sleep. For task context, under fl_slot_hold(), with interrupts on.
  */
-u32 fl_file_id(struct file *file, bool as_code);
+u32 fl_data_file_id(struct file *file);
+u32 fl_code_file_id(struct file *file);
 /* For a caller that can ask again later: 0 too if only a worker could name the file. */
 u32 fl_code_id_now(struct file *file);
 /* The id of the current task's executable, or 0. For the same context. */

@@ -50,22 +50,29 @@ static inline bool fl_maps_file(struct vm_area_struct *vma)
 	return !vma_is_anonymous(vma) && vma->vm_file;
 }
 
-/* Describe the part of @vma, which is locked, around @address. @file is its file's id. */
-static __always_inline void fl_mapping_describe(struct fl_mapping *mapping,
-						struct vm_area_struct *vma, unsigned long address,
-						u32 file)
-{
-	u64 base = max(vma->vm_start, address & ~0xffffffffUL);
+/* These describe the part of @vma, which is locked, around @address. @file is its file's id. */
 
-	if (fl_maps_file(vma))
-		*mapping =
-			(struct fl_mapping){ base,
-					     (vma->vm_pgoff << PAGE_SHIFT) + (base - vma->vm_start),
-					     file, fl_file_flags(vma) };
-	else
-		*mapping = (struct fl_mapping){ base, .flags = vma_is_anonymous(vma) ?
-								       fl_anon_flags(vma) :
-								       0 };
+static __always_inline u64 fl_mapping_base(const struct vm_area_struct *vma, unsigned long address)
+{
+	return max(vma->vm_start, address & ~0xffffffffUL);
+}
+
+static __always_inline void fl_mapping_of_file(struct fl_mapping *mapping,
+					       struct vm_area_struct *vma, unsigned long address,
+					       u32 file)
+{
+	u64 base = fl_mapping_base(vma, address);
+	u64 offset = (vma->vm_pgoff << PAGE_SHIFT) + (base - vma->vm_start);
+
+	*mapping = (struct fl_mapping){ base, offset, file, fl_file_flags(vma) };
+}
+
+static __always_inline void fl_mapping_of_memory(struct fl_mapping *mapping,
+						 struct vm_area_struct *vma, unsigned long address)
+{
+	u32 flags = vma_is_anonymous(vma) ? fl_anon_flags(vma) : 0;
+
+	*mapping = (struct fl_mapping){ fl_mapping_base(vma, address), .flags = flags };
 }
 
 #endif

@@ -6,50 +6,67 @@
 #include "places.h"
 #include "writer.h"
 
+/* Unrolled, since counting would cost as much as the bodies do. */
+#define for_each_code(i) _Pragma("GCC unroll 4") for (i = 0; i < FL_CODES; i++)
+
+/* An index into the slot's codes, or -1. */
+static __always_inline int code_at(const struct fl_slot *slot, unsigned long ip)
+{
+	int i;
+
+	for_each_code(i)
+		if (ip - slot->codes[i].mapping.base < slot->codes[i].size)
+			return i;
+	return -1;
+}
+
 const struct fl_code *fl_code_cached(const struct fl_slot *slot, unsigned long ip)
 {
-	const struct fl_code *code;
+	int index = code_at(slot, ip);
 
-	for (code = slot->codes; code < slot->codes + FL_CODES; code++)
-		if (ip - code->mapping.base < code->size)
-			return code;
-	return NULL;
+	return index < 0 ? NULL : &slot->codes[index];
 }
 
 /*
  * New code always faults before it runs, so this is where a library that has taken another's
  * address is noticed. Other threads look again after their next context switch or ring page.
  */
-static void drop_stale_code(struct fl_slot *slot, const struct vm_area_struct *vma)
+static __always_inline void drop_stale_code(struct fl_slot *slot, const struct vm_area_struct *vma)
 {
+	unsigned long start = vma->vm_start, end = vma->vm_end;
 	int i;
 
-	for (i = 0; i < FL_CODES; i++) {
+	for_each_code(i) {
 		struct fl_code *code = &slot->codes[i];
 
-		if (code->mapping.base >= vma->vm_end ||
-		    code->mapping.base + code->size <= vma->vm_start)
+		if (code->mapping.base >= end || code->mapping.base + code->size <= start)
 			continue;
 		code->size = 0;
 		slot->code_size = 0;
 	}
 }
 
-static const struct fl_code *remember_code(struct fl_slot *slot, const struct fl_code *old,
-					   struct vm_area_struct *vma, unsigned long ip)
+/* In the place of the code at @index, if there is one. Gives where it went. */
+static __always_inline int remember_code(struct fl_slot *slot, int index,
+					 struct vm_area_struct *vma, unsigned long ip)
 {
-	int index = old ? old - slot->codes : slot->next_code++ % FL_CODES;
-	struct fl_code *code = &slot->codes[index];
+	u32 file = fl_maps_file(vma) ? fl_code_file_id(vma->vm_file) : 0;
+	struct fl_code *code;
 
+	if (index < 0)
+		index = slot->next_code++ % FL_CODES;
+	code = &slot->codes[index];
 	drop_stale_code(slot, vma);
 	local_irq_disable();
 	slot->code_size = 0;
 	slot->codes_in_page &= ~BIT(index);
-	local_irq_enable();
-	fl_mapping_describe(&code->mapping, vma, ip,
-			    fl_maps_file(vma) ? fl_file_id(vma->vm_file, true) : 0);
+	if (fl_maps_file(vma))
+		fl_mapping_of_file(&code->mapping, vma, ip, file);
+	else
+		fl_mapping_of_memory(&code->mapping, vma, ip);
 	code->size = min_t(u64, vma->vm_end - code->mapping.base, SZ_4G);
-	return code;
+	local_irq_enable();
+	return index;
 }
 
 /* A fault under its VMA's own lock does not have mmap_lock, and must never wait for it. */
@@ -61,26 +78,25 @@ static bool try_mmap_lock(struct mm_struct *mm)
 	return mmap_read_trylock(mm);
 }
 
-/* Falls back on what was there before, if the address space cannot be read now. */
-static const struct fl_code *find_code(struct fl_slot *slot, unsigned long ip,
-				       struct vm_area_struct *faulting, unsigned int fault_flags)
+/* As code_at(). Falls back on what was there before, if the address space cannot be read now. */
+static __always_inline int find_code(struct fl_slot *slot, unsigned long ip,
+				     struct vm_area_struct *vma, unsigned int fault_flags)
 {
-	const struct fl_code *code = fl_code_cached(slot, ip);
-	bool needs_lock = fault_flags & FAULT_FLAG_VMA_LOCK;
-	struct mm_struct *mm = faulting->vm_mm;
-	struct vm_area_struct *vma;
+	struct mm_struct *locked = NULL;
+	int index = code_at(slot, ip);
 
-	if (code && (slot->codes_in_page & BIT(code - slot->codes)))
-		return code;
-	if (ip >= faulting->vm_start && ip < faulting->vm_end)
-		return remember_code(slot, code, faulting, ip);
-	if (needs_lock && !try_mmap_lock(mm))
-		return code;
-	vma = vma_lookup(mm, ip);
-	code = vma ? remember_code(slot, code, vma, ip) : NULL;
-	if (needs_lock)
-		mmap_read_unlock(mm);
-	return code;
+	if (index >= 0 && (slot->codes_in_page & BIT(index)))
+		return index;
+	if (ip < vma->vm_start || ip >= vma->vm_end) {
+		locked = fault_flags & FAULT_FLAG_VMA_LOCK ? vma->vm_mm : NULL;
+		if (locked && !try_mmap_lock(locked))
+			return index;
+		vma = vma_lookup(vma->vm_mm, ip);
+	}
+	index = vma ? remember_code(slot, index, vma, ip) : -1;
+	if (locked)
+		mmap_read_unlock(locked);
+	return index;
 }
 
 static noinline void name_executable(struct fl_slot *slot)
@@ -98,74 +114,68 @@ static __always_inline u32 data_file_id(const struct fl_slot *slot, struct file 
 
 	if (latest && latest->mapping.file && fl_place_is_of(latest, file))
 		return latest->mapping.file;
-	return fl_file_id(file, false);
+	return fl_data_file_id(file);
 }
 
 static __always_inline void describe_place(struct fl_slot *slot, struct fl_mapping *mapping,
 					   struct vm_area_struct *vma, unsigned long address)
 {
-	u32 file = fl_maps_file(vma) ? data_file_id(slot, vma->vm_file) : 0;
-
 	if (unlikely(!slot->exe_known))
 		name_executable(slot);
 	if (vma->vm_flags & VM_EXEC)
 		drop_stale_code(slot, vma);
-	fl_mapping_describe(mapping, vma, address, file);
+	if (fl_maps_file(vma))
+		fl_mapping_of_file(mapping, vma, address, data_file_id(slot, vma->vm_file));
+	else
+		fl_mapping_of_memory(mapping, vma, address);
 }
 
-/* On success the caller notes that the page has the mapping, and then calls fl_write_end(). */
-static __always_inline bool write_mapping(struct fl_slot *slot, u8 type,
-					  const struct fl_mapping *mapping)
+static __always_inline void remember_file(struct fl_slot *slot, struct fl_place *place,
+					  const struct vm_area_struct *vma)
 {
-	struct fl_rec_mapping *record = fl_write_context_begin(slot, type, mapping->flags,
-							       sizeof(*record));
+	const struct file *file = vma->vm_file;
+	const struct inode *inode = file_inode(file);
 
-	if (!record)
-		return false;
-	record->file = mapping->file;
-	record->base = mapping->base;
-	record->offset = mapping->offset;
-	return true;
+	place->path = fl_path_key(file);
+	place->pgoff = vma->vm_pgoff;
+	place->vm_flags = vma->vm_flags;
+	place->inode = inode->i_ino;
+	place->generation = inode->i_generation;
+	slot->latest_file = place;
 }
 
-static bool bind_place(struct fl_slot *slot, struct fl_place *place, long key,
-		       struct vm_area_struct *vma)
+bool fl_places_add(struct fl_slot *slot, struct vm_area_struct *vma, long key, u32 index)
 {
-	u32 index = place - slot->places;
+	struct fl_place *place = &slot->places[index];
 	bool written;
 
-	if (place->key == key && (key >= 0 || fl_place_has_file(place, vma)))
-		return true;
-	place->key = FL_NO_PLACE;
-	place->word = index << FL_BRIEF_PLACE_SHIFT;
 	describe_place(slot, &place->mapping, vma, slot->faults[0].address);
-	place->path = vma->vm_file ? fl_path_key(vma->vm_file) : 0;
-	if (vma->vm_file) {
-		slot->latest_file = place;
-		place->pgoff = vma->vm_pgoff;
-		place->vm_flags = vma->vm_flags;
-		place->inode = file_inode(vma->vm_file)->i_ino;
-		place->generation = file_inode(vma->vm_file)->i_generation;
-	}
+	if (vma->vm_file)
+		remember_file(slot, place, vma);
+	else
+		place->path = 0;
 
 	local_irq_disable();
-	written = write_mapping(slot, FL_REC_PLACE + index, &place->mapping);
-	if (written) {
-		place->key = key;
+	written = fl_write_mapping(slot, FL_REC_PLACE + index, &place->mapping);
+	slot->place_keys[index] = written ? key : FL_NO_PLACE;
+	if (written)
 		fl_write_end();
-	}
 	local_irq_enable();
 	return written;
 }
 
-static bool bind_code(struct fl_slot *slot, const struct fl_code *code)
+bool fl_places_find_code(struct fl_slot *slot, struct vm_area_struct *vma, unsigned int fault_flags)
 {
-	u32 index = code - slot->codes;
+	int index = find_code(slot, slot->faults[0].ip, vma, fault_flags);
+	const struct fl_code *code;
 	bool in_page;
 
+	if (index < 0)
+		return false;
+	code = &slot->codes[index];
 	local_irq_disable();
 	in_page = slot->codes_in_page & BIT(index);
-	if (!in_page && write_mapping(slot, FL_REC_CODE + index, &code->mapping)) {
+	if (!in_page && fl_write_mapping(slot, FL_REC_CODE + index, &code->mapping)) {
 		slot->codes_in_page |= BIT(index);
 		fl_write_end();
 		in_page = true;
@@ -183,35 +193,21 @@ static bool bind_code(struct fl_slot *slot, const struct fl_code *code)
 	return in_page;
 }
 
-bool fl_places_bind(struct fl_slot *slot, struct vm_area_struct *vma, unsigned int fault_flags)
+static noinline void describe_code(struct fl_slot *slot, struct fl_fault *fault,
+				   struct vm_area_struct *vma, unsigned int fault_flags)
 {
-	struct fl_fault *fault = &slot->faults[0];
-	long key = fl_place_key(vma, fault->address);
-	struct fl_place *place = fl_place_of(slot, key);
+	int index = find_code(slot, fault->ip, vma, fault_flags);
 
-	if (!bind_place(slot, place, key, vma))
-		return false;
-	if (fault->ip - slot->code_base >= slot->code_size) {
-		const struct fl_code *code = find_code(slot, fault->ip, vma, fault_flags);
-
-		if (!code || !bind_code(slot, code))
-			return false;
-	}
-	fl_fault_bind(slot, place);
-	return true;
+	if (index >= 0)
+		fault->details.code = slot->codes[index].mapping;
 }
 
 void fl_places_describe(struct fl_slot *slot, struct fl_fault *fault, struct vm_area_struct *vma,
 			unsigned int fault_flags)
 {
-	const struct fl_code *code;
-
 	describe_place(slot, &fault->details.place, vma, fault->address);
-	if (!(fault_flags & FAULT_FLAG_USER) || fault->details.code.flags)
-		return;
-	code = find_code(slot, fault->ip, vma, fault_flags);
-	if (code)
-		fault->details.code = code->mapping;
+	if ((fault_flags & FAULT_FLAG_USER) && !fault->details.code.flags)
+		describe_code(slot, fault, vma, fault_flags);
 }
 
 void fl_places_reset(struct fl_slot *slot)

@@ -19,10 +19,10 @@ static __always_inline long fl_place_key(const struct vm_area_struct *vma, u64 a
 	return (vma->vm_start + (address >> 32)) ^ (unsigned long)vma->vm_ops;
 }
 
-static __always_inline struct fl_place *fl_place_of(struct fl_slot *slot, long key)
+static __always_inline u32 fl_place_index(long key)
 {
 	/* The golden ratio twice: in the low 20 bits for page numbers, and in all for windows. */
-	return &slot->places[(u32)key * 0x61c61c89U >> (32 - ilog2(FL_PLACES))];
+	return (u32)key * 0x61c61c89U >> (32 - ilog2(FL_PLACES));
 }
 
 /* Tells apart the ways to one inode, and inodes of one number in snapshots or images. */
@@ -51,16 +51,41 @@ static __always_inline bool fl_place_has_file(const struct fl_place *place,
 	       place->vm_flags == vma->vm_flags;
 }
 
-/* Name @place, and the latest code, in the task's first fault. */
-static __always_inline void fl_fault_bind(struct fl_slot *slot, const struct fl_place *place)
+/* Whether the page has the code that the task's first fault came from, as the latest. */
+static __always_inline bool fl_code_is_latest(const struct fl_slot *slot)
 {
-	slot->faults[0].word |= slot->code_word | place->word;
+	return slot->faults[0].ip - slot->code_base < slot->code_size;
 }
 
-/* All of these need @vma, which faulted, to be locked; rcu_read_lock(); and interrupts on. */
+/* Name a place, and the latest code, in the task's first fault. */
+static __always_inline void fl_fault_bind(struct fl_slot *slot, u32 index)
+{
+	slot->faults[0].word |= slot->code_word | index << FL_BRIEF_PLACE_SHIFT;
+}
+
+/* These four need @vma, which faulted, to be locked; fl_slot_hold(); and interrupts on. */
+
+/* Put in the page the place of the task's first fault; or its code, and make that the latest. */
+bool fl_places_add(struct fl_slot *slot, struct vm_area_struct *vma, long key, u32 index);
+bool fl_places_find_code(struct fl_slot *slot, struct vm_area_struct *vma,
+			 unsigned int fault_flags);
 
 /* Put the mappings of the task's first fault in the page, and in its word. False if that failed. */
-bool fl_places_bind(struct fl_slot *slot, struct vm_area_struct *vma, unsigned int fault_flags);
+static __always_inline bool fl_places_bind(struct fl_slot *slot, struct vm_area_struct *vma,
+					   unsigned int fault_flags)
+{
+	long key = fl_place_key(vma, slot->faults[0].address);
+	u32 index = fl_place_index(key);
+	bool in_page = slot->place_keys[index] == key &&
+		       (key >= 0 || fl_place_has_file(&slot->places[index], vma));
+
+	if (!in_page && !fl_places_add(slot, vma, key, index))
+		return false;
+	if (!fl_code_is_latest(slot) && !fl_places_find_code(slot, vma, fault_flags))
+		return false;
+	fl_fault_bind(slot, index);
+	return true;
+}
 
 /* Describe the mappings of a fault that will have a full record. */
 void fl_places_describe(struct fl_slot *slot, struct fl_fault *fault, struct vm_area_struct *vma,

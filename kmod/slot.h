@@ -68,16 +68,14 @@ struct fl_atomic_fault {
 
 #define FL_NO_PLACE (-1L)
 
-/* A VMA that the current ring page describes, and what it takes to recognise it again. */
+/* A VMA that a ring page has described, and what it takes beside its key to recognise it again. */
 struct fl_place {
-	long key; /* see fl_place_key() */
-	u32 word; /* its index, as a brief record has it */
-	u32 generation;
+	struct fl_mapping mapping;
 	unsigned long path; /* see fl_path_key(); 0 without a file */
 	unsigned long pgoff;
 	unsigned long vm_flags;
 	u64 inode;
-	struct fl_mapping mapping;
+	u32 generation;
 };
 
 /* A VMA that the task has run instructions in. */
@@ -123,6 +121,7 @@ struct fl_slot {
 	u32 code_word;
 	u32 nested; /* faults open above the first */
 	struct fl_fault faults[FL_FAULT_DEPTH];
+	long place_keys[FL_PLACES]; /* see fl_place_key(); FL_NO_PLACE if the page lacks it */
 	struct fl_place places[FL_PLACES];
 	const struct fl_place *latest_file; /* or NULL; its key may have been forgotten */
 	struct fl_code codes[FL_CODES];
@@ -161,6 +160,19 @@ static __always_inline struct fl_slot *fl_current_slot(void)
 	return this_cpu_read(fl_running_slot);
 }
 
+/* Keeps that result valid while a file is named, which can sleep on PREEMPT_RT alone. */
+static __always_inline void fl_slot_hold(void)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		rcu_read_lock();
+}
+
+static __always_inline void fl_slot_release(void)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		rcu_read_unlock();
+}
+
 /* If the running task is traced, run the statement with interrupts off and its slot in @slot. */
 #define fl_with_current_slot(slot, ...)       \
 	do {                                  \
@@ -191,8 +203,10 @@ static inline void fl_slot_forget_page(struct fl_slot *slot)
 {
 	int i;
 
+	/* This happens at every context switch. */
+#pragma GCC unroll 16
 	for (i = 0; i < FL_PLACES; i++)
-		slot->places[i].key = FL_NO_PLACE;
+		slot->place_keys[i] = FL_NO_PLACE;
 	slot->codes_in_page = 0;
 	slot->code_size = 0;
 	if (fl_in_fault(slot))

@@ -6,18 +6,76 @@
 #include "buffers.h"
 #include "slot.h"
 
+/* For records that are built outside a ring too. Gives the size with its padding. */
+static inline size_t fl_record_init(void *record, u8 type, u8 flags, size_t size)
+{
+	size = ALIGN(size, FL_RECORD_ALIGN);
+	*(u64 *)(record + size - sizeof(u64)) = 0;
+	*(struct fl_rec_head *)record = (struct fl_rec_head){ type, flags, size };
+	return size;
+}
+
+void fl_fill_task_record(struct fl_rec_task *record, const struct fl_slot *slot);
+
+/* The entered ring's page lacks the task, or @size bytes. On failure the ring has been left. */
+bool fl_writer_prepare_page(struct fl_slot *slot, size_t size);
+
+/* On success the ring is entered, describes the task, and has room for @size bytes. */
+static __always_inline bool fl_writer_make_room(struct fl_buffer *buffer, struct fl_slot *slot,
+						size_t size)
+{
+	lockdep_assert_irqs_disabled();
+	if (!fl_ring_enter(&buffer->ring))
+		return false;
+	return likely(buffer->task_in_page && fl_ring_fits(&buffer->ring, size)) ||
+	       fl_writer_prepare_page(slot, size);
+}
+
 /*
  * Reserve an event of @size bytes, after a task record if the page needs one. The head and the
  * time are filled in and any padding is zeroed. NULL means that it was dropped, and counted;
  * otherwise fl_write_end() must follow.
  */
-void *fl_write_begin(struct fl_slot *slot, u8 type, u8 flags, size_t size, u64 time);
-/* As above for a context record, which has no time and is not counted. */
-void *fl_write_context_begin(struct fl_slot *slot, u8 type, u8 flags, size_t size);
+static __always_inline void *fl_write_begin(struct fl_slot *slot, u8 type, u8 flags, size_t size,
+					    u64 time)
+{
+	struct fl_buffer *buffer = this_cpu_ptr(&fl_buffer);
+	struct fl_rec_instant *record;
 
-static inline void fl_write_end(void)
+	size = ALIGN(size, FL_RECORD_ALIGN);
+	if (!fl_writer_make_room(buffer, slot, size)) {
+		fl_ring_drop(&buffer->ring);
+		return NULL;
+	}
+	record = fl_ring_take_event(&buffer->ring, size);
+	fl_record_init(record, type, flags, size);
+	record->time = time;
+	buffer->brief_deadline = time + FL_BRIEF_TIME_RANGE;
+	return record;
+}
+
+static __always_inline void fl_write_end(void)
 {
 	fl_ring_leave(&this_cpu_ptr(&fl_buffer)->ring);
+}
+
+/* Context has no time and is not counted. On success fl_write_end() must follow. */
+static __always_inline bool fl_write_mapping(struct fl_slot *slot, u8 type,
+					     const struct fl_mapping *mapping)
+{
+	struct fl_buffer *buffer = this_cpu_ptr(&fl_buffer);
+	struct fl_rec_mapping *record;
+
+	if (!fl_writer_make_room(buffer, slot, sizeof(*record)))
+		return false;
+	record = fl_ring_take(&buffer->ring, sizeof(*record));
+	record->head.type = type;
+	record->head.flags = mapping->flags;
+	record->head.size = sizeof(*record);
+	record->file = mapping->file;
+	record->base = mapping->base;
+	record->offset = mapping->offset;
+	return true;
 }
 
 void fl_write_instant(struct fl_slot *slot, u8 type, u8 flags, s32 value, u64 time);
@@ -30,16 +88,5 @@ static inline void fl_writer_forget_task(struct fl_slot *slot)
 	if (slot)
 		fl_slot_forget_page(slot);
 }
-
-/* For records that are built outside a ring too. Gives the size with its padding. */
-static inline size_t fl_record_init(void *record, u8 type, u8 flags, size_t size)
-{
-	size = ALIGN(size, FL_RECORD_ALIGN);
-	*(u64 *)(record + size - sizeof(u64)) = 0;
-	*(struct fl_rec_head *)record = (struct fl_rec_head){ type, flags, size };
-	return size;
-}
-
-void fl_fill_task_record(struct fl_rec_task *record, const struct fl_slot *slot);
 
 #endif

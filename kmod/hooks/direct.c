@@ -79,7 +79,7 @@ static noinline vm_fault_t wrap_uncommon(struct vm_area_struct *vma, unsigned lo
 	vm_fault_t result;
 
 	this_cpu_inc(in_wrapper);
-	if (fl_fault_enter_slow(vma, address, flags, regs))
+	if (fl_fault_enter(vma, address, flags, regs))
 		return follow_attempt(vma, address, flags, regs);
 	result = fl_handle_mm_fault_body(vma, address, flags, regs);
 	this_cpu_dec(in_wrapper);
@@ -88,22 +88,20 @@ static noinline vm_fault_t wrap_uncommon(struct vm_area_struct *vma, unsigned lo
 
 static __always_inline vm_fault_t wrap_common(struct vm_area_struct *vma, unsigned long address,
 					      unsigned int flags, struct pt_regs *regs,
-					      struct fl_slot *slot, const struct fl_place *place)
+					      struct fl_slot *slot, u32 index)
 {
-	fl_fault_bind(slot, place);
+	fl_fault_bind(slot, index);
 	this_cpu_inc(in_wrapper);
 	return follow_attempt(vma, address, flags, regs);
 }
 
 static noinline vm_fault_t wrap_file(struct vm_area_struct *vma, unsigned long address,
 				     unsigned int flags, struct pt_regs *regs, struct fl_slot *slot,
-				     long key)
+				     u32 index)
 {
-	const struct fl_place *place = fl_place_of(slot, key);
-
-	if (unlikely(!fl_place_has_file(place, vma)))
+	if (unlikely(!fl_place_has_file(&slot->places[index], vma)))
 		return wrap_uncommon(vma, address, flags, regs);
-	return wrap_common(vma, address, flags, regs, slot, place);
+	return wrap_common(vma, address, flags, regs, slot, index);
 }
 
 /* Until a task has counted itself in it does not sleep, so Tasks RCU protects this and @slot. */
@@ -111,13 +109,13 @@ vm_fault_t fl_direct_wrapper(struct vm_area_struct *vma, unsigned long address, 
 			     struct pt_regs *regs, struct fl_slot *slot)
 {
 	long key = fl_place_key(vma, slot->faults[0].address);
-	const struct fl_place *place = fl_place_of(slot, key);
+	u32 index = fl_place_index(key);
 
-	if (!fl_fault_is_common(slot, regs, place, key))
+	if (!fl_fault_is_common(slot, regs, index, key))
 		return wrap_uncommon(vma, address, flags, regs);
 	if (unlikely(key < 0))
-		return wrap_file(vma, address, flags, regs, slot, key);
-	return wrap_common(vma, address, flags, regs, slot, place);
+		return wrap_file(vma, address, flags, regs, slot, index);
+	return wrap_common(vma, address, flags, regs, slot, index);
 }
 
 /* While detached the counters only fall, so a sum that races with them errs on the high side. */

@@ -87,9 +87,9 @@ static void on_loaded(void *data, struct task_struct *task, pid_t old_pid,
 
 	if (!fl_current_slot())
 		return;
-	rcu_read_lock();
+	fl_slot_hold();
 	exe = fl_code_id_now(bprm->file);
-	rcu_read_unlock();
+	fl_slot_release();
 	fl_with_current_slot(slot, {
 		fl_places_reset(slot);
 		slot->tid = task->pid;

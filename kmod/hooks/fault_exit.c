@@ -21,7 +21,7 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *probed)
 	/* An int3 kprobe, used where the function has no ftrace site, runs as an NMI. */
 	if (!fl_current_slot() || unlikely(irqs_disabled()))
 		return 1;
-	return !fl_fault_enter_slow(vma, address, flags, regs);
+	return !fl_fault_enter(vma, address, flags, regs);
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *probed)
