@@ -4,7 +4,7 @@
 import errno
 
 import pytest
-from outcome import HOOKS
+from outcome import HOOKS, where
 
 scenario = pytest.mark.scenario
 
@@ -24,6 +24,15 @@ def test_they_see_every_fault_beside_us(run, workload):
     trace = run.text(f"{workload}.trace")
     entered, returned = trace.count("entered:"), trace.count("returned:")
     assert entered == returned == trace.count("handle_mm_fault()") >= 100
+
+
+@scenario("tracers", hooks=("direct",))
+def test_a_sample_in_function_graphs_trampoline_is_not_unwound(run):
+    """Unwinding from its last instructions would also fail the guest, with a kernel warning."""
+    stacks = [event["detail"].partition(" stack=")[2].split(";")
+              for event in where(run.dump("sampled").json("events"), type="sample")]
+    inside = [stack for stack in stacks if stack[0] == "return_to_handler"]
+    assert inside and all(len(stack) == 1 for stack in inside)
 
 
 @scenario("fexit", needs="DEBUG_INFO_BTF")

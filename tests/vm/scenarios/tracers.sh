@@ -39,5 +39,12 @@ end ours-first
 observe ours-gone
 detach
 
+# With many functions traced, many samples land in function_graph's own code.
+echo '*_page* *folio*' >"$TRACING/set_ftrace_filter"
+echo function_graph >"$TRACING/current_tracer"
+echo 1 >"$TRACING/tracing_on"
+[ "$HOOK" = kretprobe ] || record sampled --sample 4000 -- pages 10000
+echo nop >"$TRACING/current_tracer"
+
 : >"$TRACING/kprobe_events"
 : >"$TRACING/set_ftrace_filter"
