@@ -18,14 +18,12 @@
 
 #include "files.h"
 #include "memory.h"
+#include "paths.h"
 #include "wakeup.h"
 
 #define CACHE_BITS 12
 #define CACHE_ID_MASK ((1ULL << 20) - 1) /* above FL_MAX_FILES; the rest is a fingerprint */
 #define NAME_BYTES_PER_FILE 128
-#define SHORT_PATH 256
-/* Tasks that can be naming a longer path at one moment; another goes without the name. */
-#define LONG_PATHS 8
 
 enum entry_state { ENTRY_EMPTY, ENTRY_UNNAMED, ENTRY_READY };
 
@@ -34,7 +32,10 @@ struct entry {
 	enum entry_state state;
 	const char *path;
 	struct file *held;
-	u64 fingerprint; /* if it was added before it could be named */
+
+	/* Only if it was added before it could be named. */
+	u64 fingerprint;
+	struct path root; /* the task's, without a reference: taking one can sleep too */
 };
 
 static struct {
@@ -47,9 +48,6 @@ static struct {
 	u32 names_size;
 	bool hold_code;
 } table __read_mostly;
-
-static char long_paths[LONG_PATHS][FL_PATH_MAX];
-static unsigned long long_paths_in_use;
 
 static atomic_t last_id;
 static atomic_t names_used;
@@ -107,32 +105,6 @@ static struct entry *new_entry(const struct inode *inode, bool as_code)
 		.mtime_nsec = fl_inode_mtime(inode).tv_nsec,
 	};
 	return entry;
-}
-
-struct found_path {
-	const char *text; /* NULL if it could not be had */
-	int borrowed; /* which of the long buffers, or LONG_PATHS */
-	char buffer[SHORT_PATH];
-};
-
-static void find_path(struct found_path *path, struct file *file)
-{
-	const char *text = d_path(file_user_path(file), path->buffer, SHORT_PATH);
-	int i = LONG_PATHS;
-
-	if (IS_ERR(text))
-		for (i = 0; i < LONG_PATHS && test_and_set_bit_lock(i, &long_paths_in_use); i++)
-			;
-	if (i < LONG_PATHS)
-		text = d_path(file_user_path(file), long_paths[i], FL_PATH_MAX);
-	path->borrowed = i;
-	path->text = IS_ERR(text) ? NULL : text;
-}
-
-static void release_path(struct found_path *path)
-{
-	if (path->borrowed < LONG_PATHS)
-		clear_bit_unlock(path->borrowed, &long_paths_in_use);
 }
 
 /* Holding a file that is open for writing would make a later exec of it fail with ETXTBSY. */
@@ -206,18 +178,18 @@ static u32 find_or_add(struct file *file, bool as_code, const char *path)
 
 static noinline u32 name_now(struct file *file, bool as_code)
 {
-	struct found_path path;
+	struct fl_found_path path;
 	u32 id;
 
-	find_path(&path, file);
+	fl_path_find(&path, file_user_path(file));
 	id = path.text ? find_or_add(file, as_code, path.text) : 0;
-	release_path(&path);
+	fl_path_release(&path);
 	return id;
 }
 
 static void name_deferred(struct work_struct *work)
 {
-	struct found_path path;
+	struct fl_found_path path;
 	u32 id;
 
 	for (id = 1; id <= atomic_read(&last_id); id++) {
@@ -228,9 +200,9 @@ static void name_deferred(struct work_struct *work)
 		if (smp_load_acquire(&entry->state) != ENTRY_UNNAMED)
 			continue;
 		file = entry->held;
-		find_path(&path, file);
+		fl_path_find_under(&path, file_user_path(file), &entry->root);
 		publish(entry, file, path.text);
-		release_path(&path);
+		fl_path_release(&path);
 		fput(file);
 	}
 }
@@ -250,6 +222,7 @@ static noinline u32 add_deferred(struct file *file, bool as_code, u64 fingerprin
 	if (!entry)
 		return 0;
 	entry->fingerprint = fingerprint;
+	entry->root = data_race(current->fs->root);
 	entry->held = get_file(file);
 	/* Pairs with the acquire in name_deferred(). */
 	smp_store_release(&entry->state, ENTRY_UNNAMED);

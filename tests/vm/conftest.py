@@ -77,8 +77,6 @@ def pytest_terminal_summary(terminalreporter):
     for report in terminalreporter.stats.get("skipped", []):
         reason = report.longrepr[2].removeprefix("Skipped: ")
         terminalreporter.write_line(f"SKIP {report.head_line}: {reason}")
-    for report in terminalreporter.stats.get("xfailed", []):
-        terminalreporter.write_line(f"SKIP {report.head_line}: {report.wasxfail}")
 
 
 @pytest.fixture(scope="session")

@@ -31,10 +31,7 @@ def faults_of(run, label):
 
 
 @pytest.mark.parametrize("label", REGIONS)
-def test_region(run, require, request, label):
-    if (label, run.hook) == ("chroot-write", "kretprobe") and "-rt" in request.config.option.kernel:
-        request.applymarker(pytest.mark.xfail(
-            strict=True, reason="known fault: the path is not the chroot's; see docs/kernels.md"))
+def test_region(run, require, label):
     if label in NEEDS:
         require(NEEDS[label])
     for fault in faults_of(run, label):
