@@ -176,9 +176,11 @@ class Machine:
 
     def hardware(self) -> list[str]:
         """The part of QEMU's command line that a saved machine must share with its resumer."""
+        # QEMU 7.2's cmpxchg16b can put an operand into EFLAGS, which double-faults the guest. That
+        # takes two interruptions a few instructions apart, which counted time does not make.
+        cpu = EMULATED_CPU if self.icount else f"{EMULATED_CPU},-cx16"
         # Multi-threaded TCG can run a stale int3 while the kernel patches its text.
-        options = ("-accel kvm -cpu host" if self.kvm
-                   else f"-accel tcg,thread=single -cpu {EMULATED_CPU}")
+        options = "-accel kvm -cpu host" if self.kvm else f"-accel tcg,thread=single -cpu {cpu}"
         # The older PC's interrupt routing is an ACPI loop, which takes a KASAN kernel minutes.
         options += " -machine q35,sata=off,smbus=off"
         options += f" -nodefaults -display none -no-reboot -m {self.memory >> 20}M"
