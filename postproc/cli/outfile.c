@@ -10,6 +10,7 @@
 #include <faultline/dump.h>
 
 #include "base/alloc.h"
+#include "base/temporary.h"
 
 static char *volatile unfinished;
 
@@ -52,14 +53,10 @@ static void release_names(struct fl_outfile *file)
 
 static enum fl_status open_temporary(struct fl_outfile *file, mode_t mode, struct fl_error *err)
 {
-	const char *slash;
 	int fd;
 
 	file->target = realpath(file->name, NULL) ?: fl_strdup(file->name);
-	slash = strrchr(file->target, '/');
-	file->temporary = fl_asprintf("%.*s.faultline-XXXXXX",
-				      slash ? (int)(slash + 1 - file->target) : 0, file->target);
-	fd = mkostemp(file->temporary, O_CLOEXEC);
+	fd = fl_temporary_beside(file->target, &file->temporary);
 	file->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!file->stream) {
 		fl_fail_errno(err, "cannot write %s", file->name);
