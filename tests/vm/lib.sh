@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 # For scenarios. They judge nothing: they act, and leave what happened in files for the host.
 # Each starts and must end with the module loaded and idle. HOOK is the hook to record with.
+# The working directory ends up in the host's RESULTS; what is too large can go straight there.
 # The shell is BusyBox's, and prefers its own commands: name the host's by their full paths.
 
 CONTROL=/sys/kernel/debug/faultline

@@ -4,9 +4,10 @@
 import re
 
 import pytest
-from outcome import where
+from outcome import only, where
 
 scenario = pytest.mark.scenario
+RELAY_EXECS = 20  # see workloads/relay.c
 
 
 @scenario("limits")
@@ -43,9 +44,10 @@ def test_task_slots_are_used_again(run):
 @scenario("many_execs")
 def test_more_execs_than_slots(run):
     dump = run.dump("long")
-    made = sum(answer["count"] for answer in run.answers("loops"))
+    made = RELAY_EXECS * sum(answer["count"] for answer in run.answers("loops"))
     assert (dump.report["untraced_tasks"], dump.report["lost_events"]) == (0, 0)
-    assert len(where(dump.execs, path="/tmp/bin/nothing", result=0)) == made
+    relay = only(where(dump.json("execs", "--by", "path"), path="/tmp/bin/relay"))
+    assert (relay["count"], relay["failed"]) == (made, 0)
 
 
 @scenario("many_execs")

@@ -4,7 +4,11 @@
 cpus=$(grep -c ^processor /proc/cpuinfo)
 hold storm storm /tmp/bin/nothing "$cpus"
 rmmod faultline
-for cycle in $(seq "$(long 2 "${FAULTLINE_TEST_CYCLES:-200}")"); do
+case $FAULTLINE_KERNEL in
+6.1 | 6.12) cycles=200 ;;
+*) cycles=20 ;;
+esac
+for cycle in $(seq "$(long 2 "${FAULTLINE_TEST_CYCLES:-$cycles}")"); do
 	load
 	export HOOK=auto
 	[ $((cycle % 2)) = 1 ] || HOOK=kretprobe

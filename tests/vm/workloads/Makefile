@@ -27,7 +27,7 @@ $(OUT)/bin/fexit: fexit.c $(SHARED)
 $(OUT)/bin/mock_pt: mock_pt.c | $(OUT)/bin
 	$(CC) $(FLAGS) -shared -fPIC -o $@ $<
 
-$(OUT)/bin/nothing: nothing.c | $(OUT)/bin
+$(OUT)/bin/nothing $(OUT)/bin/relay: $(OUT)/bin/%: %.c | $(OUT)/bin
 	$(CC) $(FLAGS) $(BARE) -o $@ $<
 
 $(OUT)/bin/compat32: compat32.c | $(OUT)/bin

@@ -10,7 +10,6 @@
 
 static struct fl_config config;
 static int control, fail_nth;
-static long percent;
 
 static void fail_allocation(long nth)
 {
@@ -56,7 +55,7 @@ static bool snapshot(long nth, long *result)
 	return took_place;
 }
 
-static void fail_each(const char *label, bool (*step)(long nth, long *result))
+static void fail_each(const char *label, long percent, bool (*step)(long nth, long *result))
 {
 	long nth = 1, failures = 0, refusals = 0, result;
 
@@ -70,22 +69,24 @@ static void fail_each(const char *label, bool (*step)(long nth, long *result))
 
 int main(int argc, char **argv)
 {
-	percent = number_argument(argc, argv, 1, "PERCENT");
+	long percent = number_argument(argc, argv, 1, "PERCENT");
+
 	fail_nth = must(open("/proc/thread-self/fail-nth", O_RDWR));
 
 	config = small_config();
 	config.functions = (uintptr_t) "do_wp_page";
 	config.functions_size = sizeof("do_wp_page");
-	fail_each("start", start);
+	fail_each("start", percent, start);
 
 	config.hook = FL_HOOK_KRETPROBE;
 	config.flags = FL_RECORD_OVERWRITE;
 	config.trigger_ns = 1000 * NS_PER_MS;
 	config.pid = 0;
-	fail_each("start-kretprobe", start);
+	/* Only the hook and the trigger are new here, and the hook makes dozens of allocations. */
+	fail_each("start-kretprobe", percent + 5, start);
 
 	control = open_control();
 	must(ioctl(control, FL_IOC_START, &config));
-	fail_each("snapshot", snapshot);
+	fail_each("snapshot", percent, snapshot);
 	return 0;
 }
