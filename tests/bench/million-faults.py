@@ -12,13 +12,17 @@ from tracers import (FAULTLINE, FTRACE, KERNELS, ROOT, TOOL, cost, faultline, pr
                      run_in_guest, verdict)
 
 FAULTS = int(os.environ.get("FAULTS", 1_000_000))
+# The loop runs wholly from tmpfs. On the host's files each exec would add five waits for 9p.
 PREPARE = f"""
+cp /bin/sh .
 cp -r {shlex.quote(str(ROOT))}/{{postproc/base,scripts/guest/build-job}} .
 cat >job <<'EOF'
 faults() {{ awk '$1 == "pgfault" {{ print $2 }}' /proc/vmstat; }}
 first=$(faults)
 [ -z "$2" ] || ./build-job
-while [ $(($(faults) - first)) -lt $1 ]; do for _ in $(seq 100); do ./true; done; done
+while [ $(($(faults) - first)) -lt $1 ]; do
+    chroot . /sh -c 'i=0; while [ $((i += 1)) -le 400 ]; do /true; done'
+done
 echo result $(($(faults) - first)) 0
 EOF
 """
@@ -35,7 +39,6 @@ def main():
     # is several times as slow, so a shorter job shows what that does to the size.
     short = f"sh job {FAULTS // 50}"
     long = f"setarch -R sh job {FAULTS} build"
-    # One tracer at a time: sampling under function_graph can make the kernel's unwinder warn.
     runs = packed, peer, randomised, fixed, raw = run_in_guest(
         KERNELS[-1], ["--memory", "2G", "--aslr"],
         [(FAULTLINE, long), (FTRACE, long), (FAULTLINE, short), (FAULTLINE, f"setarch -R {short}"),
