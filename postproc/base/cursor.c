@@ -4,16 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool fl_cursor_split(struct fl_cursor *cur, u64 size, struct fl_cursor *part)
-{
-	u64 origin = fl_cursor_offset(cur);
-	const void *bytes = fl_cursor_take(cur, size);
-
-	if (bytes)
-		*part = fl_cursor_over(bytes, size, cur->name, origin);
-	return bytes;
-}
-
 bool fl_cursor_long_varint(struct fl_cursor *cur, u64 *value)
 {
 	const u8 *next = cur->next;

@@ -59,8 +59,20 @@ static inline bool fl_cursor_copy(struct fl_cursor *cur, void *out, size_t size)
 /* Read one integer or struct into *@out. */
 #define fl_cursor_read(cur, out) fl_cursor_copy(cur, out, sizeof(*(out)))
 
+/* The same, without stepping over it. */
+#define fl_cursor_peek(cur, out) \
+	(fl_cursor_left(cur) >= sizeof(*(out)) && memcpy(out, (cur)->next, sizeof(*(out))))
+
 /* Hand the next @size bytes to @part. */
-bool fl_cursor_split(struct fl_cursor *cur, u64 size, struct fl_cursor *part);
+static inline bool fl_cursor_split(struct fl_cursor *cur, u64 size, struct fl_cursor *part)
+{
+	u64 origin = fl_cursor_offset(cur);
+	const void *bytes = fl_cursor_take(cur, size);
+
+	if (bytes)
+		*part = fl_cursor_over(bytes, size, cur->name, origin);
+	return bytes;
+}
 
 bool fl_cursor_long_varint(struct fl_cursor *cur, u64 *value);
 
@@ -74,6 +86,17 @@ static inline bool fl_cursor_varint(struct fl_cursor *cur, u64 *value)
 	*value = (cur->next[0] & 0x7f) | (cur->next[1] << 7 & -(cur->next[0] >> 7));
 	cur->next += 1 + (cur->next[0] >> 7);
 	return true;
+}
+
+/* Signed numbers as varints: 0, -1, 1, -2 and so on. */
+static inline u64 fl_zigzag(s64 value)
+{
+	return (u64)value << 1 ^ (u64)(value >> 63);
+}
+
+static inline s64 fl_unzigzag(u64 value)
+{
+	return (s64)(value >> 1 ^ -(value & 1));
 }
 
 /* Step over a string and its NUL. */

@@ -29,15 +29,25 @@ enum fl_status fl_page_begin(struct fl_page_decoder *decoder, struct fl_cursor *
 	decoder->events_seen = 0;
 	decoder->has_task = false;
 	for (int i = 0; i < FL_PLACES; i++)
-		decoder->places[i].known = false;
+		decoder->places[i].class.known = false;
 	for (int i = 0; i < FL_CODES; i++)
-		decoder->codes[i].known = false;
+		decoder->codes[i].class.known = false;
 	decoder->event.recording = decoder->context->recording;
 	decoder->event.task = &decoder->task;
 	return FL_OK;
 }
 
-static bool read_task(struct fl_page_decoder *decoder, struct fl_cursor *cur)
+/* Most task records repeat the name in the one before. */
+static const char *intern_comm(struct fl_page_decoder *decoder, const char comm[FL_COMM_SIZE])
+{
+	if (!decoder->comm || memcmp(decoder->comm_field, comm, FL_COMM_SIZE) != 0) {
+		memcpy(decoder->comm_field, comm, FL_COMM_SIZE);
+		decoder->comm = fl_intern_field(comm, FL_COMM_SIZE);
+	}
+	return decoder->comm;
+}
+
+static inline bool read_task(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 {
 	struct fl_rec_task record;
 	u32 cpu;
@@ -49,41 +59,50 @@ static bool read_task(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 		.tid = record.tid,
 		.ppid = record.ppid,
 		.birth = record.birth,
-		.comm = fl_intern_field(record.comm, sizeof(record.comm)),
+		.comm = intern_comm(decoder, record.comm),
 		.exe = fl_page_file(decoder, record.exe),
 	};
 	cpu = decoder->page_cpu == FL_NO_CPU ? record.cpu : decoder->page_cpu;
 	decoder->event.cpu = cpu < FL_MAX_CPUS ? (s32)cpu : FL_NO_ID;
 	decoder->has_task = true;
+	decoder->task_was_shown = false;
 	return true;
 }
 
-static bool read_mapping(struct fl_page_decoder *decoder, struct fl_page_mapping *mapping,
-			 struct fl_cursor *cur)
+static struct fl_mapping_class class_of(u8 flags)
+{
+	static struct fl_mapping_class classes[UINT8_MAX + 1];
+	struct fl_mapping_class *class = &classes[flags];
+
+	if (unlikely(!class->known)) {
+		*class = (struct fl_mapping_class){ true, flags,
+						    fl_fault_region(FL_FAULT_MAPPED, flags) };
+		for (u32 access = 0; access < ARRAY_SIZE(class->kinds); access++)
+			class->kinds[access] = fl_fault_kind(access, flags);
+	}
+	return *class;
+}
+
+static inline bool read_mapping(struct fl_page_decoder *decoder, struct fl_page_mapping *mapping,
+				struct fl_cursor *cur)
 {
 	struct fl_rec_mapping record;
 
 	if (!fl_cursor_read(cur, &record))
 		return false;
-	if (!mapping->known || mapping->flags != record.head.flags) {
-		mapping->flags = record.head.flags;
-		mapping->region = fl_fault_region(FL_FAULT_MAPPED, mapping->flags);
-		for (u32 access = 0; access < ARRAY_SIZE(mapping->kinds); access++)
-			mapping->kinds[access] = fl_fault_kind(access, mapping->flags);
-	}
-	mapping->known = true;
-	mapping->file = fl_page_file(decoder, record.file);
-	mapping->base = record.base;
-	mapping->offset = record.offset;
+	*mapping = (struct fl_page_mapping){ class_of(record.head.flags),
+					     fl_page_file(decoder, record.file), record.base,
+					     record.offset };
 	return true;
 }
 
-static bool read_context(struct fl_page_decoder *decoder, u8 type, struct fl_cursor *cur)
+static inline bool read_context(struct fl_page_decoder *decoder, u8 type, struct fl_cursor *cur)
 {
-	if (type < FL_REC_PLACE + FL_PLACES)
-		return read_mapping(decoder, &decoder->places[type - FL_REC_PLACE], cur);
 	if (type < FL_REC_CODE + FL_CODES)
-		return read_mapping(decoder, &decoder->codes[type - FL_REC_CODE], cur);
+		return read_mapping(decoder,
+				    type < FL_REC_CODE ? &decoder->places[type - FL_REC_PLACE] :
+							 &decoder->codes[type - FL_REC_CODE],
+				    cur);
 	return type != FL_REC_TASK || read_task(decoder, cur);
 }
 
@@ -100,7 +119,7 @@ static inline bool read_brief(struct fl_page_decoder *decoder)
 		return false;
 	place = &decoder->places[FL_BRIEF_PLACE(brief.word)];
 	code = &decoder->codes[FL_BRIEF_CODE(brief.word)];
-	if (unlikely(!decoder->has_task || !place->known || !code->known))
+	if (unlikely(!decoder->has_task || !place->class.known || !code->class.known))
 		return false;
 	in_place = brief.address - (u32)place->base;
 	in_code = brief.ip - (u32)code->base;
@@ -119,37 +138,42 @@ static inline bool read_brief(struct fl_page_decoder *decoder)
 	fault->address = place->base + in_place;
 	fault->ip = (struct fl_code){ code->base + in_code, code->file, code->offset + in_code };
 	fault->file = place->file;
-	fault->offset = place->flags & FL_MAP_FILE ? place->offset + in_place : FL_UNKNOWN;
+	fault->offset = place->class.flags & FL_MAP_FILE ? place->offset + in_place : FL_UNKNOWN;
 	fault->last_attempt_ns = start_ns;
 	fault->retries = 0;
-	fault->kind = place->kinds[brief.word & (FL_FAULT_PRESENT | FL_FAULT_WRITE)];
+	fault->kind = place->class.kinds[brief.word & (FL_FAULT_PRESENT | FL_FAULT_WRITE)];
 	fault->mode = FL_MODE_USER;
 	fault->access = fl_access_of(brief.word);
-	fault->region = place->region;
+	fault->region = place->class.region;
 	fault->inside = 0;
 	return true;
 }
 
-/* FL_END means that the record was no event, or not one that we know. */
+/* FL_END means that the record was no event, or not one that is known and wanted. */
 static enum fl_status read_record(struct fl_page_decoder *decoder)
 {
-	struct fl_cursor peek = decoder->records;
 	struct fl_rec_instant start;
-	struct fl_cursor record;
+	struct fl_cursor record, event;
 
-	if (!fl_cursor_read(&peek, &start.head) || start.head.size < FL_RECORD_ALIGN ||
+	if (!fl_cursor_peek(&decoder->records, &start.head) || start.head.size < FL_RECORD_ALIGN ||
 	    !fl_cursor_split(&decoder->records, start.head.size, &record))
 		return FL_E_CORRUPT;
 	if (start.head.type >= FL_REC_CONTEXT)
 		return read_context(decoder, start.head.type, &record) ? FL_END : FL_E_CORRUPT;
 
-	peek = record;
-	if (!decoder->has_task || !fl_cursor_read(&peek, &start))
+	if (!decoder->has_task || !fl_cursor_peek(&record, &start))
 		return FL_E_CORRUPT;
 	decoder->full_time = start.time;
-	decoder->event.time_ns = fl_ticks_to_ns(&decoder->context->clock, start.time);
 	decoder->events_seen++;
-	return fl_decode_event(decoder, start.head.type, &record);
+	/* One sample is given all the same, since it may be all that shows the task to exist. */
+	if (start.head.type == FL_REC_SAMPLE && decoder->task_was_shown &&
+	    !(decoder->context->types & BIT(FL_EVENT_SAMPLE)))
+		return FL_END;
+	decoder->task_was_shown = true;
+	decoder->event.time_ns = fl_ticks_to_ns(&decoder->context->clock, start.time);
+	/* A cursor of its own, so that the one above can stay in registers. */
+	event = fl_cursor_over(record.next, start.head.size, NULL, 0);
+	return fl_decode_event(decoder, start.head.type, &event);
 }
 
 enum fl_status fl_page_next(struct fl_page_decoder *decoder, struct fl_error *err)

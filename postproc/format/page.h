@@ -14,7 +14,7 @@ struct fl_page_context {
 	struct fl_recording *recording;
 	struct fl_tsc_clock clock; /* whichever clock it really is */
 	const struct fl_map *files; /* struct fl_file, by id */
-	u32 types; /* as in struct fl_demand: other events come without their stacks */
+	u32 types; /* as in struct fl_demand: other events lack stacks, and may be skipped */
 	struct fl_frame (*kernel_frame)(struct fl_page_context *context, u64 address);
 };
 
@@ -30,11 +30,16 @@ static inline u64 fl_ticks_to_ns(const struct fl_tsc_clock *clock, u64 ticks)
 	return likely(ns < 1ULL << 62) ? (u64)ns : 1ULL << 62;
 }
 
-struct fl_page_mapping {
+/* What follows from a mapping's flags. */
+struct fl_mapping_class {
 	bool known;
 	u8 flags;
 	u8 region;
 	u8 kinds[4]; /* of a brief fault, by its FL_FAULT_PRESENT and FL_FAULT_WRITE */
+} __attribute__((aligned(8)));
+
+struct fl_page_mapping {
+	struct fl_mapping_class class;
 	const struct fl_file *file;
 	u64 base;
 	u64 offset;
@@ -51,6 +56,9 @@ struct fl_page_decoder {
 	u32 page_cpu;
 	u64 full_time;
 	bool has_task;
+	bool task_was_shown;
+	char comm_field[FL_COMM_SIZE];
+	const char *comm; /* that, interned; or NULL */
 	struct fl_page_mapping places[FL_PLACES];
 	struct fl_page_mapping codes[FL_CODES];
 

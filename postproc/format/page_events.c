@@ -97,6 +97,11 @@ static struct fl_frame caller_frame(const struct fl_page_decoder *decoder, s32 a
 	return (struct fl_frame){ frame.function, frame.address + 1, frame.offset + 1 };
 }
 
+static bool is_entry_stub(const char *name)
+{
+	return name[0] == 'a' && !strncmp(name, "asm_", strlen("asm_"));
+}
+
 /*
  * A wait's stack was taken in our own probe, and the direct hook puts its wrapper above
  * handle_mm_fault(). Neither is the kernel's. A sample that lands in our code does show it.
@@ -122,9 +127,8 @@ static bool read_stack(struct fl_page_decoder *decoder, struct fl_cursor *cur, u
 		s32 address = 0;
 
 		fl_cursor_read(cur, &address);
-		/* Above an entry stub is the instruction that was interrupted, not a return
-		 * address. */
-		if (callee ? !strncmp(callee, "asm_", strlen("asm_")) : !is_wait)
+		/* Above an entry stub is the interrupted instruction, not a return address. */
+		if (callee ? is_entry_stub(callee) : !is_wait)
 			frame = kernel_frame(decoder, address);
 		else
 			frame = caller_frame(decoder, address);

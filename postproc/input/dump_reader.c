@@ -141,7 +141,7 @@ static enum fl_status next(struct fl_reader *reader, const struct fl_event **eve
 		chunk = cursor->next_chunk;
 		if (likely(fl_ring_cursor_advance(cursor))) {
 			top->key = cursor->event->time_ns;
-			if (self->heap.entries.count > 1)
+			if (!fl_heap_top_stays(&self->heap))
 				fl_heap_settle(&self->heap);
 		} else {
 			fl_heap_pop(&self->heap);

@@ -114,7 +114,11 @@ void fl_join_fault(struct fl_join *join, struct fl_thread *thread, const struct 
 		   const struct fl_fault_event *event)
 {
 	struct fl_pending *pending = &thread->pending;
-	struct fl_fault fault = { .origin = *origin, .event = event };
+	/* Field by field: a wider copy would have to wait for the caller's stores to retire. */
+	struct fl_fault fault = {
+		.origin = { origin->recording, origin->task, origin->process, origin->cpu },
+		.event = event,
+	};
 
 	fault.startup = charge_exec(join, thread, event);
 	if (unlikely(pending->attempts.count)) {
