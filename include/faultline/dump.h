@@ -13,6 +13,8 @@
 #define FL_DUMP_MAGIC \
 	"\x89"        \
 	"FLN\r\n\x1a\n"
+/* The version of a dump that the recorder has packed. Any other has FL_FORMAT_VERSION. */
+#define FL_PACKED_VERSION 2
 #define FL_CHUNK_MAGIC 0x4b4843f1U
 #define FL_MAX_CHUNK_SIZE (1U << 20) /* packed or unpacked */
 #define FL_MAX_CPUS 8192
@@ -32,6 +34,7 @@ enum fl_chunk_type {
 	/* The rest come only from the recorder; docs/dump-format.md describes them. */
 	FL_CHUNK_PACKED_PAGES,
 	FL_CHUNK_STREAM, /* the next piece of an fl_stream */
+	FL_CHUNK_SHAPED_PAGES, /* in FL_PACKED_VERSION, instead of FL_CHUNK_PACKED_PAGES */
 };
 
 /* Runs of bytes that may take many chunks. */

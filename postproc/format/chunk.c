@@ -49,11 +49,11 @@ enum fl_status fl_dump_check_header(const struct fl_source *source, struct fl_er
 	if (!checksum_is(header.checksum, &header, offsetof(struct fl_dump_header, checksum)) ||
 	    !header.version)
 		return fl_cursor_fail(&cur, err, FL_E_CORRUPT, "the dump's header is damaged");
-	if (header.version > FL_FORMAT_VERSION)
+	if (header.version > FL_PACKED_VERSION)
 		return fl_fail(err, FL_E_UNSUPPORTED,
 			       "%s: has dump format version %u, and this faultline reads up to "
 			       "version %u; use a newer faultline",
-			       source->name, header.version, FL_FORMAT_VERSION);
+			       source->name, header.version, FL_PACKED_VERSION);
 	return FL_OK;
 }
 

@@ -133,7 +133,8 @@ static enum fl_status index_chunk(struct fl_dump *dump, const struct fl_chunk_re
 	struct fl_cursor cur = fl_cursor_over(NULL, 0, dump->source->name, chunk->offset);
 	u16 type = chunk->header.type;
 
-	if (type == FL_CHUNK_PAGES || type == FL_CHUNK_PACKED_PAGES) {
+	if (type == FL_CHUNK_PAGES || type == FL_CHUNK_PACKED_PAGES ||
+	    type == FL_CHUNK_SHAPED_PAGES) {
 		struct fl_dump_ring *ring = ring_of(dump, chunk->header.cpu);
 
 		if (!ring)
@@ -262,7 +263,8 @@ enum fl_status fl_dump_load_pages(const struct fl_dump *dump, const struct fl_ch
 
 	if (status || chunk->header.type == FL_CHUNK_PAGES)
 		return status;
-	if (!fl_unpack(pages, &store->unpacked))
+	if (!(chunk->header.type == FL_CHUNK_SHAPED_PAGES ? fl_unpack :
+							    fl_unpack_v1)(pages, &store->unpacked))
 		return fl_cursor_fail(pages, err, FL_E_CORRUPT,
 				      "packed pages are malformed; skipped");
 	*pages = fl_cursor_over(store->unpacked.data, store->unpacked.size, pages->name,

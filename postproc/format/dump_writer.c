@@ -39,9 +39,9 @@ static enum fl_status append(struct fl_dump_writer *writer, struct iovec *parts,
 }
 
 enum fl_status fl_dump_writer_init(struct fl_dump_writer *writer, int fd, const char *name,
-				   struct fl_error *err)
+				   u32 version, struct fl_error *err)
 {
-	struct fl_dump_header header = { .version = FL_FORMAT_VERSION };
+	struct fl_dump_header header = { .version = version };
 	struct iovec part = { &header, sizeof(header) };
 
 	*writer = (struct fl_dump_writer){ .fd = fd, .name = name };

@@ -22,7 +22,7 @@ struct fl_dump_writer {
 
 /* Writes the dump's header. fl_dump_writer_deinit() follows even a failure. */
 enum fl_status fl_dump_writer_init(struct fl_dump_writer *writer, int fd, const char *name,
-				   struct fl_error *err);
+				   u32 version, struct fl_error *err);
 void fl_dump_writer_deinit(struct fl_dump_writer *writer);
 
 /*

@@ -2,8 +2,7 @@
 #include "format/page_packer.h"
 
 #define MIN_BATCH ((size_t)32 << 10)
-/* Packing can double the size of odd pages, and the result must still fit in a chunk. */
-#define MAX_BATCH ((size_t)FL_MAX_CHUNK_SIZE / 2 - 2 * FL_PAGE_SIZE)
+#define MAX_BATCH ((size_t)FL_MAX_CHUNK_SIZE - FL_PAGE_SIZE)
 #define ALL_BATCHES ((size_t)32 << 20)
 
 void fl_page_packer_init(struct fl_page_packer *packer, struct fl_dump_writer *writer,
@@ -33,14 +32,16 @@ static bool packs_faithfully(struct fl_page_packer *packer, struct iovec parts[1
 
 	if (!fl_pack(&packer->packed, pages->data, pages->size))
 		return false;
-	packer->joined.size = 0;
 	for (int i = 0; i <= FL_COLUMN_COUNT; i++) {
 		const struct fl_buf *part = i ? &packer->packed.columns[i - 1] :
 						&packer->packed.index;
 
 		parts[i] = (struct iovec){ part->data, part->size };
-		fl_buf_add(&packer->joined, part->data, part->size);
 	}
+	fl_packed_join(&packer->packed, &packer->joined);
+	/* Pages in which nothing repeats can grow. */
+	if (packer->joined.size > FL_MAX_CHUNK_SIZE)
+		return false;
 	joined = fl_cursor_over(packer->joined.data, packer->joined.size, NULL, 0);
 	return fl_unpack(&joined, &packer->unpacked) && packer->unpacked.size == pages->size &&
 	       !memcmp(packer->unpacked.data, pages->data, pages->size);
@@ -54,7 +55,7 @@ enum fl_status fl_page_packer_flush(struct fl_page_packer *packer, struct fl_err
 	if (!packer->pages.size)
 		return FL_OK;
 	packer->header.flags = FL_CHUNK_ZSTD;
-	packer->header.type = FL_CHUNK_PACKED_PAGES;
+	packer->header.type = FL_CHUNK_SHAPED_PAGES;
 	if (!packs_faithfully(packer, parts)) {
 		packer->header.type = FL_CHUNK_PAGES;
 		parts[0] = (struct iovec){ packer->pages.data, packer->pages.size };

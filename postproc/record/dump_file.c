@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/intern.h"
+#include "base/temporary.h"
 
 static void give_to_sudo_user(int fd, const char *path)
 {
@@ -21,29 +22,21 @@ static void give_to_sudo_user(int fd, const char *path)
 
 static int create_temporary(struct fl_dump_file *file)
 {
-	const char *slash = strrchr(file->path, '/');
-	char *name = fl_asprintf("%.*s.faultline-XXXXXX", slash ? (int)(slash + 1 - file->path) : 0,
-				 file->path);
-	int fd = mkostemp(name, O_CLOEXEC);
+	int fd = fl_temporary_beside(file->path, &file->temporary);
 
-	if (fd < 0) {
-		free(name);
-		return -1;
-	}
-	file->temporary = name;
-	give_to_sudo_user(fd, file->path);
+	if (fd >= 0)
+		give_to_sudo_user(fd, file->path);
 	return fd;
 }
 
-enum fl_status fl_dump_file_create(struct fl_dump_file *file, const char *path,
+enum fl_status fl_dump_file_create(struct fl_dump_file *file, const char *path, u32 version,
 				   struct fl_error *err)
 {
 	struct stat old;
 	int fd;
 
 	*file = (struct fl_dump_file){ .path = fl_intern(path) };
-	/* A link to a regular file is replaced and not followed: we are root, and it may be a trap.
-	 */
+	/* A link to a regular file is replaced, not followed: we are root, and it may be a trap. */
 	file->in_place = !stat(path, &old) && !S_ISREG(old.st_mode);
 	if (file->in_place && S_ISBLK(old.st_mode)) {
 		fd = -1;
@@ -51,7 +44,7 @@ enum fl_status fl_dump_file_create(struct fl_dump_file *file, const char *path,
 	} else {
 		fd = file->in_place ? open(path, O_WRONLY | O_CLOEXEC) : create_temporary(file);
 	}
-	if (fd >= 0 && !fl_dump_writer_init(&file->writer, fd, file->path, err))
+	if (fd >= 0 && !fl_dump_writer_init(&file->writer, fd, file->path, version, err))
 		return FL_OK;
 	fl_fail(err, FL_E_SYSTEM, "cannot write %s: %s; name another file with -o", path,
 		strerror(errno));

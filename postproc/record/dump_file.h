@@ -14,7 +14,7 @@ struct fl_dump_file {
 };
 
 /* Dumps hold kernel addresses, so the mode is 0600. The owner is whoever ran sudo. */
-enum fl_status fl_dump_file_create(struct fl_dump_file *file, const char *path,
+enum fl_status fl_dump_file_create(struct fl_dump_file *file, const char *path, u32 version,
 				   struct fl_error *err);
 /* Give it its final name. It stays open. */
 enum fl_status fl_dump_file_publish(struct fl_dump_file *file, struct fl_error *err);

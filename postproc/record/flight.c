@@ -50,7 +50,7 @@ static enum fl_status create_numbered(struct flight *flight, struct fl_error *er
 		free(path);
 		path = fl_asprintf("%s.%llu", recorder->options->output, ++flight->last_number);
 	} while (!access(path, F_OK));
-	status = fl_dump_file_create(&recorder->file, path, err);
+	status = fl_dump_file_create(&recorder->file, path, FL_FORMAT_VERSION, err);
 	free(path);
 	return status;
 }

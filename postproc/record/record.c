@@ -99,7 +99,9 @@ static enum fl_status start(struct fl_recorder *recorder, struct fl_error *err)
 	if (options->max_size)
 		recorder->session.max_size = options->max_size;
 	/* The flight recorder only wants to know now, and not at dawn, that it can write there. */
-	status = status ?: fl_dump_file_create(&recorder->file, options->output, err);
+	status = status ?:
+			  fl_dump_file_create(&recorder->file, options->output, FL_FORMAT_VERSION,
+					      err);
 	status = status ?: start_module(recorder, err);
 	if (!status && !options->flight)
 		status = fl_recorder_begin_dump(recorder, NULL, err);

@@ -103,7 +103,7 @@ u64 fl_repack(const struct fl_dump_file *raw, const struct fl_session *session)
 	status = fl_source_open(&source, path, &err);
 	if (!status) {
 		source.name = raw->path;
-		status = fl_dump_file_create(&packed, raw->path, &err);
+		status = fl_dump_file_create(&packed, raw->path, FL_PACKED_VERSION, &err);
 		status = status ?: write_packed(&source, session, &packed.writer, &err);
 		fl_source_close(&source);
 	}

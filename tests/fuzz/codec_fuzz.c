@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ring pages and their packed form. The input is taken as each in turn. */
+/* Ring pages and both their packed forms. The input is taken as each in turn. */
 #include "fuzz.h"
 
 #include "format/pack.h"
@@ -44,11 +44,11 @@ static void decode(const u8 *data, size_t size)
 }
 
 /* From a copy with no room to spare, so that the sanitizer sees a read past its end. */
-static bool unpack(const u8 *data, size_t size, struct fl_buf *pages)
+static bool unpack(typeof(fl_unpack) *unpacker, const u8 *data, size_t size, struct fl_buf *pages)
 {
 	u8 *copy = memcpy(fl_calloc(size, 1), data, size);
 	struct fl_cursor packed = fl_cursor_over(copy, size, "input", 0);
-	bool sound = fl_unpack(&packed, pages);
+	bool sound = unpacker(&packed, pages);
 
 	free(copy);
 	if (sound) {
@@ -65,19 +65,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!size)
 		return 0;
-	unpack(data, size, &pages);
+	unpack(fl_unpack_v1, data, size, &pages);
+	unpack(fl_unpack, data, size, &pages);
 	if (fl_pack(&packed, data, size)) {
 		u64 noise = fl_hash_bytes(data, size);
 
-		fl_buf_add(&joined, packed.index.data, packed.index.size);
-		for (size_t i = 0; i < FL_COLUMN_COUNT; i++)
-			fl_buf_add(&joined, packed.columns[i].data, packed.columns[i].size);
-		require(unpack(joined.data, joined.size, &pages));
+		fl_packed_join(&packed, &joined);
+		require(unpack(fl_unpack, joined.data, joined.size, &pages));
 		require(pages.size == size && !memcmp(pages.data, data, size));
 		/* Packed bytes that are nearly right are hard to come by in any other way. */
 		for (u64 flips = noise % 3 + 1; flips--; noise = fl_hash_pair(noise, 0))
 			joined.data[(noise >> 16) % joined.size] ^= noise >> 8;
-		unpack(joined.data, joined.size, &pages);
+		unpack(fl_unpack, joined.data, joined.size, &pages);
 	} else {
 		decode(data, size);
 	}

@@ -41,9 +41,13 @@ def make_pt(seeds, symfs, short):
 
 
 def synthesise(path):
-    """Returns the dump's chunks as (type, cpu, first, last, payload), decompressed."""
     subprocess.run(["make", "-s", "-C", ROOT, "build/synth-dump"], check=True)
     subprocess.run([ROOT / "build/synth-dump", path, "60", "20"], check=True, capture_output=True)
+    return path
+
+
+def chunks_of(path):
+    """As (type, cpu, first, last, payload), decompressed."""
     data, chunks = path.read_bytes()[16:], []
     while data:
         kind, flags, size, *place = struct.unpack_from("<4xHHIIQQ", data)
@@ -56,7 +60,7 @@ def make_dump(seeds, symfs, short):
     (seeds / "story.data").write_bytes(story.dump())
     # Mutations of compressed bytes would seldom get past zstd.
     plain = story.dump()[:16]
-    for kind, *place, payload in synthesise(seeds / "packed.data"):
+    for kind, *place, payload in chunks_of(synthesise(seeds / "packed.data")):
         plain += story.chunk(kind, payload, *place)
     (seeds / "uncompressed.data").write_bytes(plain)
     if not short:
@@ -67,7 +71,9 @@ def make_dump(seeds, symfs, short):
 
 def make_codec(seeds, symfs, _):
     pages = [page.bytes() for page in story.pages(1 << 32)]
-    packed = [row[-1] for row in synthesise(symfs / "dump") if row[0] == story.PACKED_PAGES]
+    dumps = [synthesise(symfs / "dump"), *sorted((ROOT / "tests/fixtures").glob("*.data"))]
+    packed = [row[-1] for dump in dumps for row in chunks_of(dump)
+              if row[0] in (story.PACKED_PAGES, story.SHAPED_PAGES)]
     for number, seed in enumerate([*pages, b"".join(pages), *packed]):
         (seeds / str(number)).write_bytes(seed)
 

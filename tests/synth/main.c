@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 	if (argc > 4)
 		options.seed = strtoull(argv[4], NULL, 10);
 	fd = open(argv[1], O_WRONLY | O_CREAT | O_TRUNC, 0600);
-	if (fd < 0 || fl_dump_writer_init(&writer, fd, argv[1], &err)) {
+	if (fd < 0 || fl_dump_writer_init(&writer, fd, argv[1], FL_PACKED_VERSION, &err)) {
 		perror(argv[1]);
 		return 1;
 	}

@@ -30,7 +30,7 @@ static struct fl_buf make_dump(struct synth_options options, struct synth_answer
 
 	options.files = 12;
 	options.faults_per_process = options.faults_per_process ?: 40;
-	assert_int_equal(fl_dump_writer_init(&writer, fd, "dump", &err), FL_OK);
+	assert_int_equal(fl_dump_writer_init(&writer, fd, "dump", FL_PACKED_VERSION, &err), FL_OK);
 	*answers = synth_write(&options, &writer);
 	bytes.size = pread(fd, fl_buf_reserve(&bytes, writer.size), writer.size, 0);
 	fl_dump_writer_deinit(&writer);

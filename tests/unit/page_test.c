@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <cmocka.h>
 
-#include "format/pack.h"
+#include "base/buf.h"
 #include "format/page.h"
 
 static void begin_page(struct fl_buf *bytes, u64 first_time)
@@ -114,51 +114,6 @@ static void the_parts_of_a_fault_never_exceed_it(void **state)
 	assert_int_equal(event.fault.time.cpu_ns, 0);
 }
 
-static void add_random_record(struct fl_buf *bytes)
-{
-	u64 words[12];
-	struct fl_rec_head head = { lrand48(), lrand48(), (3 + lrand48() % 9) * sizeof(u64) };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		words[i] = ((u64)mrand48() << 32 ^ mrand48()) >> lrand48() % 64;
-	memcpy(words, &head, sizeof(head));
-	fl_buf_add(bytes, words,
-		   head.type & FL_REC_BRIEF ? sizeof(struct fl_rec_brief) : head.size);
-}
-
-static void packing_gives_back_any_well_framed_page(void **state)
-{
-	struct fl_buf bytes = {}, joined = {}, back = {};
-	struct fl_packed packed = {};
-
-	for (long seed = 0; seed < 300; seed++) {
-		struct fl_cursor cur;
-
-		srand48(seed);
-		begin_page(&bytes, mrand48());
-		for (long count = seed % 80; count; count--)
-			add_random_record(&bytes);
-		end_page(&bytes);
-
-		assert_true(fl_pack(&packed, bytes.data, bytes.size));
-		joined.size = 0;
-		fl_buf_add(&joined, packed.index.data, packed.index.size);
-		for (int i = 0; i < FL_COLUMN_COUNT; i++)
-			fl_buf_add(&joined, packed.columns[i].data, packed.columns[i].size);
-		cur = fl_cursor_over(joined.data, joined.size, "packed", 0);
-		assert_true(fl_unpack(&cur, &back));
-		assert_int_equal(back.size, bytes.size);
-		assert_memory_equal(back.data, bytes.data, bytes.size);
-
-		cur = fl_cursor_over(joined.data, joined.size - 1, "packed", 0);
-		assert_false(fl_unpack(&cur, &back));
-	}
-	fl_packed_deinit(&packed);
-	fl_buf_deinit(&bytes);
-	fl_buf_deinit(&joined);
-	fl_buf_deinit(&back);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -166,7 +121,6 @@ int main(void)
 		cmocka_unit_test(a_brief_fault_needs_its_mappings_in_the_same_page),
 		cmocka_unit_test(what_a_later_release_adds_is_stepped_over),
 		cmocka_unit_test(the_parts_of_a_fault_never_exceed_it),
-		cmocka_unit_test(packing_gives_back_any_well_framed_page),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
