@@ -9,6 +9,8 @@
 
 /* Higher levels take several times as long, for a twentieth less. */
 #define COMPRESSION_LEVEL 7
+/* Shorter ones save nothing in packed pages, and slow their reading. */
+#define LEAST_MATCH 6
 
 /* Changes @parts. */
 static enum fl_status append(struct fl_dump_writer *writer, struct iovec *parts, size_t count,
@@ -70,6 +72,7 @@ static bool compress(struct fl_dump_writer *writer, const struct iovec *parts, s
 	out.dst = fl_buf_reserve(&writer->compressed, size);
 	ZSTD_CCtx_reset(writer->compressor, ZSTD_reset_session_only);
 	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+	ZSTD_CCtx_setParameter(writer->compressor, ZSTD_c_minMatch, LEAST_MATCH);
 	ZSTD_CCtx_setPledgedSrcSize(writer->compressor, size);
 	for (size_t i = 0; i < count; i++) {
 		ZSTD_inBuffer in = { parts[i].iov_base, parts[i].iov_len, 0 };

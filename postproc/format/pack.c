@@ -4,10 +4,10 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "format/shape.h"
+#include "format/time_codec.h"
 
 /* How far an address can be from a recent one, and still be said in terms of it. */
 #define ADDRESS_REACH (1ULL << 26)
-#define UNIT_WITNESSES 64
 
 struct shape {
 	u16 number; /* from 1 */
@@ -24,11 +24,6 @@ struct packer {
 	u8 code_counts[FL_PLACES];
 	u8 record[FL_PAGE_SIZE]; /* on its way to being a shape */
 };
-
-static u64 magnitude(s64 value)
-{
-	return value < 0 ? -(u64)value : (u64)value;
-}
 
 static void add_time(struct packer *packer, s64 ticks)
 {
@@ -53,7 +48,7 @@ static u64 take_recent(struct packer *packer, u64 value, enum fl_field_kind kind
 	for (size_t rank = 0; rank < FL_RECENT_COUNT; rank++) {
 		s64 distance = (s64)(value - recent->values[rank]);
 
-		if (magnitude(distance) > (kind == FL_FIELD_ADDRESS ? ADDRESS_REACH : 0))
+		if (fl_magnitude(distance) > (kind == FL_FIELD_ADDRESS ? ADDRESS_REACH : 0))
 			continue;
 		fl_recent_promote(recent, rank, recent->values[rank]);
 		return fl_zigzag(distance) << FL_RANK_BITS | (rank + 1);
@@ -101,6 +96,7 @@ static void take_index(struct packer *packer, u8 index, size_t size)
 {
 	bool is_place = packer->record[0] - index == FL_REC_PLACE;
 	struct fl_described *described = is_place ? &packer->state.places : &packer->state.codes;
+
 	fl_buf_add_byte(&packer->columns[FL_COLUMN_INDEXES],
 			(index - described->indexes[described->count]) &
 				fl_index_mask(packer->record[0]));
@@ -208,61 +204,6 @@ static bool pack_page(struct packer *packer, struct fl_cursor *pages)
 	return true;
 }
 
-/* Many TSCs count in steps of tens of ticks. A few times tell, and an odd one may not be among
- * them. */
-static u64 likely_unit(const struct packer *packer)
-{
-	u64 unit = 0;
-
-	for (size_t i = 0; i < packer->times.count; i += packer->times.count / UNIT_WITNESSES + 1) {
-		for (u64 other = magnitude(packer->times.items[i]); other;) {
-			u64 rest = unit % other;
-
-			unit = other;
-			other = rest;
-		}
-	}
-	return unit ?: 1;
-}
-
-struct bit_writer {
-	struct fl_buf *bytes;
-	unsigned __int128 pending;
-	unsigned int count;
-};
-
-static void write_bits(struct bit_writer *writer, u64 bits, unsigned int count)
-{
-	writer->pending |= (unsigned __int128)bits << writer->count;
-	writer->count += count;
-	if (writer->count < 64)
-		return;
-	fl_buf_add(writer->bytes, &writer->pending, sizeof(u64));
-	writer->pending >>= 64;
-	writer->count -= 64;
-}
-
-static void write_times(struct packer *packer, u64 unit)
-{
-	struct bit_writer writer = { &packer->columns[FL_COLUMN_BITS] };
-
-	fl_vec_for_each(ticks, &packer->times) {
-		u64 units = magnitude(*ticks) / unit;
-		unsigned int noise = 62 - __builtin_clzll(units | 2);
-		u8 scale = 2 * noise + (units >> noise) + (*ticks < 0 ? FL_SCALE_NEGATIVE : 0);
-
-		if (magnitude(*ticks) % unit || noise > FL_MAX_NOISE_BITS) {
-			scale = FL_SCALE_VERBATIM;
-			write_bits(&writer, *ticks, 64);
-		} else {
-			write_bits(&writer, units & ((1ULL << noise) - 1), noise);
-		}
-		fl_buf_add_byte(&packer->columns[FL_COLUMN_SCALES], scale);
-	}
-	/* With zeros to spare, so that a reader can always load whole words. */
-	fl_buf_add(writer.bytes, &writer.pending, sizeof(writer.pending));
-}
-
 bool fl_pack(struct fl_packed *packed, const void *pages, size_t size)
 {
 	struct fl_cursor cur = fl_cursor_over(pages, size, NULL, 0);
@@ -275,9 +216,10 @@ bool fl_pack(struct fl_packed *packed, const void *pages, size_t size)
 	while (sound && fl_cursor_left(&cur))
 		sound = pack_page(&packer, &cur);
 	if (sound) {
-		u64 unit = likely_unit(&packer);
+		u64 unit = fl_times_write(packer.times.items, packer.times.count,
+					  &packed->columns[FL_COLUMN_SCALES],
+					  &packed->columns[FL_COLUMN_BITS]);
 
-		write_times(&packer, unit);
 		fl_buf_add_varint(&packed->index, unit);
 		for (int i = 0; i < FL_COLUMN_COUNT; i++)
 			fl_buf_add_varint(&packed->index, packed->columns[i].size);

@@ -143,12 +143,4 @@ static inline void fl_shape_begin_page(struct fl_shape_state *state, const struc
 	state->sample_time = state->sample_time ?: page->first_time;
 }
 
-/*
- * A time's scale is its sign, its bit length and its second bit. The other bits are noise, which
- * nothing would compress.
- */
-#define FL_SCALE_NEGATIVE 0x80
-#define FL_SCALE_VERBATIM 0x7f /* no scale: all 64 bits follow, in ticks */
-#define FL_MAX_NOISE_BITS 56
-
 #endif

@@ -2,68 +2,26 @@
 #include "format/pack.h"
 
 #include "format/shape.h"
+#include "format/time_codec.h"
 
-#define TIME_BATCH 256
+/* The records that are common enough to have code of their own. */
+enum form { FORM_BRIEF, FORM_MAPPING, FORM_TASK, FORM_FAULT, FORM_SAMPLE, FORM_OTHER };
+
+#define SHORT_FAULT_SIZE offsetof(struct fl_rec_fault, blocked)
+
+struct shape {
+	const u8 *bytes;
+	u32 size;
+	enum form form;
+};
 
 struct unpacker {
 	struct fl_cursor columns[FL_COLUMN_COUNT];
 	struct fl_shape_state state;
-	FL_VEC(const u8 *) shapes; /* each is whole, in its column */
+	struct fl_time_reader times;
+	FL_VEC(struct shape) shapes;
 	bool malformed; /* what is unpacked from then on is nonsense, but within bounds */
-
-	u64 unit;
-	u64 bits_read;
-	u64 times[TIME_BATCH]; /* the next is the last of @time_count */
-	size_t time_count;
 };
-
-/* At most FL_MAX_NOISE_BITS. Past the column's end they are zeros. */
-static inline u64 bits_at(const u8 *bits, size_t size, u64 at, unsigned int count)
-{
-	u64 word = 0;
-
-	if (likely(at / 8 + sizeof(word) <= size))
-		memcpy(&word, bits + at / 8, sizeof(word));
-	return word >> at % 8 & ((1ULL << count) - 1);
-}
-
-/* A loop that does nothing else keeps its state in registers, and is several times as fast. */
-static void read_times(struct unpacker *self)
-{
-	size_t count = FL_MIN(fl_cursor_left(&self->columns[FL_COLUMN_SCALES]), TIME_BATCH);
-	const u8 *scales = fl_cursor_take(&self->columns[FL_COLUMN_SCALES], count);
-	const size_t size = fl_cursor_left(&self->columns[FL_COLUMN_BITS]);
-	const u8 *bits = self->columns[FL_COLUMN_BITS].next;
-	const u64 unit = self->unit;
-	u64 at = self->bits_read;
-
-	for (size_t i = count; i--; scales++) {
-		unsigned int length = *scales & ~FL_SCALE_NEGATIVE;
-		unsigned int noise = FL_MAX(length / 2, 1U) - 1;
-		u64 ticks;
-
-		if (unlikely(noise > FL_MAX_NOISE_BITS)) {
-			self->times[i] = bits_at(bits, size, at, 32) |
-					 bits_at(bits, size, at + 32, 32) << 32;
-			at += 64;
-			continue;
-		}
-		ticks = ((u64)(length - 2 * noise) << noise | bits_at(bits, size, at, noise)) *
-			unit;
-		self->times[i] = *scales & FL_SCALE_NEGATIVE ? -ticks : ticks;
-		at += noise;
-	}
-	self->bits_read = at;
-	self->time_count = count ?: 1;
-	self->malformed |= !count || at / 8 + sizeof(u64) > size;
-}
-
-static inline u64 read_time(struct unpacker *self)
-{
-	if (unlikely(!self->time_count))
-		read_times(self);
-	return self->times[--self->time_count];
-}
 
 static FL_ALWAYS_INLINE u64 restore_recent(struct unpacker *self, u64 shaped,
 					   enum fl_field_kind kind)
@@ -76,7 +34,8 @@ static FL_ALWAYS_INLINE u64 restore_recent(struct unpacker *self, u64 shaped,
 		self->malformed |= !fl_cursor_varint(&self->columns[FL_COLUMN_STRANGERS], &value);
 		value = recent->stranger += fl_unzigzag(value);
 	}
-	fl_recent_promote(recent, rank, value);
+	if (rank)
+		fl_recent_promote(recent, rank, value);
 	return value + fl_unzigzag(shaped >> FL_RANK_BITS);
 }
 
@@ -86,7 +45,7 @@ static void restore_steps(struct unpacker *self, u8 *record, size_t size)
 	u64 ticks = 0, step;
 
 	for (size_t i = fl_step_count(record, size); i; i--, next += sizeof(step)) {
-		ticks += read_time(self);
+		ticks += fl_time_read(&self->times);
 		step = ticks << FL_STEP_BITS | *next;
 		memcpy(next, &step, sizeof(step));
 	}
@@ -112,17 +71,17 @@ static FL_ALWAYS_INLINE void restore_field(struct unpacker *self, const struct f
 	if (field->kind <= FL_FIELD_ADDRESS)
 		value = restore_recent(self, value, field->kind);
 	else if (value && field->kind == FL_FIELD_TIME)
-		value = self->state.time += read_time(self);
+		value = self->state.time += fl_time_read(&self->times);
 	else if (value && field->kind == FL_FIELD_SAMPLE_TIME)
-		value = self->state.sample_time += read_time(self);
+		value = self->state.sample_time += fl_time_read(&self->times);
 	else if (value)
-		value = read_time(self);
+		value = fl_time_read(&self->times);
 	memcpy(record + field->offset, &value, sizeof(value));
 }
 
-static inline void restore_index(struct unpacker *self, u8 *record, size_t size)
+static FL_ALWAYS_INLINE void restore_index(struct unpacker *self, u8 type, u8 *record, size_t size)
 {
-	bool is_place = *record == FL_REC_PLACE;
+	bool is_place = type == FL_REC_PLACE;
 	struct fl_described *described = is_place ? &self->state.places : &self->state.codes;
 	u8 index = 0;
 
@@ -131,7 +90,7 @@ static inline void restore_index(struct unpacker *self, u8 *record, size_t size)
 	index = (index + described->indexes[described->count]) &
 		(is_place ? FL_PLACES - 1 : FL_CODES - 1);
 	fl_describe(described, index, record, size);
-	*record += index;
+	*record = type + index;
 }
 
 static FL_ALWAYS_INLINE void restore_fields(struct unpacker *self, u8 type, const u8 *shape,
@@ -139,27 +98,14 @@ static FL_ALWAYS_INLINE void restore_fields(struct unpacker *self, u8 type, cons
 {
 	memcpy(record, shape, size);
 #pragma GCC unroll 8
-	for (const struct fl_field *field = fl_shape_fields[type]; field->offset; field++)
+	for (size_t i = 0; i < FL_MAX_FIELDS; i++) {
+		const struct fl_field *field = &fl_shape_fields[type][i];
+
+		if (!field->offset)
+			break;
 		if (field->end <= size)
 			restore_field(self, field, shape, record, size);
-}
-
-/* The branches do the same, but those for the commonest records are compiled for their fields. */
-static inline void restore_record(struct unpacker *self, const u8 *shape, u8 *record, size_t size)
-{
-	const bool is_mapping = *shape == FL_REC_PLACE || *shape == FL_REC_CODE;
-
-	if (is_mapping && size == sizeof(struct fl_rec_mapping))
-		restore_fields(self, FL_REC_PLACE, shape, record, sizeof(struct fl_rec_mapping));
-	else if (*shape == FL_REC_TASK && size == sizeof(struct fl_rec_task))
-		restore_fields(self, FL_REC_TASK, shape, record, sizeof(struct fl_rec_task));
-	else if (*shape == FL_REC_FAULT && size == offsetof(struct fl_rec_fault, blocked))
-		restore_fields(self, FL_REC_FAULT, shape, record,
-			       offsetof(struct fl_rec_fault, blocked));
-	else
-		restore_fields(self, *shape, shape, record, size);
-	if (is_mapping)
-		restore_index(self, record, size);
+	}
 }
 
 static inline u32 index_of(const struct fl_described *described, u8 age)
@@ -171,7 +117,7 @@ static inline u32 index_of(const struct fl_described *described, u8 age)
 static inline void restore_brief(struct unpacker *self, const u8 *shape, u8 *record)
 {
 	struct fl_shape_state *state = &self->state;
-	u64 gap = read_time(self), duration = read_time(self);
+	u64 gap = fl_time_read(&self->times), duration = fl_time_read(&self->times);
 	struct fl_rec_brief brief;
 	u32 place, code;
 
@@ -186,39 +132,72 @@ static inline void restore_brief(struct unpacker *self, const u8 *shape, u8 *rec
 	memcpy(record, &brief, sizeof(brief));
 }
 
-/* It takes the bytes of a head at least. */
-static inline size_t size_of(const u8 *shape)
+/* All but a brief come to the same, but are compiled for their own size and fields. */
+static inline void restore(struct unpacker *self, const struct shape *shape, u8 *record)
 {
-	struct fl_rec_head head;
+	const u8 *bytes = shape->bytes;
 
-	memcpy(&head, shape, sizeof(head));
-	return head.type & FL_REC_BRIEF ? sizeof(struct fl_rec_brief) : head.size;
+	if (shape->form == FORM_BRIEF) {
+		restore_brief(self, bytes, record);
+	} else if (shape->form == FORM_MAPPING) {
+		restore_fields(self, FL_REC_PLACE, bytes, record, sizeof(struct fl_rec_mapping));
+		restore_index(self, *bytes, record, sizeof(struct fl_rec_mapping));
+	} else if (shape->form == FORM_SAMPLE) {
+		restore_fields(self, FL_REC_SAMPLE, bytes, record, shape->size);
+	} else if (shape->form == FORM_TASK) {
+		restore_fields(self, FL_REC_TASK, bytes, record, sizeof(struct fl_rec_task));
+	} else if (shape->form == FORM_FAULT) {
+		restore_fields(self, FL_REC_FAULT, bytes, record, SHORT_FAULT_SIZE);
+	} else {
+		restore_fields(self, *bytes, bytes, record, shape->size);
+		if (*bytes == FL_REC_PLACE || *bytes == FL_REC_CODE)
+			restore_index(self, *bytes, record, shape->size);
+	}
 }
 
-static const u8 *read_new_shape(struct unpacker *self)
+static enum form form_of(u8 type, size_t size)
+{
+	if (type & FL_REC_BRIEF)
+		return FORM_BRIEF;
+	if ((type == FL_REC_PLACE || type == FL_REC_CODE) && size == sizeof(struct fl_rec_mapping))
+		return FORM_MAPPING;
+	if (type == FL_REC_TASK && size == sizeof(struct fl_rec_task))
+		return FORM_TASK;
+	if (type == FL_REC_FAULT && size == SHORT_FAULT_SIZE)
+		return FORM_FAULT;
+	return type == FL_REC_SAMPLE ? FORM_SAMPLE : FORM_OTHER;
+}
+
+static const struct shape *read_new_shape(struct unpacker *self)
 {
 	struct fl_cursor *column = &self->columns[FL_COLUMN_SHAPES];
-	const u8 *shape = column->next;
+	struct fl_rec_head head;
+	struct shape *shape;
 
-	if (fl_cursor_left(column) < FL_RECORD_ALIGN || size_of(shape) < FL_RECORD_ALIGN ||
-	    !fl_cursor_take(column, size_of(shape)))
+	if (!fl_cursor_peek(column, &head))
 		return NULL;
-	*fl_vec_push(&self->shapes) = shape;
-	return shape;
+	shape = fl_vec_push(&self->shapes);
+	shape->size = head.type & FL_REC_BRIEF ? sizeof(struct fl_rec_brief) : head.size;
+	shape->form = form_of(head.type, shape->size);
+	shape->bytes = fl_cursor_take(column, shape->size);
+	return shape->bytes && shape->size >= FL_RECORD_ALIGN ? shape : NULL;
 }
 
-static inline const u8 *read_shape(struct unpacker *self)
+static inline const struct shape *read_shape(struct unpacker *self, struct fl_cursor *sequence)
 {
 	u16 number;
 
-	if (unlikely(!fl_cursor_read(&self->columns[FL_COLUMN_SEQUENCE], &number) ||
-		     number > self->shapes.count))
+	if (unlikely(!fl_cursor_read(sequence, &number)))
 		return NULL;
-	return number == FL_NEW_SHAPE ? read_new_shape(self) : self->shapes.items[number - 1];
+	if (likely(number - (size_t)1 < self->shapes.count))
+		return &self->shapes.items[number - 1];
+	return number == FL_NEW_SHAPE ? read_new_shape(self) : NULL;
 }
 
 static bool unpack_page(struct unpacker *self, struct fl_buf *pages)
 {
+	/* A copy can stay in registers. */
+	struct fl_cursor sequence = self->columns[FL_COLUMN_SEQUENCE];
 	struct fl_page page;
 	u8 *next, *end;
 
@@ -229,26 +208,24 @@ static bool unpack_page(struct unpacker *self, struct fl_buf *pages)
 	end = next + page.size;
 	fl_shape_begin_page(&self->state, &page);
 	for (next += sizeof(page); next < end;) {
-		const u8 *shape = read_shape(self);
-		size_t size = shape ? size_of(shape) : SIZE_MAX;
+		const struct shape *shape = read_shape(self, &sequence);
+		u8 *record = next;
 
-		if (unlikely(size > (size_t)(end - next)))
+		if (unlikely(!shape || shape->size > end - next))
 			return false;
-		if (*shape & FL_REC_BRIEF)
-			restore_brief(self, shape, next);
-		else
-			restore_record(self, shape, next, size);
-		next += size;
+		next += shape->size;
+		restore(self, shape, record);
 	}
+	self->columns[FL_COLUMN_SEQUENCE] = sequence;
 	pages->size += page.size;
-	return !self->malformed;
+	return !self->malformed && !self->times.malformed;
 }
 
 static bool find_columns(struct unpacker *self, struct fl_cursor *packed)
 {
-	u64 sizes[FL_COLUMN_COUNT];
+	u64 unit, sizes[FL_COLUMN_COUNT];
 
-	if (!fl_cursor_varint(packed, &self->unit))
+	if (!fl_cursor_varint(packed, &unit))
 		return false;
 	for (int i = 0; i < FL_COLUMN_COUNT; i++)
 		if (!fl_cursor_varint(packed, &sizes[i]))
@@ -256,7 +233,8 @@ static bool find_columns(struct unpacker *self, struct fl_cursor *packed)
 	for (int i = 0; i < FL_COLUMN_COUNT; i++)
 		if (!fl_cursor_split(packed, sizes[i], &self->columns[i]))
 			return false;
-	return true;
+	return fl_time_reader_init(&self->times, unit, &self->columns[FL_COLUMN_SCALES],
+				   &self->columns[FL_COLUMN_BITS]);
 }
 
 bool fl_unpack(struct fl_cursor *packed, struct fl_buf *pages)
