@@ -38,17 +38,15 @@ static void merge_cells(struct fl_summary *summary)
 			fl_group_merge(fl_groups_get(&summary->files_read, group->name), group);
 	}
 	fl_groups_deinit(&summary->cells);
+	memset(summary->recent_cells, 0, sizeof(summary->recent_cells));
 }
 
-static struct fl_group *cell_of(struct fl_summary *summary, const struct fl_fault *fault)
+static struct fl_group *find_cell(struct fl_summary *summary, const char *host, const char *place,
+				  const char *program, enum fl_kind kind)
 {
-	const char *host = fault->origin.recording->host;
-	const char *place = fl_place_label(fault->event);
-	const char *program = fl_program_label(fault->origin.task);
-	enum fl_kind kind = fault->event->kind;
 	struct cell *cell;
 
-	if (unlikely(host != summary->cells_host || summary->cells.all.count == MAX_CELLS)) {
+	if (host != summary->cells_host || summary->cells.all.count == MAX_CELLS) {
 		merge_cells(summary);
 		summary->cells_host = host;
 	}
@@ -59,6 +57,22 @@ static struct fl_group *cell_of(struct fl_summary *summary, const struct fl_faul
 	cell->program = program;
 	cell->kind = kind;
 	return &cell->group;
+}
+
+static struct fl_group *cell_of(struct fl_summary *summary, const struct fl_fault *fault)
+{
+	const char *host = fault->origin.recording->host;
+	const char *place = fl_place_label(fault->event);
+	const char *program = fl_program_label(fault->origin.task);
+	enum fl_kind kind = fault->event->kind;
+	u64 hash = fl_hash_pair((uintptr_t)place, (uintptr_t)program + kind);
+	struct fl_group **recent = &summary->recent_cells[hash % FL_RECENT_CELLS];
+	const struct cell *cell = (const struct cell *)*recent;
+
+	if (unlikely(!cell || cell->group.name != place || cell->program != program ||
+		     cell->kind != kind || host != summary->cells_host))
+		*recent = find_cell(summary, host, place, program, kind);
+	return *recent;
 }
 
 static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
@@ -82,11 +96,15 @@ static void add_phases(struct fl_summary *summary, const struct fl_exec *exec)
 	u64 ns[FL_PHASE_COUNT];
 	u32 reached = fl_exec_phase_totals(exec->event, ns);
 
-	for (int phase = 0; phase < FL_PHASE_COUNT; phase++)
-		if (reached & BIT(phase))
-			fl_group_add(
-				fl_groups_get(&summary->phases, fl_intern(fl_phase_name(phase))),
-				&exec->origin, &(struct fl_interval){ .duration_ns = ns[phase] });
+	for (int phase = 0; phase < FL_PHASE_COUNT; phase++) {
+		struct fl_group **group = &summary->by_phase[phase];
+
+		if (!(reached & BIT(phase)))
+			continue;
+		*group = *group ?: fl_groups_get(&summary->phases, fl_intern(fl_phase_name(phase)));
+		fl_group_add(*group, &exec->origin,
+			     &(struct fl_interval){ .duration_ns = ns[phase] });
+	}
 }
 
 static void take_exec(struct fl_sink *sink, const struct fl_exec *exec)

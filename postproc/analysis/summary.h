@@ -6,6 +6,8 @@
 #include "analysis/exec_groups.h"
 #include "analysis/slowest.h"
 
+#define FL_RECENT_CELLS 1024
+
 /* Groups are keyed by the names in labels.h. Read it only after fl_summary_finish(). */
 struct fl_summary {
 	struct fl_sink sink;
@@ -34,10 +36,12 @@ struct fl_summary {
 	struct fl_groups exec_waits;
 
 	struct fl_group *by_kind[FL_KIND_COUNT]; /* those of @kinds; NULL where there was none */
+	struct fl_group *by_phase[FL_PHASE_COUNT]; /* likewise, of @phases */
 
 	/* Private: faults that are not yet in the groups above, and whose they are. */
 	struct fl_groups cells;
 	const char *cells_host;
+	struct fl_group *recent_cells[FL_RECENT_CELLS]; /* a cache of @cells, with no probing */
 };
 
 /* It keeps the @slowest slowest faults, and as many execs. */

@@ -35,6 +35,15 @@ void fl_heap_settle(struct fl_heap *heap)
 	}
 }
 
+u64 fl_heap_second_key(const struct fl_heap *heap)
+{
+	u64 key = UINT64_MAX;
+
+	for (size_t child = 1; child < FL_MIN(heap->entries.count, 3); child++)
+		key = FL_MIN(key, heap->entries.items[child].key);
+	return key;
+}
+
 void *fl_heap_pop(struct fl_heap *heap)
 {
 	void *value = heap->entries.items[0].value;

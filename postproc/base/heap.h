@@ -26,16 +26,8 @@ void fl_heap_push(struct fl_heap *heap, u64 key, u64 tiebreak, void *value);
 void *fl_heap_pop(struct fl_heap *heap);
 /* Restore the order after the caller has changed the top entry. */
 void fl_heap_settle(struct fl_heap *heap);
-/* A quick test that spares most calls of that: true only if nothing need move. */
-static inline bool fl_heap_top_stays(const struct fl_heap *heap)
-{
-	const struct fl_heap_entry *items = heap->entries.items;
-	size_t count = heap->entries.count;
-
-	return (count < 2 || items[0].key < items[1].key) &&
-	       (count < 3 || items[0].key < items[2].key);
-}
-
+/* The least key but for the top's; UINT64_MAX if there is no other. */
+u64 fl_heap_second_key(const struct fl_heap *heap);
 void fl_heap_deinit(struct fl_heap *heap);
 
 #endif

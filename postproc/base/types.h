@@ -26,6 +26,7 @@ typedef __s64 s64;
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define FL_PRINTF(fmt, args) __attribute__((format(printf, fmt, args)))
+#define FL_NOINLINE __attribute__((noinline))
 #define FL_ALWAYS_INLINE inline __attribute__((always_inline))
 
 /* Both evaluate their arguments twice. */

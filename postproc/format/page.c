@@ -17,6 +17,11 @@ struct fl_tsc_clock fl_clock_of(const struct fl_info *info)
 	};
 }
 
+static u64 plain_ticks(const struct fl_tsc_clock *clock)
+{
+	return FL_MAX_NS / ((clock->mult >> 32) + 1);
+}
+
 enum fl_status fl_page_begin(struct fl_page_decoder *decoder, struct fl_cursor *pages,
 			     struct fl_page *header, struct fl_error *err)
 {
@@ -26,6 +31,7 @@ enum fl_status fl_page_begin(struct fl_page_decoder *decoder, struct fl_cursor *
 		return fl_cursor_fail(pages, err, FL_E_CORRUPT, "a page's header is malformed");
 	decoder->page_cpu = header->cpu;
 	decoder->full_time = header->first_time;
+	decoder->plain_ticks = plain_ticks(&decoder->context->clock);
 	decoder->events_seen = 0;
 	decoder->has_task = false;
 	for (int i = 0; i < FL_PLACES; i++)
@@ -90,9 +96,15 @@ static inline bool read_mapping(struct fl_page_decoder *decoder, struct fl_page_
 
 	if (!fl_cursor_read(cur, &record))
 		return false;
-	*mapping = (struct fl_page_mapping){ class_of(record.head.flags),
-					     fl_page_file(decoder, record.file), record.base,
-					     record.offset };
+	/* A file's mappings come one after another. */
+	if (record.file && record.file != decoder->file_id) {
+		decoder->file_id = record.file;
+		decoder->file = fl_page_file(decoder, record.file);
+	}
+	mapping->class = class_of(record.head.flags);
+	mapping->file = record.file ? decoder->file : NULL;
+	mapping->base = record.base;
+	mapping->offset = record.offset;
 	return true;
 }
 
@@ -106,26 +118,32 @@ static inline bool read_context(struct fl_page_decoder *decoder, u8 type, struct
 	return type != FL_REC_TASK || read_task(decoder, cur);
 }
 
-static inline bool read_brief(struct fl_page_decoder *decoder)
+static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 {
 	const struct fl_tsc_clock *clock = &decoder->context->clock;
 	struct fl_fault_event *fault = &decoder->event.fault;
 	const struct fl_page_mapping *place, *code;
 	u32 in_place, in_code;
 	struct fl_rec_brief brief;
-	u64 end, start_ns, end_ns;
+	u64 start, end, start_ns, end_ns;
 
 	if (!fl_cursor_read(&decoder->records, &brief))
-		return false;
+		return FL_E_CORRUPT;
 	place = &decoder->places[FL_BRIEF_PLACE(brief.word)];
 	code = &decoder->codes[FL_BRIEF_CODE(brief.word)];
 	if (unlikely(!decoder->has_task || !place->class.known || !code->class.known))
-		return false;
+		return FL_E_CORRUPT;
 	in_place = brief.address - (u32)place->base;
 	in_code = brief.ip - (u32)code->base;
 	end = decoder->full_time + (s32)(brief.end - (u32)decoder->full_time);
-	end_ns = fl_ticks_to_ns(clock, end);
-	start_ns = fl_ticks_to_ns(clock, end - FL_MIN(end, brief.word >> FL_BRIEF_DURATION_SHIFT));
+	start = end - FL_MIN(end, brief.word >> FL_BRIEF_DURATION_SHIFT);
+	if (likely(start >= clock->start && end - clock->start < decoder->plain_ticks)) {
+		start_ns = fl_scale_ticks(clock, start - clock->start);
+		end_ns = fl_scale_ticks(clock, end - clock->start);
+	} else {
+		start_ns = fl_ticks_to_ns(clock, start);
+		end_ns = fl_ticks_to_ns(clock, end);
+	}
 
 	decoder->event.type = FL_EVENT_FAULT;
 	decoder->event.time_ns = end_ns;
@@ -146,14 +164,16 @@ static inline bool read_brief(struct fl_page_decoder *decoder)
 	fault->access = fl_access_of(brief.word);
 	fault->region = place->class.region;
 	fault->inside = 0;
-	return true;
+	decoder->events_seen++;
+	return FL_OK;
 }
 
 /* FL_END means that the record was no event, or not one that is known and wanted. */
 static enum fl_status read_record(struct fl_page_decoder *decoder)
 {
 	struct fl_rec_instant start;
-	struct fl_cursor record, event;
+	enum fl_status status = FL_END;
+	struct fl_cursor record;
 
 	if (!fl_cursor_peek(&decoder->records, &start.head) || start.head.size < FL_RECORD_ALIGN ||
 	    !fl_cursor_split(&decoder->records, start.head.size, &record))
@@ -164,42 +184,41 @@ static enum fl_status read_record(struct fl_page_decoder *decoder)
 	if (!decoder->has_task || !fl_cursor_peek(&record, &start))
 		return FL_E_CORRUPT;
 	decoder->full_time = start.time;
-	decoder->events_seen++;
 	/* One sample is given all the same, since it may be all that shows the task to exist. */
-	if (start.head.type == FL_REC_SAMPLE && decoder->task_was_shown &&
-	    !(decoder->context->types & BIT(FL_EVENT_SAMPLE)))
-		return FL_END;
-	decoder->task_was_shown = true;
-	decoder->event.time_ns = fl_ticks_to_ns(&decoder->context->clock, start.time);
-	/* A cursor of its own, so that the one above can stay in registers. */
-	event = fl_cursor_over(record.next, start.head.size, NULL, 0);
-	return fl_decode_event(decoder, start.head.type, &event);
+	if (start.head.type != FL_REC_SAMPLE || !decoder->task_was_shown ||
+	    (decoder->context->types & BIT(FL_EVENT_SAMPLE))) {
+		/* A cursor of its own, so that the one above can stay in registers. */
+		struct fl_cursor event = fl_cursor_over(record.next, start.head.size, NULL, 0);
+
+		decoder->task_was_shown = true;
+		decoder->event.time_ns = fl_ticks_to_ns(&decoder->context->clock, start.time);
+		status = fl_decode_event(decoder, start.head.type, &event);
+	}
+	decoder->events_seen += status != FL_E_CORRUPT;
+	return status;
+}
+
+static enum fl_status give_up_page(struct fl_page_decoder *decoder, const u8 *record,
+				   struct fl_error *err)
+{
+	decoder->records.last = record;
+	decoder->records.next = decoder->records.end;
+	return fl_cursor_fail(&decoder->records, err, FL_E_CORRUPT,
+			      "a record of type %u is malformed; the rest of its page is skipped",
+			      *record);
 }
 
 enum fl_status fl_page_next(struct fl_page_decoder *decoder, struct fl_error *err)
 {
-	struct fl_cursor *records = &decoder->records;
-	enum fl_status status = FL_END;
+	while (fl_cursor_left(&decoder->records)) {
+		const u8 *record = decoder->records.next;
+		enum fl_status status = *record & FL_REC_BRIEF ? read_brief(decoder) :
+								 read_record(decoder);
 
-	while (status == FL_END && fl_cursor_left(records)) {
-		u32 seen = decoder->events_seen;
-		const u8 *record = records->next;
-
-		if (likely(*record & FL_REC_BRIEF)) {
-			status = read_brief(decoder) ? FL_OK : FL_E_CORRUPT;
-			decoder->events_seen++;
-		} else {
-			status = read_record(decoder);
-		}
-		if (unlikely(status == FL_E_CORRUPT)) {
-			decoder->events_seen = seen;
-			records->last = record;
-			records->next = records->end;
-			fl_cursor_fail(
-				records, err, status,
-				"a record of type %u is malformed; the rest of its page is skipped",
-				*record);
-		}
+		if (likely(status == FL_OK))
+			return FL_OK;
+		if (unlikely(status == FL_E_CORRUPT))
+			return give_up_page(decoder, record, err);
 	}
-	return status;
+	return FL_END;
 }

@@ -20,14 +20,22 @@ struct fl_page_context {
 
 struct fl_tsc_clock fl_clock_of(const struct fl_info *info);
 
-/* Times before the start are 0, and absurd ones stop short of overflowing any sum of two. */
+/* No sum of two times overflows. */
+#define FL_MAX_NS (1ULL << 62)
+
+static inline unsigned __int128 fl_scale_ticks(const struct fl_tsc_clock *clock, u64 ticks)
+{
+	return (unsigned __int128)ticks * clock->mult >> 32;
+}
+
+/* Times before the start are 0, and absurd ones are FL_MAX_NS. */
 static inline u64 fl_ticks_to_ns(const struct fl_tsc_clock *clock, u64 ticks)
 {
-	unsigned __int128 ns = (unsigned __int128)(ticks - clock->start) * clock->mult >> 32;
+	unsigned __int128 ns = fl_scale_ticks(clock, ticks - clock->start);
 
 	if (unlikely(ticks < clock->start))
 		return 0;
-	return likely(ns < 1ULL << 62) ? (u64)ns : 1ULL << 62;
+	return likely(ns < FL_MAX_NS) ? (u64)ns : FL_MAX_NS;
 }
 
 /* What follows from a mapping's flags. */
@@ -55,10 +63,13 @@ struct fl_page_decoder {
 	struct fl_cursor records;
 	u32 page_cpu;
 	u64 full_time;
+	u64 plain_ticks; /* fewer than this come to less than FL_MAX_NS */
 	bool has_task;
 	bool task_was_shown;
 	char comm_field[FL_COMM_SIZE];
 	const char *comm; /* that, interned; or NULL */
+	u32 file_id;
+	const struct fl_file *file; /* of the latest mapping that had one */
 	struct fl_page_mapping places[FL_PLACES];
 	struct fl_page_mapping codes[FL_CODES];
 

@@ -17,8 +17,8 @@ static u64 ns_at(const struct fl_page_decoder *decoder, u64 ticks)
 	return fl_ticks_to_ns(&decoder->context->clock, ticks);
 }
 
-static u64 ns_within(const struct fl_page_decoder *decoder, u64 ticks,
-		     const struct fl_interval *time)
+static inline u64 ns_within(const struct fl_page_decoder *decoder, u64 ticks,
+			    const struct fl_interval *time)
 {
 	u64 ns = FL_MAX(ns_at(decoder, ticks), time->start_ns);
 
@@ -26,8 +26,8 @@ static u64 ns_within(const struct fl_page_decoder *decoder, u64 ticks,
 }
 
 /* Whatever rounding or another CPU's clock has done, the parts are made to add up. */
-static struct fl_interval interval(const struct fl_page_decoder *decoder, u64 start, u64 end,
-				   u64 blocked, u64 runnable)
+static FL_ALWAYS_INLINE struct fl_interval interval(const struct fl_page_decoder *decoder,
+						    u64 start, u64 end, u64 blocked, u64 runnable)
 {
 	u64 zero = decoder->context->clock.start;
 	u64 end_ns = FL_MIN(ns_at(decoder, end), decoder->event.time_ns);
@@ -54,9 +54,12 @@ static bool read_fault(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 	struct fl_rec_fault record = {};
 	u32 facts;
 
-	if (fl_cursor_left(cur) < offsetof(struct fl_rec_fault, blocked))
+	if (!fl_cursor_copy(cur, &record, offsetof(struct fl_rec_fault, blocked)))
 		return false;
-	fl_cursor_copy(cur, &record, FL_MIN(fl_cursor_left(cur), sizeof(record)));
+	if (fl_cursor_left(cur))
+		fl_cursor_copy(cur, (u8 *)&record + offsetof(struct fl_rec_fault, blocked),
+			       FL_MIN(fl_cursor_left(cur),
+				      sizeof(record) - offsetof(struct fl_rec_fault, blocked)));
 	facts = record.facts;
 	*fault = (struct fl_fault_event){
 		.time = interval(decoder, record.start, record.end ?: record.time, record.blocked,

@@ -75,14 +75,15 @@ static enum fl_status begin_page(struct fl_ring_cursor *cursor, struct fl_error 
 	return status;
 }
 
-bool fl_ring_cursor_leave_page(struct fl_ring_cursor *cursor, enum fl_status status,
-			       const struct fl_error *err)
+bool fl_ring_cursor_settle(struct fl_ring_cursor *cursor, enum fl_status status,
+			   const struct fl_error *err)
 {
 	struct fl_recording *recording = cursor->decoder.context->recording;
 	const struct fl_cpu_totals *totals = &cursor->ring->totals;
 	const struct fl_page *page = &cursor->page;
 	struct fl_error later;
 
+	cursor->event = &cursor->decoder.event;
 	for (; status; err = &later) {
 		if (status != FL_END)
 			fl_note_damage(recording, err);
@@ -103,4 +104,12 @@ bool fl_ring_cursor_leave_page(struct fl_ring_cursor *cursor, enum fl_status sta
 		status = fl_page_next(&cursor->decoder, &later);
 	}
 	return true;
+}
+
+bool fl_ring_cursor_advance(struct fl_ring_cursor *cursor)
+{
+	struct fl_error err;
+	enum fl_status status = fl_page_next(&cursor->decoder, &err);
+
+	return fl_ring_cursor_settle(cursor, status, &err);
 }

@@ -26,18 +26,11 @@ void fl_ring_cursor_init(struct fl_ring_cursor *cursor, const struct fl_dump *du
 			 const struct fl_dump_ring *ring, struct fl_page_context *context);
 void fl_ring_cursor_deinit(struct fl_ring_cursor *cursor);
 
-bool fl_ring_cursor_leave_page(struct fl_ring_cursor *cursor, enum fl_status status,
-			       const struct fl_error *err);
-
 /* Move to the next event. False at the end. */
-static inline bool fl_ring_cursor_advance(struct fl_ring_cursor *cursor)
-{
-	struct fl_error err;
-	enum fl_status status = fl_page_next(&cursor->decoder, &err);
-
-	cursor->event = &cursor->decoder.event;
-	return likely(!status) || fl_ring_cursor_leave_page(cursor, status, &err);
-}
+bool fl_ring_cursor_advance(struct fl_ring_cursor *cursor);
+/* The same, for a caller that has itself had @status and @err from fl_page_next(). */
+bool fl_ring_cursor_settle(struct fl_ring_cursor *cursor, enum fl_status status,
+			   const struct fl_error *err);
 
 /* The bytes that it holds decoded. */
 static inline size_t fl_ring_cursor_memory(const struct fl_ring_cursor *cursor)

@@ -20,7 +20,9 @@ struct dump_reader {
 
 	struct fl_ring_cursor *cursors; /* one a ring */
 	struct fl_heap heap; /* the cursors that have an event, by its time */
-	bool top_was_given;
+	struct fl_ring_cursor *given; /* the heap's top, once its event has been given; or NULL */
+	u64 others_ns; /* no other cursor has an event before this */
+	struct fl_error damage;
 	bool open_has_begun;
 	u64 time_ns;
 };
@@ -79,7 +81,7 @@ static enum fl_status start(struct fl_reader *reader, const struct fl_demand *de
 
 	close_cursors(self);
 	self->context.types = demand->types;
-	self->top_was_given = false;
+	self->given = NULL;
 	self->open_has_begun = false;
 	self->time_ns = 0;
 	recording->lost_events = dump->totals.missed;
@@ -126,31 +128,37 @@ static enum fl_status finish(struct dump_reader *self)
 	return FL_END;
 }
 
-static enum fl_status next(struct fl_reader *reader, const struct fl_event **event,
-			   struct fl_error *err)
+static inline enum fl_status give(struct dump_reader *self, struct fl_event *chosen,
+				  const struct fl_event **event)
 {
-	struct dump_reader *self = from_reader(reader);
+	/* A time is read just before its record is written, and another record can come between. */
+	self->time_ns = FL_MAX(self->time_ns, chosen->time_ns);
+	chosen->time_ns = self->time_ns;
+	*event = chosen;
+	return FL_OK;
+}
+
+/* @status is what the page of the cursor that was given last has just said. */
+static FL_NOINLINE enum fl_status choose_cursor(struct dump_reader *self, enum fl_status status,
+						const struct fl_event **event, struct fl_error *err)
+{
 	size_t ring_count = self->dump.rings.count;
-	struct fl_heap_entry *top = fl_heap_top(&self->heap);
-	struct fl_ring_cursor *cursor;
+	struct fl_ring_cursor *cursor = self->given;
 
-	if (likely(self->top_was_given)) {
-		size_t chunk;
+	self->given = NULL;
+	if (cursor) {
+		size_t chunk = cursor->next_chunk;
 
-		cursor = top->value;
-		chunk = cursor->next_chunk;
-		if (likely(fl_ring_cursor_advance(cursor))) {
-			top->key = cursor->event->time_ns;
-			if (!fl_heap_top_stays(&self->heap))
-				fl_heap_settle(&self->heap);
+		if (fl_ring_cursor_settle(cursor, status, &self->damage)) {
+			fl_heap_top(&self->heap)->key = cursor->event->time_ns;
+			fl_heap_settle(&self->heap);
 		} else {
 			fl_heap_pop(&self->heap);
 		}
-		self->top_was_given = false;
-		if (unlikely(cursor->next_chunk != chunk) && check_memory(self, err))
+		if (cursor->next_chunk != chunk && check_memory(self, err))
 			return FL_E_LIMIT;
 	}
-	if (unlikely(!self->heap.entries.count)) {
+	if (!self->heap.entries.count) {
 		if (!self->open_has_begun && ring_count &&
 		    self->dump.rings.items[ring_count - 1]->cpu == FL_NO_CPU)
 			enter_heap(self, ring_count - 1);
@@ -158,16 +166,29 @@ static enum fl_status next(struct fl_reader *reader, const struct fl_event **eve
 		if (!self->heap.entries.count)
 			return finish(self);
 	}
-
-	cursor = self->heap.entries.items[0].value;
-	/* A time is read just before its record is written, and another record can come between. */
-	self->time_ns = FL_MAX(self->time_ns, cursor->event->time_ns);
-	cursor->event->time_ns = self->time_ns;
-	if (unlikely(cursor->event->type == FL_EVENT_RENAME))
+	cursor = self->given = self->heap.entries.items[0].value;
+	self->others_ns = fl_heap_second_key(&self->heap);
+	if (cursor->event->type == FL_EVENT_RENAME)
 		spread_rename(self, cursor->event);
-	self->top_was_given = true;
-	*event = cursor->event;
-	return FL_OK;
+	return give(self, cursor->event, event);
+}
+
+/* Most events follow one of the same CPU, in the same page. */
+static enum fl_status next(struct fl_reader *reader, const struct fl_event **event,
+			   struct fl_error *err)
+{
+	struct dump_reader *self = from_reader(reader);
+	struct fl_page_decoder *decoder;
+	enum fl_status status;
+
+	if (unlikely(!self->given))
+		return choose_cursor(self, FL_END, event, err);
+	decoder = &self->given->decoder;
+	status = fl_page_next(decoder, &self->damage);
+	if (status || decoder->event.time_ns >= self->others_ns ||
+	    decoder->event.type == FL_EVENT_RENAME)
+		return choose_cursor(self, status, event, err);
+	return give(self, &decoder->event, event);
 }
 
 static void destroy(struct fl_reader *reader)

@@ -86,7 +86,7 @@ static bool charge_exec(struct fl_join *join, struct fl_thread *thread,
 {
 	struct fl_live_process *process = thread->process;
 	const struct fl_interval *time = &event->time;
-	bool counts = fl_filter_kind(join->filter, event->kind);
+	bool counts = join->unfiltered || fl_filter_kind(join->filter, event->kind);
 
 	if (event->inside & FL_IN_EXEC) {
 		if (counts && thread->pending.faults.count < FL_MAX_PENDING)
@@ -110,33 +110,28 @@ static bool charge_exec(struct fl_join *join, struct fl_thread *thread,
 	return true;
 }
 
-void fl_join_fault(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
-		   const struct fl_fault_event *event)
+void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_fault *fault)
 {
+	const struct fl_fault_event *event = fault->event;
 	struct fl_pending *pending = &thread->pending;
-	/* Field by field: a wider copy would have to wait for the caller's stores to retire. */
-	struct fl_fault fault = {
-		.origin = { origin->recording, origin->task, origin->process, origin->cpu },
-		.event = event,
-	};
 
-	fault.startup = charge_exec(join, thread, event);
+	fault->startup = charge_exec(join, thread, event);
 	if (unlikely(pending->attempts.count)) {
 		size_t first = fl_pending_first_attempt(pending, &event->time);
 
-		fault.attempts = pending->attempts.items + first;
-		fault.attempt_count = pending->attempts.count - first;
+		fault->attempts = pending->attempts.items + first;
+		fault->attempt_count = pending->attempts.count - first;
 		pending->attempts.count = event->inside & FL_IN_FAULT ? first : 0;
 	}
-	if (thread->selected && fl_filter_fault(join->filter, event)) {
+	if (join->unfiltered || (thread->selected && fl_filter_fault(join->filter, event))) {
 		if (unlikely(pending->waits.count)) {
 			claim_waits(join, pending, &event->time, event);
-			fault.waits = join->waits.items;
-			fault.wait_count = join->waits.count;
+			fault->waits = join->waits.items;
+			fault->wait_count = join->waits.count;
 		}
 		fl_fault_total_add(&thread->process->record.faults, event->time.duration_ns);
 		if (join->sink->fault)
-			join->sink->fault(join->sink, &fault);
+			join->sink->fault(join->sink, fault);
 	}
 	if (!event->inside) {
 		thread->in_exec = false;

@@ -6,19 +6,20 @@
 #include "model/filter.h"
 #include "model/tasks.h"
 
-/* Set @filter and @sink, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct fl_join {
 	const struct fl_filter *filter;
+	bool unfiltered; /* it passes everything */
 	struct fl_sink *sink;
 	FL_VEC(struct fl_wait) waits; /* of the fault or exec being handed on */
 };
 
+/* @fault has its origin and its event, and is given the rest. */
+void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_fault *fault);
 /* Each takes one event of its type. @origin says whose it is. */
 void fl_join_attempt(struct fl_thread *thread, const struct fl_attempt_event *event);
 void fl_join_wait(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
 		  const struct fl_wait_event *event);
-void fl_join_fault(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
-		   const struct fl_fault_event *event);
 void fl_join_exec(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
 		  const struct fl_exec_event *event);
 

@@ -86,7 +86,7 @@ static void process_ends(struct fl_tasks *tasks, struct fl_live_process *process
 	run->sink->process(run->sink, record);
 }
 
-static struct fl_thread *thread_of(struct run *run, const struct fl_task *task)
+static FL_ALWAYS_INLINE struct fl_thread *thread_of(struct run *run, const struct fl_task *task)
 {
 	struct fl_thread *thread = fl_tasks_get(&run->tasks, task);
 
@@ -180,9 +180,6 @@ static void take_thread_event(struct run *run, const struct fl_event *event)
 	if (run->moment_types & BIT(event->type))
 		take_moment(run, thread, &origin, event);
 	switch (event->type) {
-	case FL_EVENT_FAULT:
-		fl_join_fault(&run->join, thread, &origin, &event->fault);
-		break;
 	case FL_EVENT_ATTEMPT:
 		fl_join_attempt(thread, &event->attempt);
 		break;
@@ -208,11 +205,23 @@ static void take_thread_event(struct run *run, const struct fl_event *event)
 	}
 }
 
+static void take_fault(struct run *run, const struct fl_event *event)
+{
+	struct fl_thread *thread = thread_of(run, event->task);
+	struct fl_fault fault = { origin_of(run, thread, event->task, event->cpu), &event->fault };
+
+	if (unlikely(run->moment_types & BIT(FL_EVENT_FAULT)))
+		take_moment(run, thread, &fault.origin, event);
+	fl_join_fault(&run->join, thread, &fault);
+}
+
 static void take_event(struct run *run, const struct fl_event *event)
 {
 	if (unlikely(run->sink->event) && event_passes(run, event))
 		run->sink->event(run->sink, event);
-	if (unlikely(event->type == FL_EVENT_LOST)) {
+	if (likely(event->type == FL_EVENT_FAULT)) {
+		take_fault(run, event);
+	} else if (unlikely(event->type == FL_EVENT_LOST)) {
 		const struct fl_origin nobody = { run->recording, event->task, 0, event->cpu };
 
 		if (run->span_types & BIT(FL_EVENT_LOST))
@@ -297,7 +306,7 @@ enum fl_status fl_model_run(struct fl_reader *reader, const struct fl_filter *fi
 		.filter = filter ?: &everything,
 		.sink = sink,
 		.tasks = { .thread_ends = thread_ends, .process_ends = process_ends },
-		.join = { .filter = filter ?: &everything, .sink = sink },
+		.join = { filter ?: &everything, !filter || fl_filter_is_empty(filter), sink },
 		.span_types = fl_spans_demand(sink, &reader->recording),
 	};
 	enum fl_status status = check_filter(run.recording, run.filter, err);
