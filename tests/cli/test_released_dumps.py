@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """A dump of each released format version must open, whole, for ever. Never replace these files.
 
-Both were recorded in an emulated Linux 6.12 guest, from programs in tests/vm/workloads. v1.data is
+All were recorded in an emulated Linux 6.12 guest, from programs in tests/vm/workloads. v1.data is
 `record --calls` of a script that ran `pages 20`, `held_fault 50`, a missing program, and a
-`held_fault` that outlasted the recording. v1-snapshot.data is the module's bare snapshot of
-`pages 20`. Pids, addresses and times below are what those programs printed of themselves.
+`held_fault` that outlasted the recording. v2.data is the same with ASLR, but ends with another
+`pages 20`. v1-snapshot.data is the module's bare snapshot of `pages 20`. Pids, addresses and times
+below are what those programs printed of themselves.
 """
 
 import resource
@@ -12,47 +13,56 @@ import subprocess
 
 import pytest
 
-PAGES = [0x7FFFF7FE5128 + 4096 * page for page in range(20)]
-HELD_ADDRESS = 0x7FFFF7FF8128
-
 
 @pytest.fixture
-def dump(root):
-    return root / "tests/fixtures/v1.data"
+def fixtures(root):
+    return root / "tests/fixtures"
 
 
-@pytest.mark.parametrize("name, pid", [("v1.data", 164), ("v1-snapshot.data", 173)])
-def test_is_whole_and_has_every_known_page(faultline, root, name, pid):
-    path = root / "tests/fixtures" / name
-    faultline("check", path)
-    assert faultline.json("report", path)["lost_events"] == 0
-    faults = faultline.json("faults", "--list", "--pid", pid, "--kind", "anon", path)
+@pytest.mark.parametrize("name, pid, first", [
+    ("v1.data", 164, 0x7FFFF7FE5128), ("v1-snapshot.data", 173, 0x7FFFF7FE5128),
+    ("v2.data", 174, 0x7FF3DF597128), ("v2.data", 178, 0x7F316C818128)])
+def test_is_whole_and_has_every_known_page(faultline, fixtures, name, pid, first):
+    pages = [first + 4096 * page for page in range(20)]
+    faultline("check", fixtures / name)
+    assert faultline.json("report", fixtures / name)["lost_events"] == 0
+    faults = faultline.json("faults", "--list", "--pid", pid, "--kind", "anon", fixtures / name)
     addresses = [int(fault["address"], 16) for fault in faults]
-    assert [address for address in addresses if address in PAGES] == PAGES
+    assert [address for address in addresses if address in pages] == pages
 
 
-def test_held_faults_keep_their_cause_code_and_waker(faultline, dump):
-    still_open, ended = faultline.json("faults", "--slowest", 2, dump)
-    for fault in still_open, ended:
-        assert (fault["kind"], int(fault["address"], 16)) == ("uffd", HELD_ADDRESS)
-        assert fault["symbol"].startswith("touch+")
-    assert (still_open["pid"], still_open["open"]) == (168, True)
-    assert (ended["pid"], ended["open"]) == (165, False)
-    assert 50_000_000 <= ended["blocked_ns"] <= ended["duration_ns"] <= 50_192_938
+@pytest.mark.parametrize("name, pid, address, at_most_ns", [
+    ("v1.data", 165, 0x7FFFF7FF8128, 50_192_938), ("v2.data", 175, 0x7F6DDACE7128, 88_275_149)])
+def test_a_held_fault_keeps_its_cause_code_and_waker(faultline, fixtures, name, pid, address,
+                                                     at_most_ns):
+    (fault,) = faultline.json("faults", "--list", "--pid", pid, "--kind", "uffd", fixtures / name)
+    assert (int(fault["address"], 16), fault["open"]) == (address, False)
+    assert fault["symbol"].startswith("touch+")
+    assert 50_000_000 <= fault["blocked_ns"] <= fault["duration_ns"] <= at_most_ns
 
-    (wait,) = [wait for wait in faultline.json("waits", "--list", "--pid", 165, dump)
+    (wait,) = [wait for wait in faultline.json("waits", "--list", "--pid", pid, fixtures / name)
                if wait["reason"] == "userfaultfd"]
-    assert wait["waker_tid"] == 166
+    assert wait["waker_tid"] == pid + 1
     assert "handle_userfault" in wait["stack"]
 
 
-def test_execs_and_calls_are_there(faultline, dump):
+def test_a_fault_that_never_ended_is_still_open(faultline, fixtures):
+    (fault,) = faultline.json("faults", "--slowest", 1, fixtures / "v1.data")
+    assert (fault["pid"], fault["kind"], fault["open"]) == (168, "uffd", True)
+    assert int(fault["address"], 16) == 0x7FFFF7FF8128
+    assert fault["symbol"].startswith("touch+")
+
+
+@pytest.mark.parametrize("name, pid, last", [("v1.data", 164, "./held_fault"),
+                                             ("v2.data", 174, "./pages")])
+def test_execs_and_calls_are_there(faultline, fixtures, name, pid, last):
+    dump = fixtures / name
     execs = faultline.json("execs", "--list", dump)
     assert [(row["path"], row["result"]) for row in execs[:5]] == [
-        ("./job", 0), ("./pages", 0), ("./held_fault", 0), ("./missing", -2), ("./held_fault", 0)]
+        ("./job", 0), ("./pages", 0), ("./held_fault", 0), ("./missing", -2), (last, 0)]
     assert execs[0]["interpreter"] == "/tmp/sh"
-    calls = faultline.json("timeline", "--pid", 164, dump)
-    assert sum(call["name"] == "do_anonymous_page" for call in calls) >= len(PAGES)
+    calls = faultline.json("timeline", "--pid", pid, dump)
+    assert sum(call["name"] == "do_anonymous_page" for call in calls) >= 20
 
 
 def cap_memory():
@@ -60,9 +70,9 @@ def cap_memory():
 
 
 @pytest.mark.parametrize("stride", [499, pytest.param(1, marks=pytest.mark.deep)])
-def test_damage_anywhere_is_told_under_a_memory_cap(root, dump, tmp_path, stride):
+def test_damage_anywhere_is_told_under_a_memory_cap(root, fixtures, tmp_path, stride):
     """With the plain build, since a sanitizer cannot start under the cap."""
-    whole = dump.read_bytes()
+    whole = (fixtures / "v2.data").read_bytes()
     harmed = tmp_path / "harmed.data"
     for at in range(1, len(whole), stride):
         for content in whole[:at], whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1:]:
