@@ -39,17 +39,19 @@ def main():
     # is several times as slow, so a shorter job shows what that does to the size.
     short = f"sh job {FAULTS // 50}"
     long = f"setarch -R sh job {FAULTS} build"
-    runs = packed, peer, randomised, fixed, raw = run_in_guest(
+    runs = packed, peer, randomised, fixed, raw, storm = run_in_guest(
         KERNELS[-1], ["--memory", "2G", "--aslr"],
         [(FAULTLINE, long), (FTRACE, long), (FAULTLINE, short), (FAULTLINE, f"setarch -R {short}"),
-         (faultline("--no-pack"), f"setarch -R {short}")],
+         (faultline("--no-pack"), f"setarch -R {short}"),
+         (faultline("--no-pack"), "load faults 0")],
         PREPARE)
     for run in runs:
         # The kernel's count takes in the recorders' own faults.
         run.demand_faults(run.count * 0.95)
 
     print_row(f"Compiles and a shell loop on {KERNELS[-1]}", ["faults", "bytes each"])
-    print_size("faultline's ring pages, all records included", raw.trace, raw.count, 24, 16)
+    print_size("faultline's ring, in fault-cost's loop instead", storm.trace, storm.count, 24, 16)
+    print_size("faultline's ring, with every exec and sample", raw.trace, raw.count, 24, 16)
     print_size("faultline's dump", packed.trace, packed.count, 8, 4)
     print_size("  of a short loop", fixed.trace, fixed.count)
     print_size("  of the short loop with ASLR", randomised.trace, randomised.count)
