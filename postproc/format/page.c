@@ -168,6 +168,17 @@ static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 	return FL_OK;
 }
 
+/* Not a malformed one, which must be reported, nor one that may be all that shows its task. */
+static inline bool can_skip_sample(const struct fl_page_decoder *decoder,
+				   const struct fl_cursor *record)
+{
+	struct fl_rec_sample sample;
+
+	return !(decoder->context->types & BIT(FL_EVENT_SAMPLE)) && decoder->task_was_shown &&
+	       fl_cursor_peek(record, &sample) && sample.depth <= FL_MAX_STACK &&
+	       sizeof(sample) + sample.depth * sizeof(s32) <= fl_cursor_left(record);
+}
+
 /* FL_END means that the record was no event, or not one that is known and wanted. */
 static enum fl_status read_record(struct fl_page_decoder *decoder)
 {
@@ -184,15 +195,16 @@ static enum fl_status read_record(struct fl_page_decoder *decoder)
 	if (!decoder->has_task || !fl_cursor_peek(&record, &start))
 		return FL_E_CORRUPT;
 	decoder->full_time = start.time;
-	/* One sample is given all the same, since it may be all that shows the task to exist. */
-	if (start.head.type != FL_REC_SAMPLE || !decoder->task_was_shown ||
-	    (decoder->context->types & BIT(FL_EVENT_SAMPLE))) {
+	if (start.head.type == FL_REC_SAMPLE && can_skip_sample(decoder, &record)) {
+		decoder->context->latest_skipped = FL_MAX(decoder->context->latest_skipped,
+							  start.time);
+	} else {
 		/* A cursor of its own, so that the one above can stay in registers. */
 		struct fl_cursor event = fl_cursor_over(record.next, start.head.size, NULL, 0);
 
-		decoder->task_was_shown = true;
 		decoder->event.time_ns = fl_ticks_to_ns(&decoder->context->clock, start.time);
 		status = fl_decode_event(decoder, start.head.type, &event);
+		decoder->task_was_shown |= status == FL_OK;
 	}
 	decoder->events_seen += status != FL_E_CORRUPT;
 	return status;

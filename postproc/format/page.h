@@ -16,6 +16,7 @@ struct fl_page_context {
 	const struct fl_map *files; /* struct fl_file, by id */
 	u32 types; /* as in struct fl_demand: other events lack stacks, and may be skipped */
 	struct fl_frame (*kernel_frame)(struct fl_page_context *context, u64 address);
+	u64 latest_skipped; /* the time of such an event, in ticks; or 0 */
 };
 
 struct fl_tsc_clock fl_clock_of(const struct fl_info *info);

@@ -105,15 +105,17 @@ static enum fl_status start(struct fl_reader *reader, const struct fl_demand *de
 	return FL_OK;
 }
 
-/* A thread that is renamed while it runs on another CPU is not described again in that page. */
+/*
+ * A thread that is renamed while it runs on another CPU is not described again in that page.
+ * Its own renames are spread too, since a cursor that is ahead may have been given an older name.
+ */
 static void spread_rename(struct dump_reader *self, const struct fl_event *event)
 {
-	if (event->rename.tid == event->task->tid)
-		return;
 	for (size_t i = 0; i < self->dump.rings.count; i++) {
 		struct fl_task *task = &self->cursors[i].decoder.task;
 
-		if (task->tid == event->rename.tid && task->birth == event->task->birth)
+		if (task != event->task && task->tid == event->rename.tid &&
+		    task->birth == event->task->birth)
 			task->comm = event->rename.comm;
 	}
 }
@@ -121,9 +123,9 @@ static void spread_rename(struct dump_reader *self, const struct fl_event *event
 static enum fl_status finish(struct dump_reader *self)
 {
 	struct fl_recording *recording = &self->reader.recording;
+	u64 end = FL_MAX(self->dump.totals.end_time, self->context.latest_skipped);
 
-	recording->duration_ns = FL_MAX(self->time_ns, fl_ticks_to_ns(&self->context.clock,
-								      self->dump.totals.end_time));
+	recording->duration_ns = FL_MAX(self->time_ns, fl_ticks_to_ns(&self->context.clock, end));
 	self->counters[OVERWRITTEN].value = recording->overwritten_events;
 	return FL_END;
 }

@@ -114,6 +114,41 @@ static void the_parts_of_a_fault_never_exceed_it(void **state)
 	assert_int_equal(event.fault.time.cpu_ns, 0);
 }
 
+static void add_sample(struct fl_buf *bytes, u16 depth, u64 time)
+{
+	ADD(bytes, fl_rec_sample, { FL_REC_SAMPLE, 0, sizeof(struct fl_rec_sample) }, depth,
+	    .time = time);
+}
+
+static void samples_that_nothing_wants_still_show_their_task_time_and_damage(void **state)
+{
+	static const struct fl_map no_files;
+	struct fl_page_context context = { .clock = { 0, 1ULL << 32, 32 }, .files = &no_files };
+	struct fl_page_decoder decoder = { .context = &context };
+	struct fl_buf bytes = {};
+	struct fl_cursor pages;
+	struct fl_page header;
+	struct fl_error err;
+
+	begin_page(&bytes, 100);
+	add_context(&bytes, 0);
+	ADD(&bytes, fl_rec_instant, { FL_REC_CONTEXT - 1, 0, sizeof(struct fl_rec_instant) },
+	    .time = 150);
+	add_sample(&bytes, 0, 200);
+	add_sample(&bytes, 0, 300);
+	add_sample(&bytes, 1, 400); /* without its frame */
+	end_page(&bytes);
+
+	pages = fl_cursor_over(bytes.data, bytes.size, "page", 0);
+	assert_int_equal(fl_page_begin(&decoder, &pages, &header, &err), FL_OK);
+	assert_int_equal(fl_page_next(&decoder, &err), FL_OK);
+	assert_int_equal(decoder.event.time_ns, 200);
+	assert_int_equal(fl_page_next(&decoder, &err), FL_E_CORRUPT);
+	assert_int_equal(context.latest_skipped, 300);
+	assert_int_equal(decoder.events_seen, 3);
+	fl_buf_deinit(&bytes);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -121,6 +156,7 @@ int main(void)
 		cmocka_unit_test(a_brief_fault_needs_its_mappings_in_the_same_page),
 		cmocka_unit_test(what_a_later_release_adds_is_stepped_over),
 		cmocka_unit_test(the_parts_of_a_fault_never_exceed_it),
+		cmocka_unit_test(samples_that_nothing_wants_still_show_their_task_time_and_damage),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
