@@ -91,14 +91,14 @@ static inline u64 bits_at(const u8 *bits, size_t last_word, u64 at)
 }
 
 /* A loop that does nothing else keeps its state in registers, and is several times as fast. */
-void fl_time_reader_refill(struct fl_time_reader *reader)
+static FL_ALWAYS_INLINE void read_batch(struct fl_time_reader *reader, size_t count,
+					size_t last_word)
 {
-	const size_t count = FL_MIN(fl_cursor_left(&reader->scales), FL_TIME_BATCH);
-	const size_t last_word = fl_cursor_left(&reader->bits) - sizeof(u64);
 	const u8 *scales = fl_cursor_take(&reader->scales, count);
 	const u8 *bits = reader->bits.next;
 	u64 at = reader->bits_read;
 
+#pragma GCC unroll 4
 	for (size_t i = count; i--; scales++) {
 		const struct fl_time_scale *scale = &reader->table[*scales];
 		u64 noise = bits_at(bits, last_word, at), width = scale->width;
@@ -113,6 +113,18 @@ void fl_time_reader_refill(struct fl_time_reader *reader)
 		}
 	}
 	reader->bits_read = at;
+}
+
+void fl_time_reader_refill(struct fl_time_reader *reader)
+{
+	const size_t count = FL_MIN(fl_cursor_left(&reader->scales), FL_TIME_BATCH);
+	const size_t last_word = fl_cursor_left(&reader->bits) - sizeof(u64);
+
+	/* No time takes more than a word, so most batches cannot reach the end. */
+	if (count == FL_TIME_BATCH && reader->bits_read / 8 + count * sizeof(u64) <= last_word)
+		read_batch(reader, FL_TIME_BATCH, SIZE_MAX);
+	else
+		read_batch(reader, count, last_word);
 	reader->count = count ?: 1;
-	reader->malformed |= !count || at / 8 > last_word;
+	reader->malformed |= !count || reader->bits_read / 8 > last_word;
 }
