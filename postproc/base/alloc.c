@@ -13,6 +13,11 @@ static void *checked(void *memory)
 	return memory;
 }
 
+void *fl_malloc(size_t size)
+{
+	return checked(malloc(size ?: 1));
+}
+
 void *fl_calloc(size_t count, size_t size)
 {
 	return checked(calloc(count ?: 1, size ?: 1));

@@ -13,6 +13,8 @@
 
 #define FL_ALLOCATOR __attribute__((returns_nonnull, warn_unused_result))
 
+/* For what is made and freed often: glibc's calloc() passes over its cache of small blocks. */
+void *fl_malloc(size_t size) FL_ALLOCATOR;
 void *fl_calloc(size_t count, size_t size) FL_ALLOCATOR;
 void *fl_realloc(void *old, size_t count, size_t size) FL_ALLOCATOR;
 char *fl_strdup(const char *text) FL_ALLOCATOR;

@@ -92,19 +92,24 @@ static struct fl_mapping_class class_of(u8 flags)
 static inline bool read_mapping(struct fl_page_decoder *decoder, struct fl_page_mapping *mapping,
 				struct fl_cursor *cur)
 {
-	struct fl_rec_mapping record;
+	/* Read in place: loads that straddle the stores of a copy would stall. */
+	const struct __attribute__((packed, may_alias)) {
+		struct fl_rec_mapping record;
+	} *bytes = fl_cursor_take(cur, sizeof(*bytes));
+	u32 file_id;
 
-	if (!fl_cursor_read(cur, &record))
+	if (!bytes)
 		return false;
+	file_id = bytes->record.file;
 	/* A file's mappings come one after another. */
-	if (record.file && record.file != decoder->file_id) {
-		decoder->file_id = record.file;
-		decoder->file = fl_page_file(decoder, record.file);
+	if (file_id && file_id != decoder->file_id) {
+		decoder->file_id = file_id;
+		decoder->file = fl_page_file(decoder, file_id);
 	}
-	mapping->class = class_of(record.head.flags);
-	mapping->file = record.file ? decoder->file : NULL;
-	mapping->base = record.base;
-	mapping->offset = record.offset;
+	mapping->class = class_of(bytes->record.head.flags);
+	mapping->file = file_id ? decoder->file : NULL;
+	mapping->base = bytes->record.base;
+	mapping->offset = bytes->record.offset;
 	return true;
 }
 

@@ -48,35 +48,44 @@ static enum fl_mode mode_of(u32 facts)
 	return facts & FL_FAULT_KERNEL ? FL_MODE_KERNEL : FL_MODE_USER;
 }
 
+/* Neither it nor the event is cleared whole, which gcc would do with a slow "rep stos". */
+static bool read_fault_record(struct fl_cursor *cur, struct fl_rec_fault *record)
+{
+	const size_t short_size = offsetof(struct fl_rec_fault, blocked);
+	u8 *rest = (u8 *)record + short_size;
+
+	if (!fl_cursor_copy(cur, record, short_size))
+		return false;
+	memset(rest, 0, sizeof(*record) - short_size);
+	if (fl_cursor_left(cur))
+		fl_cursor_copy(cur, rest,
+			       FL_MIN(fl_cursor_left(cur), sizeof(*record) - short_size));
+	return true;
+}
+
 static bool read_fault(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 {
 	struct fl_fault_event *fault = &decoder->event.fault;
-	struct fl_rec_fault record = {};
+	struct fl_rec_fault record;
 	u32 facts;
 
-	if (!fl_cursor_copy(cur, &record, offsetof(struct fl_rec_fault, blocked)))
+	if (!read_fault_record(cur, &record))
 		return false;
-	if (fl_cursor_left(cur))
-		fl_cursor_copy(cur, (u8 *)&record + offsetof(struct fl_rec_fault, blocked),
-			       FL_MIN(fl_cursor_left(cur),
-				      sizeof(record) - offsetof(struct fl_rec_fault, blocked)));
 	facts = record.facts;
-	*fault = (struct fl_fault_event){
-		.time = interval(decoder, record.start, record.end ?: record.time, record.blocked,
-				 record.runnable),
-		.address = record.address,
-		.ip = { facts & FL_FAULT_GUP ? FL_UNKNOWN : record.ip,
-			fl_page_file(decoder, record.code_file), record.code_offset },
-		.file = fl_page_file(decoder, record.file),
-		.offset = record.head.flags & FL_MAP_FILE ? record.offset : FL_UNKNOWN,
-		.retries = record.retries,
-		.kind = fl_fault_kind(facts, record.head.flags),
-		.mode = mode_of(facts),
-		.access = fl_access_of(facts),
-		.region = fl_fault_region(facts, record.head.flags),
-		.inside = (facts & FL_FAULT_IN_EXEC ? FL_IN_EXEC : 0) |
-			  (facts & FL_FAULT_NESTED ? FL_IN_FAULT : 0),
-	};
+	fault->time = interval(decoder, record.start, record.end ?: record.time, record.blocked,
+			       record.runnable);
+	fault->address = record.address;
+	fault->ip = (struct fl_code){ facts & FL_FAULT_GUP ? FL_UNKNOWN : record.ip,
+				      fl_page_file(decoder, record.code_file), record.code_offset };
+	fault->file = fl_page_file(decoder, record.file);
+	fault->offset = record.head.flags & FL_MAP_FILE ? record.offset : FL_UNKNOWN;
+	fault->retries = record.retries;
+	fault->kind = fl_fault_kind(facts, record.head.flags);
+	fault->mode = mode_of(facts);
+	fault->access = fl_access_of(facts);
+	fault->region = fl_fault_region(facts, record.head.flags);
+	fault->inside = (facts & FL_FAULT_IN_EXEC ? FL_IN_EXEC : 0) |
+			(facts & FL_FAULT_NESTED ? FL_IN_FAULT : 0);
 	fault->last_attempt_ns = ns_within(decoder, record.last_attempt, &fault->time);
 	fault->time.open = facts & FL_FAULT_OPEN;
 	if (facts & FL_FAULT_END_UNKNOWN)

@@ -63,7 +63,7 @@ static struct fl_wait *put_waits(struct block *block, const struct fl_wait *wait
 struct fl_wait *fl_wait_copy(const struct fl_wait *wait)
 {
 	size_t fault_size = wait->fault ? sizeof(*wait->fault) : 0;
-	struct block block = { fl_calloc(1, waits_size(wait, 1) + room(fault_size)) };
+	struct block block = { fl_malloc(waits_size(wait, 1) + room(fault_size)) };
 	struct fl_wait *copy = put_waits(&block, wait, 1);
 
 	copy->fault = put(&block, wait->fault, fault_size);
@@ -76,7 +76,7 @@ struct fl_fault *fl_fault_copy(const struct fl_fault *fault)
 	size_t size = room(sizeof(*fault)) + room(sizeof(*fault->event)) +
 		      room(sizeof(struct fl_task)) + room(attempts_size) +
 		      waits_size(fault->waits, fault->wait_count);
-	struct block block = { fl_calloc(1, size) };
+	struct block block = { fl_malloc(size) };
 	struct fl_fault *copy = put_one(&block, fault);
 
 	copy->event = put_one(&block, fault->event);
@@ -94,7 +94,7 @@ struct fl_exec *fl_exec_copy(const struct fl_exec *exec)
 	size_t size = room(sizeof(*exec)) + room(sizeof(*exec->event)) +
 		      room(sizeof(struct fl_task)) + room(phases_size) + room(path_size) +
 		      room(interpreter_size) + waits_size(exec->waits, exec->wait_count);
-	struct block block = { fl_calloc(1, size) };
+	struct block block = { fl_malloc(size) };
 	struct fl_exec *copy = put_one(&block, exec);
 	struct fl_exec_event *event = put_one(&block, exec->event);
 

@@ -43,12 +43,12 @@ static void end_process(struct fl_tasks *tasks, struct fl_live_process *process)
 static struct fl_live_process *add_process(struct fl_tasks *tasks, const struct fl_task *task)
 {
 	static u64 last_number;
-	struct fl_live_process *process = fl_calloc(1, sizeof(*process));
+	struct fl_live_process *process = fl_malloc(sizeof(*process));
 	const struct fl_live_process *parent = task->ppid == FL_NO_ID ?
 						       NULL :
 						       find_process(tasks, task->ppid);
 
-	process->main = *task;
+	*process = (struct fl_live_process){ .main = *task };
 	process->main.tid = process_id(task);
 	process->record = (struct fl_process){
 		.origin = { .task = &process->main, .process = ++last_number, .cpu = FL_NO_ID },
@@ -63,11 +63,11 @@ static struct fl_live_process *add_process(struct fl_tasks *tasks, const struct 
 static struct fl_thread *add_thread(struct fl_tasks *tasks, struct fl_live_process *process,
 				    const struct fl_task *task)
 {
-	struct fl_thread *thread = fl_calloc(1, sizeof(*thread));
+	struct fl_thread *thread = fl_malloc(sizeof(*thread));
 
-	thread->process = process;
-	thread->next = process->threads;
-	thread->link = &process->threads;
+	*thread = (struct fl_thread){ .process = process,
+				      .next = process->threads,
+				      .link = &process->threads };
 	if (thread->next)
 		thread->next->link = &thread->next;
 	process->threads = thread;
