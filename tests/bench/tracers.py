@@ -37,7 +37,12 @@ def output_of(*command):
 
 
 def report_of(dump):
-    return json.loads(output_of(TOOL, "report", "--format", "json", dump))
+    """Its warnings are of the guest's binaries, which no benchmark needs named."""
+    done = subprocess.run([TOOL, "report", "--format", "json", dump], capture_output=True,
+                          text=True, errors="replace", check=False)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return json.loads(done.stdout)
 
 
 @dataclass(frozen=True)
