@@ -6,9 +6,10 @@
     hooks       those to run it with, one after the other; by default only "auto"
     needs       an option of the kernel's configuration, without which the test is skipped
     last        no scenario can follow it in the same guest
+    cpus        how many its guest has; by default two
     deep        it runs only with --deep
     deep_hooks  with --deep, these instead of `hooks`
-    deep_cpus   with --deep, this many instead of two
+    deep_cpus   with --deep, this many instead of `cpus`
 """
 
 import subprocess
@@ -21,6 +22,8 @@ pytest.register_assert_rewrite("outcome")
 
 from guests import ROOT, Guests, Scenario  # noqa: E402
 from outcome import Outcome  # noqa: E402
+
+MARK_OPTIONS = {"hooks", "needs", "last", "cpus", "deep", "deep_hooks", "deep_cpus"}
 
 
 def pytest_addoption(parser):
@@ -54,14 +57,17 @@ def require(request):
 
 def pytest_generate_tests(metafunc):
     mark = metafunc.definition.get_closest_marker("scenario")
+    if unknown := mark.kwargs.keys() - MARK_OPTIONS:
+        raise TypeError(f"the scenario mark has no option {min(unknown)}")
     options = metafunc.config.option
     needs = mark.kwargs.get("needs")
     marks = []
     if needs and f"CONFIG_{needs}" not in kernel_options(options.kernel):
         marks.append(pytest.mark.skip(f"kernel {options.kernel} lacks CONFIG_{needs}"))
-    cpus = mark.kwargs.get("deep_cpus", 2) if options.deep else 2
+    cpus = mark.kwargs.get("cpus", 2)
     hooks = mark.kwargs.get("hooks", ("auto",))
     if options.deep:
+        cpus = mark.kwargs.get("deep_cpus", cpus)
         hooks = mark.kwargs.get("deep_hooks", hooks)
     scenarios = [Scenario(cpus, mark.kwargs.get("last", False), mark.args[0], h) for h in hooks]
     metafunc.parametrize("run", [pytest.param(each, marks=marks) for each in scenarios],
