@@ -6,6 +6,8 @@ from tracers import KERNELS, UNTRACED, faultline, on_each_kernel, print_row, run
 
 SLEEPERS = (0, 100, 2000)
 MANY_CPUS = 8
+# While QEMU 7.2 counts instructions, this kernel never gets past starting its second CPU.
+ONE_CPU_ONLY = "6.1"
 NOISE = 1.05
 # The guest's clock counts every CPU's instructions, so their timers would be charged to the fault.
 UNSAMPLED = faultline("--sample 0")
@@ -21,15 +23,22 @@ def added(kernel, cpus, sleeper_counts):
     return [traced.each - untraced.each for untraced, traced in zip(runs[::2], runs[1::2])]
 
 
+def measure(kernel):
+    many = [None] if kernel == ONE_CPU_ONLY else added(kernel, MANY_CPUS, [0])
+    return added(kernel, 1, SLEEPERS) + many
+
+
 def main():
-    costs = on_each_kernel(
-        lambda kernel: added(kernel, 1, SLEEPERS) + added(kernel, MANY_CPUS, [0]))
+    costs = on_each_kernel(measure)
     labels = [f"1 CPU, {count} other traced tasks" for count in SLEEPERS] + [f"{MANY_CPUS} CPUs"]
     print_row("Instructions added a fault", KERNELS)
     for row, label in enumerate(labels):
-        flat = all(cost[row] <= cost[0] * NOISE for cost in costs)
-        print_row(label, [f"{cost[row]:+.0f}" for cost in costs],
-                  verdict(flat, "within 5% of the first") if row else "")
+        flat = [cost[row] <= cost[0] * NOISE for cost in costs if cost[row] is not None]
+        cells = ["not run" if cost[row] is None else f"{cost[row]:+.0f}" for cost in costs]
+        print_row(label, cells,
+                  verdict(all(flat), "within 5% of the first") if row and flat else "")
+    if ONE_CPU_ONLY in KERNELS:
+        print(f"{ONE_CPU_ONLY} cannot start a second CPU while QEMU counts instructions.")
 
 
 if __name__ == "__main__":
