@@ -8,7 +8,7 @@ from guests import ROOT
 from outcome import only, where
 
 # The kernel trusts an emulated TSC only if there is one CPU. Copying its text is slow there.
-mocked = pytest.mark.scenario("pt", hooks=("direct",), cpus=1, deep=True)
+mocked = pytest.mark.scenario("pt", hooks=("direct",), cpus=1, deep=True, needs="PROC_KCORE")
 DUMPS = [("stream", "stream.data"), ("flight", "flight.data.1")]
 
 
