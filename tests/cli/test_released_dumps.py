@@ -8,7 +8,6 @@ All were recorded in an emulated Linux 6.12 guest, from programs in tests/vm/wor
 below are what those programs printed of themselves.
 """
 
-import resource
 import subprocess
 
 import pytest
@@ -65,20 +64,17 @@ def test_execs_and_calls_are_there(faultline, fixtures, name, pid, last):
     assert sum(call["name"] == "do_anonymous_page" for call in calls) >= 20
 
 
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-
-
 @pytest.mark.parametrize("stride", [499, pytest.param(1, marks=pytest.mark.deep)])
 def test_damage_anywhere_is_told_under_a_memory_cap(root, fixtures, tmp_path, stride):
     """With the plain build, since a sanitizer cannot start under the cap."""
     whole = (fixtures / "v2.data").read_bytes()
     harmed = tmp_path / "harmed.data"
+    capped = ["prlimit", f"--as={1 << 30}", root / "build/faultline"]
     for at in range(1, len(whole), stride):
         for content in whole[:at], whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1:]:
             harmed.write_bytes(content)
             for command, statuses in ("check", [1]), ("report", [0, 1]):
-                result = subprocess.run([root / "build/faultline", command, harmed], timeout=60,
-                                        capture_output=True, preexec_fn=cap_memory, check=False)
+                result = subprocess.run([*capped, command, harmed], timeout=60,
+                                        capture_output=True, check=False)
                 assert result.returncode in statuses, (at, command)
                 assert b"harmed.data: offset 0x" in result.stderr, (at, command)
