@@ -3,7 +3,7 @@
 
 Most read a dump that a guest has just recorded. Those that need the module themselves share one
 guest, in `make test-deep`, as they take over a minute. A block that starts with a comment like
-"# Needs Intel PT hardware." is reported as skipped.
+"# Needs Intel PT hardware." is never run: only its syntax, commands and options are checked.
 """
 
 import os
@@ -17,7 +17,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 DUMP_NAMES = "faultline.data old.data new.data cold.data warm.data stall.data.1".split()
-NEEDS_HARDWARE = re.compile(r"# (Needs .*hardware.*)")
+NEEDS_HARDWARE = re.compile(r"# Needs .*hardware")
+OPTION = re.compile(r"(?<= )--?[a-z][a-z-]*")
 NEEDS_GUEST = re.compile(r"faultline (record|selftest)|/sys/|/proc/|\b(sudo|modprobe|insmod)\b")
 # Commands that build or install the project, and what runs each: a file, and the words in it.
 RUN_ELSEWHERE = {
@@ -111,17 +112,24 @@ def run(dump, binary, tmp_path):
 
 
 def marks_of(block):
-    if block.hardware:
-        return [pytest.mark.skip(f"{block.name}: {block.hardware[1]}")]
     return [pytest.mark.deep] if block.starts_guest else []
 
 
 @pytest.mark.parametrize("block", [pytest.param(block, id=block.name, marks=marks_of(block))
-                                   for block in BLOCKS if not block.in_guest])
+                                   for block in BLOCKS if not (block.in_guest or block.hardware)])
 def test_the_manual(run, block):
     for path, words in block.elsewhere:
         assert words in path.read_text()
     run(block)
+
+
+@pytest.mark.parametrize("block", [pytest.param(block, id=block.name)
+                                   for block in BLOCKS if block.hardware])
+def test_the_spelling_of_commands_that_need_hardware(binary, block):
+    subprocess.run(["bash", "-n", "-c", block.script], check=True)
+    for command, arguments in re.findall(r"\bfaultline (\w+)(.*)", block.script):
+        usage = subprocess.check_output([binary, command, "--help"], text=True)
+        assert set(OPTION.findall(arguments.split(" -- ")[0])) <= set(OPTION.findall(usage))
 
 
 def test_the_examples_in_help(run, examples):
