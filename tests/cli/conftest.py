@@ -66,6 +66,16 @@ def faultline(binary, tmp_path):
     return Faultline(binary, tmp_path)
 
 
+@pytest.fixture(scope="session")
+def helps(binary):
+    """Each command's --help."""
+    def of(*command):
+        return subprocess.check_output([binary, *command, "--help"], text=True)
+
+    listing = of().split("Commands:\n")[1].split("\n\n")[0]
+    return {line.split()[0]: of(line.split()[0]) for line in listing.splitlines()}
+
+
 def shared_directory(name):
     if not (SHARED / name).is_dir():
         pytest.skip(f"needs the public sample files in ../shared/{name}")

@@ -65,14 +65,11 @@ BLOCKS = [block for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.
 
 
 @pytest.fixture(scope="module")
-def examples(binary):
-    def help_of(*command):
-        return subprocess.check_output([binary, *command, "--help"], text=True)
-
-    names = re.findall(r"^  (\w+)  ", help_of(), re.M)
-    return [Block(f"{name}--help:{index}", line) for name in names for index, line in enumerate(
-        re.findall(r"^  ([^#\n].*\n)", help_of(name).split("Examples:")[1], re.M))
-        if "--pt" not in line]
+def examples(helps):
+    return [Block(f"{name}--help:{index}", line) for name, text in helps.items()
+            for index, line in enumerate(
+                re.findall(r"^  ([^#\n].*\n)", text.split("Examples:")[1], re.M))
+            if "--pt" not in line]
 
 
 def run_in_guest(name, scripts):
@@ -125,11 +122,11 @@ def test_the_manual(run, block):
 
 @pytest.mark.parametrize("block", [pytest.param(block, id=block.name)
                                    for block in BLOCKS if block.hardware])
-def test_the_spelling_of_commands_that_need_hardware(binary, block):
+def test_the_spelling_of_commands_that_need_hardware(helps, block):
     subprocess.run(["bash", "-n", "-c", block.script], check=True)
     for command, arguments in re.findall(r"\bfaultline (\w+)(.*)", block.script):
-        usage = subprocess.check_output([binary, command, "--help"], text=True)
-        assert set(OPTION.findall(arguments.split(" -- ")[0])) <= set(OPTION.findall(usage))
+        used = OPTION.findall(arguments.split(" -- ")[0])
+        assert set(used) <= set(OPTION.findall(helps[command]))
 
 
 def test_the_examples_in_help(run, examples):

@@ -23,16 +23,6 @@ def stacks(tmp_path):
     return path
 
 
-@pytest.fixture(scope="module")
-def helps(binary):
-    """Each command's --help."""
-    def of(*command):
-        return subprocess.check_output([binary, *command, "--help"], text=True)
-
-    listing = of().split("Commands:\n")[1].split("\n\n")[0]
-    return {line.split()[0]: of(line.split()[0]) for line in listing.splitlines()}
-
-
 def options_in(text):
     return set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", text, re.MULTILINE))
 
