@@ -40,8 +40,13 @@ def test_explain_tells_the_story(run):
 
 
 def test_waits_outside_faults_are_taken_only_when_asked(run):
-    assert not [w for w in run.dump("held").waits if "do_nanosleep" in w["stack"]]
-    assert [w for w in run.dump("contended").waits if "__x64_sys_mprotect" in w["stack"]]
+    def handler_naps(job):
+        waits = where(run.dump(job).waits, tid=run.answer(job, "handler")["tid"])
+        return [w["duration_ns"] for w in waits if "do_nanosleep" in w["stack"]]
+
+    assert not handler_naps("held")
+    # It may be preempted after it has set its timer, so the wait can be shorter than the nap.
+    assert max(handler_naps("asked")) >= 150 * MS
 
 
 def test_contention_shows_as_mmap_lock(run):
