@@ -75,6 +75,16 @@ void *fl_map_remove(struct fl_map *map, u64 a, u64 b)
 	return value;
 }
 
+void fl_map_clear(struct fl_map *map)
+{
+	if (map->count <= map->capacity / 16) {
+		fl_map_deinit(map);
+		return;
+	}
+	memset(map->entries, 0, map->capacity * sizeof(*map->entries));
+	map->count = 0;
+}
+
 void fl_map_deinit(struct fl_map *map)
 {
 	free(map->entries);

@@ -48,6 +48,8 @@ static inline void *fl_map_get(const struct fl_map *map, u64 a, u64 b)
 void fl_map_put(struct fl_map *map, u64 a, u64 b, void *value);
 /* Gives the value that was removed, or NULL. */
 void *fl_map_remove(struct fl_map *map, u64 a, u64 b);
+/* Empty it, for about as many entries again. The cost is in proportion to those that it had. */
+void fl_map_clear(struct fl_map *map);
 void fl_map_deinit(struct fl_map *map);
 
 /* Visits each value, in no useful order. The map must not change meanwhile. */

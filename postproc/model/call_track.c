@@ -61,7 +61,7 @@ void fl_call_track_settle(struct fl_call_track *track)
 	if (track->open.count > 1)
 		return;
 	report_totals(track);
-	fl_map_deinit(&track->children);
+	fl_map_clear(&track->children);
 	track->nodes.count = 0;
 	track->open.items[0].node = add_node(track);
 	track->tree_first_span = track->spans;

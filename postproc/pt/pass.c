@@ -165,10 +165,13 @@ static struct fl_event *begin_event(struct fl_pt_pass *pass, const struct cursor
 {
 	struct fl_event *event = &pass->event;
 
-	pass->latest = FL_MAX(pass->latest, cursor->time);
+	/* Many branches share a time. */
+	if (cursor->time > pass->latest) {
+		pass->latest = cursor->time;
+		event->time_ns = fl_tsc_to_ns(&pass->clock, pass->latest);
+	}
 	event->type = type;
 	event->cpu = cursor->stream->cpu;
-	event->time_ns = fl_tsc_to_ns(&pass->clock, pass->latest);
 	event->task = &cursor->runner->task;
 	return event;
 }

@@ -26,6 +26,12 @@ static void the_map_agrees_with_an_array(void **state)
 			fl_map_put(&map, key / 7, key % 7, &present[key]);
 		else
 			assert_ptr_equal(fl_map_remove(&map, key / 7, key % 7), expected);
+		/* First when it is well filled, and again when it is nearly empty. */
+		if (step % 5000 == 4990 || step % 5000 == 4999) {
+			fl_map_clear(&map);
+			memset(present, 0, sizeof(present));
+			assert_int_equal(map.count, 0);
+		}
 	}
 	fl_map_deinit(&map);
 }
