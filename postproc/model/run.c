@@ -215,27 +215,12 @@ static void take_fault(struct run *run, const struct fl_event *event)
 	fl_join_fault(&run->join, thread, &fault);
 }
 
-/* Nearly all of a PT trace, so it has a short way to the stack builder. */
-static void take_branch(struct run *run, const struct fl_event *event)
-{
-	struct fl_thread *thread = thread_of(run, event->task);
-	const struct fl_origin origin = origin_of(run, thread, event->task, event->cpu);
-
-	if (!thread->selected || !fl_filter_time(run->filter, event->time_ns))
-		return;
-	thread->last_call_ns = event->time_ns;
-	fl_spans_feed(run->spans, &origin, event);
-}
-
 static void take_event(struct run *run, const struct fl_event *event)
 {
 	if (unlikely(run->sink->event) && event_passes(run, event))
 		run->sink->event(run->sink, event);
 	if (likely(event->type == FL_EVENT_FAULT)) {
 		take_fault(run, event);
-	} else if (event->type == FL_EVENT_BRANCH && !run->scoped_types &&
-		   (run->span_types & BIT(FL_EVENT_BRANCH))) {
-		take_branch(run, event);
 	} else if (unlikely(event->type == FL_EVENT_LOST)) {
 		const struct fl_origin nobody = { run->recording, event->task, 0, event->cpu };
 
