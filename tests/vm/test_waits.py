@@ -40,13 +40,13 @@ def test_explain_tells_the_story(run):
 
 
 def test_waits_outside_faults_are_taken_only_when_asked(run):
-    def handler_naps(job):
-        waits = where(run.dump(job).waits, tid=run.answer(job, "handler")["tid"])
-        return [w["duration_ns"] for w in waits if "do_nanosleep" in w["stack"]]
+    def naps(job):
+        return [w for w in run.dump(job).waits if "do_nanosleep" in w["stack"]]
 
-    assert not handler_naps("held")
+    assert not naps("held")
+    handler = where(naps("asked"), tid=run.answer("asked", "handler")["tid"])
     # It may be preempted after it has set its timer, so the wait can be shorter than the nap.
-    assert max(handler_naps("asked")) >= 150 * MS
+    assert max(w["duration_ns"] for w in handler) >= 150 * MS
 
 
 def test_contention_shows_as_mmap_lock(run):
