@@ -15,7 +15,7 @@ FL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DFL_VERSION='"$(VERSION)"' -Iinclude -Ipo
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 LDLIBS := -ldw -lelf -lipt -lzstd -lz -liberty -lm -pthread
 
-SOURCES := $(wildcard postproc/*/*.c)
+SOURCES := $(wildcard postproc/*/*.c postproc/*/*/*.c)
 LIB_SOURCES := $(filter-out postproc/cli/main.c,$(SOURCES))
 UNIT_TESTS := $(patsubst %.c,build/san/%,$(wildcard tests/unit/*_test.c))
 
@@ -128,4 +128,4 @@ uninstall:
 	$(RM) "$(TOOL_FILE)" "$(MAN_FILE)" "$(COMPLETION_FILE)"
 	if [ -e "$(MODULE_FILE)" ]; then rm "$(MODULE_FILE)" && $(DEPMOD); fi
 
--include $(wildcard build/*/*/*/*.d)
+-include $(wildcard build/*/*/*/*.d build/*/*/*/*/*.d)

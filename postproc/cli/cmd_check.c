@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/inputs.h"
-#include "output/recording.h"
+#include "output/table/recording.h"
 
 struct counting {
 	struct fl_sink sink;

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/inputs.h"
-#include "output/diff_table.h"
+#include "output/table/diff_table.h"
 
 #define DEFAULT_TEXT_ROWS 5
 /* A verdict needs recordings that lost no more than this share of the faults compared. */

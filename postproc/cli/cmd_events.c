@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/inputs.h"
-#include "output/event_table.h"
+#include "output/table/event_table.h"
 
 struct listing {
 	struct fl_sink sink;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/query.h"
-#include "output/story.h"
+#include "output/story/story.h"
 
 #define MAX_STEPS 30
 #define MAX_CALLS 1000

@@ -4,7 +4,7 @@
 #include "cli/outfile.h"
 #include "cli/profile.h"
 #include "cli/timeline.h"
-#include "output/timeline.h"
+#include "output/story/timeline.h"
 
 enum target { TO_UNSET = -1, TO_PERFETTO, TO_CHROME, TO_PPROF };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/query.h"
-#include "output/fault_tables.h"
+#include "output/table/fault_tables.h"
 
 static int by = FL_NOT_CHOSEN;
 static bool list, only_open;

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "cli/outfile.h"
 #include "cli/profile.h"
-#include "output/flame.h"
-#include "output/weight.h"
+#include "output/profile/flame.h"
+#include "output/profile/weight.h"
 
 /* Most of them are too narrow to draw at first, and wait in the file for a zoom. */
 #define MAX_FRAMES 100000

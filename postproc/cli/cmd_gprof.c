@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/profile.h"
-#include "output/gprof.h"
+#include "output/profile/gprof.h"
 
 static struct fl_profile_options wanted = { FL_PROFILE_DEFAULTS };
 

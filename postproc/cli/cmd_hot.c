@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/hot.h"
+#include "analysis/profile/hot.h"
 #include "cli/profile.h"
-#include "output/weight.h"
+#include "output/profile/weight.h"
 
 enum key { BY_FUNCTION, BY_MODULE, BY_HOST };
 

@@ -3,8 +3,8 @@
 #include "cli/arguments.h"
 #include "cli/outfile.h"
 #include "cli/query.h"
-#include "output/html.h"
-#include "output/report.h"
+#include "output/html/html.h"
+#include "output/report/report.h"
 
 /* Text has to fit one screen. */
 #define TEXT_TOP 4

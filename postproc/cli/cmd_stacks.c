@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/folded.h"
+#include "analysis/profile/folded.h"
 #include "cli/profile.h"
-#include "output/stacks.h"
+#include "output/profile/stacks.h"
 
 static struct fl_profile_options wanted = { FL_PROFILE_DEFAULTS };
 static bool folded;

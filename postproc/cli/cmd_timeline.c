@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/profile.h"
 #include "cli/timeline.h"
-#include "output/timeline.h"
+#include "output/story/timeline.h"
 
 static struct {
 	bool events;

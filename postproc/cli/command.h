@@ -8,8 +8,8 @@
 
 #include "cli/options.h"
 #include "model/filter.h"
-#include "format/reader.h"
-#include "output/table.h"
+#include "event/reader.h"
+#include "output/table/table.h"
 
 #define FL_DEFAULT_FILE "faultline.data"
 

@@ -2,7 +2,7 @@
 #include "cli/profile.h"
 
 #include "base/buf.h"
-#include "output/pprof.h"
+#include "output/export/pprof.h"
 
 const char *const fl_split_names[] = { "host", "pid", "tid", NULL };
 

@@ -3,7 +3,7 @@
 #ifndef FL_CLI_PROFILE_H
 #define FL_CLI_PROFILE_H
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "cli/inputs.h"
 
 #define FL_PROFILE_DEFAULTS .of = FL_OF_DEFAULT, .split = FL_SPLIT_NONE

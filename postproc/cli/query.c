@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/query.h"
 
-#include "analysis/reorder.h"
+#include "analysis/latency/reorder.h"
 
 int fl_query(const struct fl_args *args, const char *things,
 	     enum fl_status (*answer)(struct fl_query *query))

@@ -4,7 +4,7 @@
 #define FL_CLI_QUERY_H
 
 #include "cli/inputs.h"
-#include "output/rows.h"
+#include "output/table/rows.h"
 
 /* For an option with choices that was not given. */
 #define FL_NOT_CHOSEN (-1)

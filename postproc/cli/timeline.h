@@ -3,7 +3,7 @@
 #ifndef FL_CLI_TIMELINE_H
 #define FL_CLI_TIMELINE_H
 
-#include "analysis/timeline.h"
+#include "analysis/timeline/timeline.h"
 #include "cli/inputs.h"
 
 struct fl_loaded_timeline {

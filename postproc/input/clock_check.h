@@ -8,7 +8,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "format/reader.h"
+#include "event/reader.h"
 
 struct fl_counter_list {
 	struct fl_counter *items;

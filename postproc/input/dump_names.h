@@ -3,9 +3,9 @@
 #ifndef FL_INPUT_DUMP_NAMES_H
 #define FL_INPUT_DUMP_NAMES_H
 
-#include "format/dump.h"
-#include "format/reader.h"
-#include "format/user_symbols.h"
+#include "dump/dump.h"
+#include "event/reader.h"
+#include "dump/user_symbols.h"
 #include "symbols/binary_cache.h"
 #include "symbols/kallsyms.h"
 

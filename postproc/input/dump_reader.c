@@ -2,8 +2,8 @@
 #include "input/dump_reader.h"
 
 #include "base/heap.h"
-#include "format/dump_info.h"
-#include "format/ring_cursor.h"
+#include "dump/info.h"
+#include "dump/ring_cursor.h"
 #include "input/dump_names.h"
 
 /* The recorder sizes its chunks so that all CPUs together need a small part of this. */

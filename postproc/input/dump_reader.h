@@ -3,7 +3,7 @@
 #ifndef FL_INPUT_DUMP_READER_H
 #define FL_INPUT_DUMP_READER_H
 
-#include "format/dump.h"
+#include "dump/dump.h"
 #include "input/open.h"
 
 extern const struct fl_format fl_format_dump;

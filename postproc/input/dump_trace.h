@@ -3,7 +3,7 @@
 #ifndef FL_INPUT_DUMP_TRACE_H
 #define FL_INPUT_DUMP_TRACE_H
 
-#include "format/reader.h"
+#include "event/reader.h"
 
 /*
  * If @reader is of a dump that has a trace, a reader of both that takes it over; or else @reader.

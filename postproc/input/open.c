@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/intern.h"
-#include "input/text_reader.h"
+#include "input/text/text_reader.h"
 #include "input/dump_trace.h"
 #include "input/merge.h"
 #include "input/dump_reader.h"

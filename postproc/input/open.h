@@ -4,8 +4,8 @@
 #define FL_INPUT_OPEN_H
 
 #include "base/alloc.h"
-#include "format/reader.h"
-#include "format/source.h"
+#include "event/reader.h"
+#include "base/source.h"
 
 /* A row of the table in open.c. */
 struct fl_format {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/pt_reader.h"
 
-#include "format/perf_data.h"
+#include "perfdata/format.h"
 #include "pt/packets.h"
 #include "pt/pass.h"
 

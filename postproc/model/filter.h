@@ -3,7 +3,7 @@
 #ifndef FL_MODEL_FILTER_H
 #define FL_MODEL_FILTER_H
 
-#include "format/event.h"
+#include "event/event.h"
 
 /*
  * All zeros selects everything, and a thing must pass every part that is set.

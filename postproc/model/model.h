@@ -7,7 +7,7 @@
 #ifndef FL_MODEL_MODEL_H
 #define FL_MODEL_MODEL_H
 
-#include "format/reader.h"
+#include "event/reader.h"
 
 /* Where and by whom something was done. */
 struct fl_origin {

@@ -3,7 +3,7 @@
 #ifndef FL_MODEL_REASON_H
 #define FL_MODEL_REASON_H
 
-#include "format/event.h"
+#include "event/event.h"
 
 #define FL_REASON_MMAP_LOCK "mmap_lock"
 #define FL_REASON_PAGE_LOCK "page lock"

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "model/join.h"
 #include "model/scope.h"
-#include "model/spans.h"
+#include "model/calls/spans.h"
 
 #define EVENTS_PER_PROGRESS (1 << 18)
 

@@ -3,7 +3,7 @@
 #ifndef FL_PT_OPCODES_H
 #define FL_PT_OPCODES_H
 
-#include "format/event.h"
+#include "event/event.h"
 
 /* Of an indirect jump or a far transfer; FL_BRANCH_NONE for anything else. */
 enum fl_branch_kind fl_pt_far_branch_kind(const u8 *code, size_t size, bool long_mode);

@@ -3,7 +3,7 @@
 #ifndef FL_PT_PERF_SIDEBAND_H
 #define FL_PT_PERF_SIDEBAND_H
 
-#include "pt/perf_records.h"
+#include "perfdata/records.h"
 #include "pt/trace.h"
 
 struct fl_perf_loss {

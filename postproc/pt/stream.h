@@ -7,7 +7,7 @@
 #define FL_PT_STREAM_H
 
 #include "base/buf.h"
-#include "format/source.h"
+#include "base/source.h"
 #include "pt/sideband.h"
 
 /* Why what comes next does not follow from what came before. */

@@ -5,7 +5,7 @@
 
 #include <intel-pt.h>
 
-#include "format/reader.h"
+#include "event/reader.h"
 #include "pt/stream.h"
 
 /* A range that tracing was limited to. */

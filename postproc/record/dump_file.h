@@ -3,7 +3,7 @@
 #ifndef FL_RECORD_DUMP_FILE_H
 #define FL_RECORD_DUMP_FILE_H
 
-#include "format/dump_writer.h"
+#include "dump/writer.h"
 
 /* All zeros is closed. */
 struct fl_dump_file {

@@ -5,8 +5,8 @@
 #include <sys/ioctl.h>
 
 #include "base/intern.h"
-#include "format/ring_cursor.h"
-#include "format/user_symbols.h"
+#include "dump/ring_cursor.h"
+#include "dump/user_symbols.h"
 #include "symbols/kallsyms.h"
 
 struct addresses {

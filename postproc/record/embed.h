@@ -3,7 +3,7 @@
 #ifndef FL_RECORD_EMBED_H
 #define FL_RECORD_EMBED_H
 
-#include "format/dump.h"
+#include "dump/dump.h"
 #include "record/session.h"
 
 /* Write the kernel and user symbol streams for @dump. */

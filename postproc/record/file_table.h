@@ -8,8 +8,8 @@
 
 #include <sys/types.h>
 
-#include "format/dump_writer.h"
-#include "format/names.h"
+#include "dump/writer.h"
+#include "event/names.h"
 #include "symbols/binary.h"
 
 struct fl_known_file {

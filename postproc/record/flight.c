@@ -8,7 +8,7 @@
 
 #include "base/progress.h"
 #include "base/text.h"
-#include "format/page.h"
+#include "dump/page.h"
 #include "record/recorder.h"
 
 #define MAX_PACKERS 4

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/intern.h"
-#include "format/source.h"
+#include "base/source.h"
 
 #define SIGNING_ADVICE "sign it with a key that the kernel trusts, or turn Secure Boot off"
 

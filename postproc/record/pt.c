@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/pt.h"
 
-#include "format/source.h"
+#include "base/source.h"
 #include "record/pt_events.h"
-#include "record/pt_records.h"
+#include "perfdata/writer.h"
 #include "symbols/kernel_text.h"
 
 /* Of sideband: some hundred thousand context switches, far more than a trace buffer spans. */

@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "format/names.h"
-#include "record/pt_records.h"
+#include "event/names.h"
+#include "perfdata/writer.h"
 
 #define RECORDS_SIZE (1U << 20)
 /* A busy CPU makes a few hundred megabytes of trace a second. */

@@ -4,7 +4,7 @@
 #define FL_RECORD_PT_PMU_H
 
 #include "base/error.h"
-#include "format/perf_data.h"
+#include "perfdata/format.h"
 
 #define FL_PT_PMU_DIRECTORY "/sys/bus/event_source/devices/intel_pt"
 

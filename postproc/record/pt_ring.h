@@ -5,7 +5,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
-#include "format/perf_data.h"
+#include "perfdata/format.h"
 
 /* All zeros is unmapped. Sizes are powers of two. */
 struct fl_pt_ring {

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include "base/progress.h"
-#include "format/dump_info.h"
+#include "dump/info.h"
 #include "record/functions.h"
 #include "record/module.h"
 #include "record/recorder.h"

@@ -6,7 +6,7 @@
 
 #include "base/progress.h"
 #include "base/text.h"
-#include "format/dump_info.h"
+#include "dump/info.h"
 #include "record/embed.h"
 #include "record/repack.h"
 

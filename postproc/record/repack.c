@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/progress.h"
-#include "format/dump.h"
-#include "format/page_packer.h"
+#include "dump/dump.h"
+#include "dump/page_packer.h"
 #include "record/embed.h"
 
 /* The chunks that are neither pages nor made afresh. */

@@ -5,7 +5,7 @@
 
 #include <faultline/control.h>
 
-#include "format/dump_writer.h"
+#include "dump/writer.h"
 #include "record/file_table.h"
 
 struct fl_mapped_ring {

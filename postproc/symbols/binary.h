@@ -8,7 +8,7 @@
 #define FL_SYMBOLS_BINARY_H
 
 #include "base/error.h"
-#include "format/names.h"
+#include "event/names.h"
 
 struct fl_binary;
 

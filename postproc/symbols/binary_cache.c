@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/intern.h"
-#include "format/reader.h"
+#include "event/reader.h"
 #include "symbols/elf_file.h"
 
 #define MAX_MISSING_WARNINGS 3

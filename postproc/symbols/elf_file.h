@@ -5,7 +5,7 @@
 
 #include <gelf.h>
 
-#include "format/names.h"
+#include "event/names.h"
 
 /* Paths come from a trace, so a device or a pipe is never opened. -1 and errno on failure. */
 int fl_open_regular(const char *path);

@@ -2,8 +2,8 @@
 #include "symbols/kallsyms.h"
 
 #include "base/intern.h"
-#include "format/reader.h"
-#include "format/source.h"
+#include "event/reader.h"
+#include "base/source.h"
 #include "symbols/demangle.h"
 
 #define PAGE_BYTES 4096ULL

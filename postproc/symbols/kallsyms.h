@@ -5,7 +5,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
-#include "format/names.h"
+#include "event/names.h"
 
 struct fl_kallsyms;
 

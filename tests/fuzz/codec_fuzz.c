@@ -2,8 +2,8 @@
 /* Ring pages and both their packed forms. The input is taken as each in turn. */
 #include "fuzz.h"
 
-#include "format/pack.h"
-#include "format/page.h"
+#include "dump/pack.h"
+#include "dump/page.h"
 
 static struct fl_frame name_frame(struct fl_page_context *context, u64 address)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Dumps and snapshots. format/chunk.c is built to take every checksum as right. */
+/* Dumps and snapshots. dump/chunk.c is built to take every checksum as right. */
 #include "fuzz.h"
 
 #include "input/dump_reader.h"

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fuzz.h"
 
-#include "analysis/summary.h"
+#include "analysis/latency/summary.h"
 #include "base/intern.h"
 #include "model/run.h"
 #include "model/tee.h"
-#include "output/stacks.h"
-#include "output/timeline.h"
+#include "output/profile/stacks.h"
+#include "output/story/timeline.h"
 
 /* A few bytes of PT can stand for a long loop, which is no finding but would waste the run. */
 #define MAX_EVENTS 20000

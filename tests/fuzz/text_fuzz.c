@@ -2,7 +2,7 @@
 /* `perf script` samples and branches, folded stacks and DTrace stacks. */
 #include "fuzz.h"
 
-#include "input/text_reader.h"
+#include "input/text/text_reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "format/page_packer.h"
+#include "dump/page_packer.h"
 
 #define START_TIME 1000000000ULL
 #define PROGRAMS 8

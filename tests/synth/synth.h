@@ -3,7 +3,7 @@
 #ifndef FL_TESTS_SYNTH_H
 #define FL_TESTS_SYNTH_H
 
-#include "format/dump_writer.h"
+#include "dump/writer.h"
 
 struct synth_options {
 	u64 faults;

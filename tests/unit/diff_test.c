@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "analysis/diff.h"
+#include "analysis/latency/diff.h"
 #include "base/buf.h"
 #include "base/intern.h"
 

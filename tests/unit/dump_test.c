@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "../synth/synth.h"
-#include "format/checksum.h"
+#include "dump/checksum.h"
 #include "input/open.h"
 
 /* What a pass over a dump gave. */

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "analysis/histogram.h"
+#include "analysis/latency/histogram.h"
 #include "base/alloc.h"
 
 /* Either side of where the list becomes rows. */

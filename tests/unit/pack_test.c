@@ -5,7 +5,7 @@
 #include <cmocka.h>
 #include <faultline/dump.h>
 
-#include "format/pack.h"
+#include "dump/pack.h"
 
 #define ADD(bytes, type, ...) fl_buf_add(bytes, &(struct type){ __VA_ARGS__ }, sizeof(struct type))
 

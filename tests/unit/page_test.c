@@ -5,7 +5,7 @@
 #include <cmocka.h>
 
 #include "base/buf.h"
-#include "format/page.h"
+#include "dump/page.h"
 
 static void begin_page(struct fl_buf *bytes, u64 first_time)
 {

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "input/open.h"
-#include "record/pt_records.h"
+#include "perfdata/writer.h"
 
 #define KERNEL 0xffffffff81000000ULL
 #define PMU_TYPE 8

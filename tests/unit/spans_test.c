@@ -2,8 +2,8 @@
 /* Seeded properties of the stack builder and the timeline, on programs made up at random. */
 #include "script.h"
 
-#include "analysis/timeline.h"
-#include "model/spans.h"
+#include "analysis/timeline/timeline.h"
+#include "model/calls/spans.h"
 #include "model/tee.h"
 
 #define SEEDS 200

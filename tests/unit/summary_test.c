@@ -2,9 +2,9 @@
 /* What is made of a summary: findings and stories. And the process tree. */
 #include "script.h"
 
-#include "analysis/findings.h"
-#include "analysis/process_tree.h"
-#include "analysis/story.h"
+#include "analysis/advice/findings.h"
+#include "analysis/latency/process_tree.h"
+#include "analysis/timeline/story.h"
 #include "base/buf.h"
 
 #define MS 1000000ULL

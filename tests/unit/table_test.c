@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <cmocka.h>
 
-#include "output/table.h"
+#include "output/table/table.h"
 
 static const struct fl_column columns[] = {
 	{ "name", "NAME" }, { "ns", "TIME" },	{ "address", NULL },

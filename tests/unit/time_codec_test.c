@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <cmocka.h>
 
-#include "format/time_codec.h"
+#include "dump/time_codec.h"
 
 #define TIME_COUNT (2 * FL_TIME_BATCH + 3)
 

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turning a ring page's records into events. */
+#ifndef FL_DUMP_PAGE_H
+#define FL_DUMP_PAGE_H
+
+#include <faultline/dump.h>
+
+#include "base/cursor.h"
+#include "base/map.h"
+#include "event/reader.h"
+
+/* What the decoders of one recording share. */
+struct fl_page_context {
+	struct fl_recording *recording;
+	struct fl_tsc_clock clock; /* whichever clock it really is */
+	const struct fl_map *files; /* struct fl_file, by id */
+	u32 types; /* as in struct fl_demand: other events lack stacks, and may be skipped */
+	struct fl_frame (*kernel_frame)(struct fl_page_context *context, u64 address);
+	u64 latest_skipped; /* the time of such an event, in ticks; or 0 */
+};
+
+struct fl_tsc_clock fl_clock_of(const struct fl_info *info);
+
+/* No sum of two times overflows. */
+#define FL_MAX_NS (1ULL << 62)
+
+static inline unsigned __int128 fl_scale_ticks(const struct fl_tsc_clock *clock, u64 ticks)
+{
+	return (unsigned __int128)ticks * clock->mult >> 32;
+}
+
+/* Times before the start are 0, and absurd ones are FL_MAX_NS. */
+static inline u64 fl_ticks_to_ns(const struct fl_tsc_clock *clock, u64 ticks)
+{
+	unsigned __int128 ns = fl_scale_ticks(clock, ticks - clock->start);
+
+	if (unlikely(ticks < clock->start))
+		return 0;
+	return likely(ns < FL_MAX_NS) ? (u64)ns : FL_MAX_NS;
+}
+
+/* What follows from a mapping's flags. */
+struct fl_mapping_class {
+	bool known;
+	u8 flags;
+	u8 region;
+	u8 kinds[4]; /* of a brief fault, by its FL_FAULT_PRESENT and FL_FAULT_WRITE */
+} __attribute__((aligned(8)));
+
+struct fl_page_mapping {
+	struct fl_mapping_class class;
+	const struct fl_file *file;
+	u64 base;
+	u64 offset;
+};
+
+/* Set @context, and zero the rest. */
+struct fl_page_decoder {
+	struct fl_page_context *context;
+	struct fl_event event;
+	struct fl_task task;
+	u32 events_seen; /* in this page, those of unknown types too */
+
+	struct fl_cursor records;
+	u32 page_cpu;
+	u64 full_time;
+	u64 plain_ticks; /* fewer than this come to less than FL_MAX_NS */
+	bool has_task;
+	bool task_was_shown;
+	char comm_field[FL_COMM_SIZE];
+	const char *comm; /* that, interned; or NULL */
+	u32 file_id;
+	const struct fl_file *file; /* of the latest mapping that had one */
+	struct fl_page_mapping places[FL_PLACES];
+	struct fl_page_mapping codes[FL_CODES];
+
+	/* What @event points at. */
+	struct fl_frame frames[FL_MAX_STACK];
+	struct fl_phase_span phases[FL_MAX_PHASES];
+	char path[FL_PATH_MAX + sizeof("...")];
+	char interpreter[256];
+};
+
+/* Take the next page from @pages, and give its header. After a failure, @pages is of no use. */
+enum fl_status fl_page_begin(struct fl_page_decoder *decoder, struct fl_cursor *pages,
+			     struct fl_page *header, struct fl_error *err);
+
+/*
+ * FL_OK         decoder->event is the page's next.
+ * FL_END        The page has no more.
+ * FL_E_CORRUPT  The rest of the page is given up.
+ */
+enum fl_status fl_page_next(struct fl_page_decoder *decoder, struct fl_error *err);
+
+#endif

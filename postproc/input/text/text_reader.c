@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "input/text/text_reader.h"
+
+#include "base/text.h"
+
+#define CHECK_AHEAD (128UL * 1024) /* stays in the cache until it is parsed */
+#define RELEASE_BEHIND (8L * 1024 * 1024)
+#define MAX_EXCERPT 100
+
+void fl_lines_init(struct fl_lines *lines, const struct fl_source *source)
+{
+	const char *text = (const char *)source->data;
+	struct fl_slice head = { text, text + FL_MIN(source->size, CHECK_AHEAD) };
+	bool cr_only = !fl_slice_find(head, '\n') && fl_slice_find(head, '\r');
+
+	*lines = (struct fl_lines){
+		.source = source,
+		.rest = { text, text + source->size },
+		.checked = text,
+		.released = text,
+		.newline = cr_only ? '\r' : '\n',
+	};
+}
+
+/* The slow part of fl_lines_next(). */
+void fl_lines_check(struct fl_lines *lines, struct fl_slice *line)
+{
+	const char *data = (const char *)lines->source->data;
+
+	/* On any line, since files get joined with cat. */
+	fl_take_literal(line, "\xef\xbb\xbf");
+	if (line->end > lines->checked) {
+		struct fl_slice ahead = { line->end, lines->rest.end };
+
+		ahead.end = ahead.start + FL_MIN(fl_slice_size(ahead), CHECK_AHEAD);
+		lines->binary = fl_slice_find(*line, '\0');
+		lines->checked = fl_slice_find(ahead, '\0') ?: ahead.end;
+	}
+	if (line->start - lines->released >= RELEASE_BEHIND) {
+		fl_source_release(lines->source, lines->released - data,
+				  line->start - lines->released);
+		lines->released = line->start;
+	}
+}
+
+static bool ends_as_prompt(struct fl_slice word)
+{
+	return fl_slice_ends(word, "$") || fl_slice_ends(word, "#") || fl_slice_ends(word, "%");
+}
+
+bool fl_is_remark(struct fl_slice line)
+{
+	struct fl_slice first = fl_take_word(&line), rest = line;
+	struct fl_slice second = fl_take_word(&rest);
+	const char *semicolon = fl_slice_find((struct fl_slice){ first.start, line.end }, ';');
+
+	if (fl_slice_size(first) == 1)
+		return ends_as_prompt(first) || fl_slice_is(first, ">");
+	/* Folded frames can be called anything, but have no blank after their semicolons. */
+	if (semicolon && semicolon + 1 < line.end && !fl_is_blank(semicolon[1]))
+		return false;
+	if (fl_slice_first(first) == '#')
+		return true;
+	/* "[user@host dir]$", "user@host dir %" */
+	if (fl_slice_find(first, '@'))
+		return ends_as_prompt(first) || ends_as_prompt(second) ||
+		       fl_slice_is(fl_take_word(&rest), "%");
+	/* "bash-5.2$" and "host#", but not "C#", nor a frame and its count. */
+	return ends_as_prompt(first) && fl_slice_size(first) > 2 && !fl_slice_is_number(second);
+}
+
+void fl_text_init(struct fl_text_reader *text, const struct fl_reader_ops *ops,
+		  const struct fl_source *source, const char *format, u32 content)
+{
+	text->reader.ops = ops;
+	text->reader.recording = (struct fl_recording){
+		.name = source->name,
+		.format = fl_intern(format),
+		.content = content,
+		.sample_unit = fl_intern("samples"),
+		.duration_ns = FL_UNKNOWN,
+		.counters = text->counters,
+		.counter_count = ARRAY_SIZE(text->counters),
+	};
+	text->counters[0].name = "lines";
+	text->counters[1].name = "unreadable lines";
+	fl_lines_init(&text->lines, source);
+}
+
+void fl_text_deinit(struct fl_text_reader *text)
+{
+	fl_vec_deinit(&text->frames);
+}
+
+enum fl_status fl_text_start(struct fl_reader *reader, const struct fl_demand *demand,
+			     struct fl_error *err)
+{
+	struct fl_text_reader *text = fl_text_reader_of(reader);
+
+	fl_lines_init(&text->lines, text->lines.source);
+	text->task = fl_no_task;
+	text->event = (struct fl_event){
+		.cpu = FL_NO_ID,
+		.time_ns = FL_UNKNOWN,
+		.recording = &reader->recording,
+		.task = &text->task,
+	};
+	text->frames.count = 0;
+	text->unreadable = 0;
+	text->ended = false;
+	reader->recording.damage = 0;
+	reader->recording.lost_events = 0;
+	return FL_OK;
+}
+
+void fl_text_reject(struct fl_text_reader *text, struct fl_slice what, const char *why)
+{
+	struct fl_recording *recording = &text->reader.recording;
+	struct fl_buf excerpt = {};
+
+	if (text->unreadable++)
+		return;
+	what = fl_slice_trim(what);
+	fl_text_visible(&excerpt, what.start, FL_MIN(fl_slice_size(what), MAX_EXCERPT));
+	fl_fail(&recording->first_damage, FL_E_CORRUPT, "%s: line %llu: %s%s%s%s", recording->name,
+		text->lines.number, why, excerpt.size ? ": " : "", fl_buf_string(&excerpt),
+		fl_slice_size(what) > MAX_EXCERPT ? "..." : "");
+	fl_buf_deinit(&excerpt);
+}
+
+bool fl_text_sample(struct fl_text_reader *text, u64 weight)
+{
+	size_t depth = text->frames.count;
+
+	text->frames.count = 0;
+	if (depth > FL_MAX_TEXT_DEPTH) {
+		char *why = fl_asprintf("the stack is deeper than the limit of %s frames",
+					fl_format_count(FL_MAX_TEXT_DEPTH).text);
+
+		fl_text_reject(text, fl_slice_of(""), why);
+		free(why);
+		return false;
+	}
+	text->event.type = FL_EVENT_SAMPLE;
+	text->event.sample = (struct fl_sample_event){ { text->frames.items, depth }, weight };
+	return true;
+}
+
+enum fl_status fl_text_end(struct fl_text_reader *text)
+{
+	struct fl_recording *recording = &text->reader.recording;
+	bool cut = text->lines.source->cut;
+
+	if (text->ended)
+		return FL_END;
+	text->ended = true;
+	text->counters[0].value = text->lines.number;
+	text->counters[1].value = text->unreadable;
+	recording->damage = text->unreadable + cut;
+	if (text->unreadable)
+		fl_warn("%s (%s unreadable line%s skipped)", recording->first_damage.text,
+			fl_format_count(text->unreadable).text, text->unreadable > 1 ? "s" : "");
+	else if (cut)
+		fl_fail(&recording->first_damage, FL_E_CORRUPT,
+			"%s: line %llu: the gzip data is cut short", recording->name,
+			text->lines.number);
+	return FL_END;
+}
+
+const struct fl_function *fl_verbatim_function(struct fl_slice name, u32 flags)
+{
+	const char *tick = fl_slice_find(name, '`');
+	const char *module = NULL;
+
+	if (tick && tick > name.start && tick + 1 < name.end) {
+		module = fl_slice_intern((struct fl_slice){ name.start, tick });
+		name.start = tick + 1;
+	}
+	if (!fl_slice_size(name))
+		name = fl_slice_of("[unknown]");
+	return fl_function_get(fl_slice_intern(name), module, flags | FL_FUNCTION_VERBATIM);
+}
