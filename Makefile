@@ -8,17 +8,20 @@ KDIR ?= /lib/modules/$(KVER)/build
 HAVE_HEADERS := $(wildcard $(KDIR)/Makefile)
 
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
+WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
 	-Wmissing-prototypes
-FL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DFL_VERSION='"$(VERSION)"' -Iinclude -Ipostproc -pthread \
-	$(WARNINGS)
+FL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DFL_VERSION='"$(VERSION)"' -Iinclude -Ipostproc -pthread \
+	$(WARNINGS) $(WERROR)
+# A newer compiler's new warning should fail the tests, but not a user's build.
+test-programs build/san/%: WERROR := -Werror
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-LDLIBS := -ldw -lelf -lipt -lzstd -lz -liberty -lm -pthread
+LDLIBS := -ldw -lelf -lipt -lzstd -llzma -lz -liberty -lncursesw -ltinfo -lm -pthread
 
-SOURCES := $(wildcard postproc/*/*.c postproc/*/*/*.c)
+SOURCES := $(sort $(shell find postproc -name '*.c'))
 LIB_SOURCES := $(filter-out postproc/cli/main.c,$(SOURCES))
 UNIT_TESTS := $(patsubst %.c,build/san/%,$(wildcard tests/unit/*_test.c))
 
+.SUFFIXES:
 .PHONY: all module man help clean
 all: build/faultline $(if $(HAVE_HEADERS),module)
 ifeq ($(HAVE_HEADERS),)
@@ -60,7 +63,7 @@ build/libfaultline.a: $(LIB_SOURCES:%.c=build/obj/%.o)
 build/san/libfaultline.a: $(LIB_SOURCES:%.c=build/san/%.o)
 build/libfaultline.a build/san/libfaultline.a:
 	$(RM) $@
-	$(AR) qcs $@ $^
+	$(AR) qcsT $@ $^
 
 build/faultline: build/obj/postproc/cli/main.o build/libfaultline.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
@@ -128,4 +131,4 @@ uninstall:
 	$(RM) "$(TOOL_FILE)" "$(MAN_FILE)" "$(COMPLETION_FILE)"
 	if [ -e "$(MODULE_FILE)" ]; then rm "$(MODULE_FILE)" && $(DEPMOD); fi
 
--include $(wildcard build/*/*/*/*.d build/*/*/*/*/*.d)
+-include $(shell find build/obj build/san build/fuzz -name '*.d' 2>/dev/null)
