@@ -155,13 +155,19 @@ class Guest:
 
 
 @dataclass(frozen=True)
+class Disk:
+    size: int
+    requests_per_second: int  # 0 for no limit
+
+
+@dataclass(frozen=True)
 class Machine:
     kernel: Path
     cpus: int
     memory: int
     icount: bool
     numa: bool
-    disks: tuple[int, ...]
+    disks: tuple[Disk, ...]
     append: str
     interactive: bool
     plugin: str | None = None
@@ -211,12 +217,12 @@ class Machine:
         command = [QEMU, *self.hardware(), "-kernel", str(self.kernel / "vmlinux"),
                    "-fsdev", f"{share},id=root,path=/,readonly=on",
                    "-fsdev", f"{share},id=cwd,path={quoted(Path.cwd())}"]
-        for index, length in enumerate(self.disks):
+        for index, disk in enumerate(self.disks):
             image = scratch / f"disk{index}"
             with image.open("wb") as file:
-                file.truncate(length)
-            command += ["-drive",
-                        f"id=disk{index},file={quoted(image)},format=raw,if=none,cache=unsafe"]
+                file.truncate(disk.size)
+            command += ["-drive", f"id=disk{index},file={quoted(image)},format=raw,if=none,"
+                        f"cache=unsafe,throttling.iops-total={disk.requests_per_second}"]
         return command
 
     def build_initramfs(self, scratch: Path, archive: Path) -> None:

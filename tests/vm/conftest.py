@@ -6,7 +6,9 @@
     hooks       those to run it with, one after the other; by default only "auto"
     needs       an option of the kernel's configuration, without which the test is skipped
     last        no scenario can follow it in the same guest
-    cpus        how many its guest has; by default two
+    cpus        how many its guest has; by default two, or one with --icount
+    vm          more options for scripts/vm, as one string. Each distinct string costs a boot
+    kernels     the only kernels that it runs on
     deep        it runs only with --deep
     deep_hooks  with --deep, these instead of `hooks`
     deep_cpus   with --deep, this many instead of `cpus`
@@ -23,7 +25,7 @@ pytest.register_assert_rewrite("outcome")
 from guests import ROOT, Guests, Scenario  # noqa: E402
 from outcome import Outcome  # noqa: E402
 
-MARK_OPTIONS = {"hooks", "needs", "last", "cpus", "deep", "deep_hooks", "deep_cpus"}
+MARK_OPTIONS = {"hooks", "needs", "last", "cpus", "vm", "kernels", "deep", "deep_hooks", "deep_cpus"}
 
 
 def pytest_addoption(parser):
@@ -64,19 +66,26 @@ def pytest_generate_tests(metafunc):
     marks = []
     if needs and f"CONFIG_{needs}" not in kernel_options(options.kernel):
         marks.append(pytest.mark.skip(f"kernel {options.kernel} lacks CONFIG_{needs}"))
-    cpus = mark.kwargs.get("cpus", 2)
+    vm = mark.kwargs.get("vm", "")
+    cpus = mark.kwargs.get("cpus", 1 if "--icount" in vm else 2)
     hooks = mark.kwargs.get("hooks", ("auto",))
     if options.deep:
         cpus = mark.kwargs.get("deep_cpus", cpus)
         hooks = mark.kwargs.get("deep_hooks", hooks)
-    scenarios = [Scenario(cpus, mark.kwargs.get("last", False), mark.args[0], h) for h in hooks]
+    last = mark.kwargs.get("last", False)
+    scenarios = [Scenario(cpus, vm, last, mark.args[0], hook) for hook in hooks]
     metafunc.parametrize("run", [pytest.param(each, marks=marks) for each in scenarios],
                          ids=str, indirect=True)
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.option.deep:
-        items[:] = [i for i in items if not i.get_closest_marker("scenario").kwargs.get("deep")]
+    def is_wanted(item):
+        options = item.get_closest_marker("scenario").kwargs
+        kernel = config.option.kernel
+        return (kernel in options.get("kernels", [kernel])
+                and (config.option.deep or not options.get("deep")))
+
+    items[:] = filter(is_wanted, items)
 
 
 def pytest_terminal_summary(terminalreporter):

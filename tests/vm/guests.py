@@ -2,6 +2,7 @@
 """Runs scenarios in as few guests as will do."""
 
 import os
+import shlex
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -15,12 +16,16 @@ class Scenario:
     """scenarios/NAME.sh with one hook. The fields sort scenarios into the order they run in."""
 
     cpus: int
+    vm: str  # more options for scripts/vm
     last: bool  # no other can follow it in the same guest
     name: str
     hook: str
 
     def __str__(self):
         return f"{self.name}.{self.hook}"
+
+    def can_follow(self, other):
+        return (self.cpus, self.vm) == (other.cpus, other.vm) and not other.last
 
 
 class Guests:
@@ -41,7 +46,7 @@ class Guests:
         while pending:
             batch = []
             for scenario in pending:
-                if scenario.cpus != pending[0].cpus or (batch and batch[-1].last):
+                if batch and not scenario.can_follow(batch[-1]):
                     break
                 batch.append(scenario)
             del pending[: self.boot(batch)]
@@ -62,6 +67,7 @@ class Guests:
         command = [ROOT / "scripts/vm", "--kernel", self.kernel, "--cpus", str(batch[0].cpus)]
         command += ["--numa"] if batch[0].cpus > 1 else []
         command += ["--disk", "64M", "--disk", "64M", "--timeout", str(overall)]
+        command += shlex.split(batch[0].vm)
         command += ["--console", self.results / f"console-from-{batch[0]}"]
         command += ["tests/vm/in-guest", self.results, *map(str, batch)]
         guest = subprocess.run(
