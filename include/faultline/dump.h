@@ -70,6 +70,17 @@ enum fl_recording_flags {
 	FL_RECORD_OVERWRITE = 1 << 0,
 	FL_RECORD_ALL_WAITS = 1 << 1,
 	FL_RECORD_CALLS = 1 << 2, /* only in struct fl_info */
+
+	/* Only FL_IOC_SETUP takes the rest. Each is independent of the others, unless it says. */
+	FL_RECORD_OPERATIONS = 1 << 3, /* forks, exits, mapping calls, programs and CPU times */
+	FL_RECORD_ARGUMENTS = 1 << 4, /* of programs; needs FL_RECORD_OPERATIONS */
+	FL_RECORD_CAUSES = 1 << 5, /* why a page was missing, and what was done to get it */
+	FL_RECORD_READS = 1 << 6, /* needs FL_RECORD_OPERATIONS and FL_RECORD_CAUSES */
+	FL_RECORD_STACKS = 1 << 7, /* user stacks, sampled; needs FL_RECORD_OPERATIONS */
+	FL_RECORD_ALL_STACKS = 1 << 8, /* not sampled; needs FL_RECORD_STACKS */
+	FL_RECORD_IDENTITY = 1 << 9, /* struct fl_task_tail, and the recorder's own pids */
+	FL_RECORD_MARKS = 1 << 10,
+	FL_RECORD_RENEW_FILES = 1 << 11, /* see FL_IOC_FILE_ENTRY */
 };
 
 struct fl_info {
@@ -94,9 +105,21 @@ struct fl_info {
 enum fl_file_flags {
 	FL_FILE_CODE = 1 << 0, /* mapped for execution */
 	FL_FILE_UNLINKED = 1 << 1, /* the kernel has put " (deleted)" after its path */
+	/*
+	 * No file, but a cgroup of the unified hierarchy. The path is as /proc/PID/cgroup would
+	 * show it to the recorder, and the inode is the cgroup's id.
+	 */
+	FL_FILE_CGROUP = 1 << 2,
+	FL_FILE_PATH_TOO_LONG = 1 << 3, /* so it has no path, and a larger table would not help */
+	/* It stands for every shared anonymous mapping or memfd of this name, and has no inode. */
+	FL_FILE_ANONYMOUS = 1 << 4,
 };
 
-/* A later entry with the same id replaces an earlier one. */
+/*
+ * A later entry with the same id replaces an earlier one. One file can have several ids: as code
+ * and as data, under each path that it has had, and in each table of FL_RECORD_RENEW_FILES. Device,
+ * inode and generation say whether two entries are one file.
+ */
 struct fl_file_info {
 	__u32 id; /* from 1 */
 	__u16 path_size; /* without a NUL */
@@ -112,9 +135,21 @@ struct fl_file_info {
 	__u8 build_id[32];
 };
 
-enum fl_trigger_cause { FL_TRIGGER_NONE, FL_TRIGGER_FAULT, FL_TRIGGER_EXEC };
+enum fl_trigger_cause {
+	FL_TRIGGER_NONE,
+	FL_TRIGGER_FAULT,
+	FL_TRIGGER_EXEC,
+	FL_TRIGGER_MARK, /* its duration is 0 */
+	FL_TRIGGER_OPERATION = 0x10, /* plus an fl_operation_type */
+};
 
 #define FL_TOTALS_CLOCK_FAILED (1 << 0) /* the kernel stopped trusting the TSC */
+/* Kprobes were switched off for a time, so events are missing that no count includes. */
+#define FL_TOTALS_KPROBES_OFF (1 << 1)
+/* The same for ftrace, which shuts itself down when it finds an error of its own. */
+#define FL_TOTALS_FTRACE_OFF (1 << 2)
+/* The machine began to suspend. The TSC may restart then, so tracing ended at @end_time. */
+#define FL_TOTALS_SUSPENDED (1 << 3)
 
 struct fl_totals {
 	__u32 size; /* of this structure */
@@ -123,7 +158,7 @@ struct fl_totals {
 	__u64 events; /* written or dropped, on all CPUs */
 	__u64 dropped;
 	__u64 missed; /* by a probe, so never an event */
-	__u64 untraced_tasks;
+	__u64 untraced_tasks; /* threads that found the task table full, each counted once */
 	__u64 unnamed_files; /* lookups that found the table full */
 	__u64 triggers;
 	__u64 trigger_duration; /* these three are of the latest trigger */
