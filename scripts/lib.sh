@@ -16,6 +16,10 @@ die() {
 	exit "${FAILURE_STATUS:-1}"
 }
 
+is_debian() {
+	grep -qsx ID=debian /etc/os-release && command -v apt-get >/dev/null
+}
+
 # locked PATH COMMAND...: run COMMAND while no other process works on PATH.
 locked() {
 	mkdir -p "$(dirname "$1")"
@@ -28,4 +32,22 @@ locked() {
 # build TARGET...: bring make targets up to date, quietly and on every CPU.
 build() {
 	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$TOP" -j"$(nproc)" "$@"
+}
+
+# once DIRECTORY VERSION FUNCTION ARG...: fill DIRECTORY unless it holds that version already.
+once() {
+	is_ready "$1" "$2" || locked "$1" fill "$@"
+}
+
+is_ready() {
+	[ -e "$1/.ready" ] && [ "$(cat "$1/.ready")" = "$2" ]
+}
+
+fill() {
+	! is_ready "$1" "$2" || return 0
+	# Start afresh after an interruption; a kernel whose configuration changed is only remade.
+	[ -e "$1/.ready" ] || rm -rf "$1"
+	mkdir -p "$1"
+	"$3" "$1" "${@:4}"
+	echo "$2" >"$1/.ready"
 }

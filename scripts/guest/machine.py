@@ -4,7 +4,6 @@
 import fcntl
 import hashlib
 import json
-import lzma
 import os
 import select
 import shutil
@@ -26,7 +25,8 @@ EMULATED_CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+smep,+smap,+rdrand"
 KERNEL_PARAMETERS = ("console=ttyS0 loglevel=5 panic=-1 oops=panic sysrq_always_enabled "
                      "no_timer_check cryptomgr.notests")
 PORTS = ("control", "stdout", "stderr")
-SAVED_MACHINES_PER_KERNEL = 12
+SAVED_MACHINES_PER_KERNEL = 24
+MODULE_READERS = {".ko": "cat", ".gz": "zcat", ".xz": "xzcat", ".zst": "zstdcat"}
 
 
 class GuestError(Exception):
@@ -171,6 +171,16 @@ class Machine:
     append: str
     interactive: bool
     plugin: str | None = None
+    kaslr: bool = False
+
+    @cached_property
+    def image(self) -> Path:
+        if not self.kaslr:
+            return self.kernel / "vmlinux"
+        for pattern in "root/boot/vmlinuz*", "root/lib/modules/*/vmlinuz*":
+            for path in self.kernel.glob(pattern):
+                return path
+        raise GuestError("--kaslr needs one of Debian's kernels")
 
     @cached_property
     def kvm(self) -> bool:
@@ -214,7 +224,7 @@ class Machine:
             return str(path).replace(",", ",,")
 
         share = "local,security_model=none,multidevs=remap"
-        command = [QEMU, *self.hardware(), "-kernel", str(self.kernel / "vmlinux"),
+        command = [QEMU, *self.hardware(), "-kernel", str(self.image),
                    "-fsdev", f"{share},id=root,path=/,readonly=on",
                    "-fsdev", f"{share},id=cwd,path={quoted(Path.cwd())}"]
         for index, disk in enumerate(self.disks):
@@ -241,9 +251,8 @@ class Machine:
         paths = [line[len("insmod "):].strip() for line in plan.splitlines()
                  if line.startswith("insmod ")]
         for order, path in enumerate(dict.fromkeys(paths)):
-            data = Path(path).read_bytes()
             (tree / f"modules/{order:02}.ko").write_bytes(
-                lzma.decompress(data) if path.endswith(".xz") else data)
+                subprocess.check_output([MODULE_READERS[Path(path).suffix], path]))
         names = "".join(f"{path.relative_to(tree)}\n" for path in sorted(tree.rglob("*")))
         archive.write_bytes(subprocess.check_output(
             [busybox, "cpio", "-o", "-H", "newc", "-R", "0:0"], cwd=tree, input=names.encode(),
@@ -252,7 +261,7 @@ class Machine:
     def saved_state(self, scratch: Path, timeout: float) -> Path:
         """A directory with this machine's initramfs and, under emulation, its booted state."""
         identity = (self.hardware(), self.disks, INIT.read_bytes(),
-                    (self.kernel / "vmlinux").stat().st_mtime,
+                    self.image.stat().st_mtime,
                     os.stat(shutil.which(QEMU) or QEMU).st_mtime)
         saved = self.kernel / "booted" / hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
         saved.mkdir(parents=True, exist_ok=True)
