@@ -5,7 +5,14 @@ VERSION := 0.1.0
 PREFIX ?= /usr/local
 KVER ?= $(shell uname -r)
 KDIR ?= /lib/modules/$(KVER)/build
-HAVE_HEADERS := $(wildcard $(KDIR)/Makefile)
+# The module is for x86-64 alone.
+HAVE_HEADERS := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),$(wildcard $(KDIR)/Makefile))
+
+# Without libipt, which is for x86 alone, the tool does all but decode Intel PT.
+ifndef LIBIPT
+LIBIPT := $(shell $(CC) $(CPPFLAGS) -E -include intel-pt.h -x c /dev/null >/dev/null 2>&1 && \
+	echo yes || echo no)
+endif
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Wshadow \
@@ -15,17 +22,26 @@ FL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -DFL_VERSION='"$(VERSION)"' -Iinclude -Ipos
 # A newer compiler's new warning should fail the tests, but not a user's build.
 test-programs build/san/%: WERROR := -Werror
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-LDLIBS := -ldw -lelf -lipt -lzstd -llzma -lz -liberty -lncursesw -ltinfo -lm -pthread
+LDLIBS := -ldw -lelf -lzstd -llzma -lz -liberty -lncursesw -ltinfo -lm -pthread
 
 SOURCES := $(sort $(shell find postproc -name '*.c'))
+ifeq ($(LIBIPT),no)
+FL_CFLAGS += -DFL_NO_LIBIPT
+SOURCES := $(filter-out postproc/pt/% postproc/input/pt_%,$(SOURCES))
+else
+LDLIBS += -lipt
+endif
 LIB_SOURCES := $(filter-out postproc/cli/main.c,$(SOURCES))
 UNIT_TESTS := $(patsubst %.c,build/san/%,$(wildcard tests/unit/*_test.c))
 
 .SUFFIXES:
 .PHONY: all module man help clean
 all: build/faultline $(if $(HAVE_HEADERS),module)
+ifeq ($(LIBIPT),no)
+	@echo "Built without libipt, so Intel PT cannot be decoded."
+endif
 ifeq ($(HAVE_HEADERS),)
-	@echo "Built build/faultline. No module, as there are no kernel headers in $(KDIR)."
+	@echo "Built build/faultline. No module, as there are no x86-64 kernel headers in $(KDIR)."
 endif
 
 help:
@@ -45,7 +61,8 @@ man: build/faultline
 
 # The module's BTF would need pahole, which Debian's headers do not bring, and nothing reads it.
 module:
-	$(MAKE) -C $(KDIR) M=$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	$(MAKE) -C $(KDIR) M=$(CURDIR) $$(scripts/kernel-compiler $(KDIR)) \
+		CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
 build/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -107,6 +124,7 @@ print-%:
 TOOL_FILE := $(DESTDIR)$(PREFIX)/bin/faultline
 MAN_FILE := $(DESTDIR)$(PREFIX)/share/man/man1/faultline.1
 COMPLETION_FILE := $(DESTDIR)$(PREFIX)/share/bash-completion/completions/faultline
+HEADER_DIR := $(DESTDIR)$(PREFIX)/include/faultline
 MODULE_FILE := $(DESTDIR)/lib/modules/$(KVER)/extra/faultline.ko
 DEPMOD := $(if $(DESTDIR),true,/sbin/depmod $(KVER))
 # Someone who installs into a home directory cannot install a module, and may not want one.
@@ -122,6 +140,7 @@ install-tool: build/faultline
 	install -D build/faultline "$(TOOL_FILE)"
 	install -D -m 644 docs/faultline.1 "$(MAN_FILE)"
 	install -D -m 644 scripts/faultline.bash "$(COMPLETION_FILE)"
+	install -D -m 644 -t "$(HEADER_DIR)" include/faultline/*.h
 
 install-module: module
 	install -D -m 644 faultline.ko "$(MODULE_FILE)"
@@ -129,6 +148,7 @@ install-module: module
 
 uninstall:
 	$(RM) "$(TOOL_FILE)" "$(MAN_FILE)" "$(COMPLETION_FILE)"
+	$(RM) -r "$(HEADER_DIR)"
 	if [ -e "$(MODULE_FILE)" ]; then rm "$(MODULE_FILE)" && $(DEPMOD); fi
 
 -include $(shell find build/obj build/san build/fuzz -name '*.d' 2>/dev/null)

@@ -75,8 +75,9 @@ def test_tool_installs_without_kernel_headers(make, tmp_path):
     options = ("KDIR=/nonexistent", "PREFIX=/opt/fl", f"DESTDIR={tmp_path}")
     assert "No module" in make(*options)
     assert "tool alone" in make("install", *options)
+    headers = {f"opt/fl/include/{name}" for name in files_in(make.clone / "include")}
     assert files_in(tmp_path) == {"opt/fl/bin/faultline", "opt/fl/share/man/man1/faultline.1",
-                                  "opt/fl/share/bash-completion/completions/faultline"}
+                                  "opt/fl/share/bash-completion/completions/faultline", *headers}
     assert "faultline" in run(tmp_path / "opt/fl/bin/faultline", "--version")
     make("uninstall", *options)
     assert not files_in(tmp_path)
