@@ -12,7 +12,7 @@
 #define FL_MAX_USER_FRAMES 1024
 
 /* One executable mapping. */
-struct fl_code_range {
+struct fl_code_mapping {
 	u64 start;
 	u64 end;
 	u64 offset; /* of @start in @file */
@@ -24,7 +24,7 @@ struct fl_code_range {
 /* A process's executable mappings at one moment. Embed it in whatever knows them. */
 struct fl_code_finder {
 	/* False if no executable mapping holds @address. */
-	bool (*find)(struct fl_code_finder *finder, u64 address, struct fl_code_range *range);
+	bool (*find)(struct fl_code_finder *finder, u64 address, struct fl_code_mapping *mapping);
 };
 
 /*
