@@ -4,12 +4,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+__attribute__((weak)) void fl_out_of_memory(void)
+{
+	abort();
+}
+
 static void *checked(void *memory)
 {
-	if (!memory) {
-		fputs("faultline: out of memory\n", stderr);
-		exit(1);
-	}
+	if (!memory)
+		fl_out_of_memory();
 	return memory;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Heap memory. Running out ends the program with a message and status 1, so nothing here
+ * Heap memory. Running out ends the program, through fl_out_of_memory(), so nothing here
  * returns NULL. Check a size that comes from a file against a limit before allocating it.
  */
 #ifndef FL_BASE_ALLOC_H
@@ -12,6 +12,9 @@
 #include "base/types.h"
 
 #define FL_ALLOCATOR __attribute__((returns_nonnull, warn_unused_result))
+
+/* A program defines this to say goodbye in its own way. The default aborts. */
+void fl_out_of_memory(void) __attribute__((noreturn));
 
 /* For what is made and freed often: glibc's calloc() passes over its cache of small blocks. */
 void *fl_malloc(size_t size) FL_ALLOCATOR;

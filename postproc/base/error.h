@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Failures, and the messages that reach standard error. */
+/* Failures, and the messages that go with them. */
 #ifndef FL_BASE_ERROR_H
 #define FL_BASE_ERROR_H
 
-#include "base/types.h"
+#include "base/context.h"
 
 enum fl_status {
 	FL_OK,
@@ -24,17 +24,5 @@ struct fl_error {
 enum fl_status fl_fail(struct fl_error *err, enum fl_status status, const char *fmt, ...)
 	FL_PRINTF(3, 4);
 enum fl_status fl_fail_errno(struct fl_error *err, const char *fmt, ...) FL_PRINTF(2, 3);
-
-/*
- * Print "faultline: TEXT" or "faultline: warning: TEXT" as one line. Control characters are
- * escaped, so text from a trace can be passed as it is.
- */
-void fl_message(const char *fmt, ...) FL_PRINTF(1, 2);
-void fl_warn(const char *fmt, ...) FL_PRINTF(1, 2);
-/* A message about an input that is no warning, but is muted with them. */
-void fl_notice(const char *fmt, ...) FL_PRINTF(1, 2);
-
-/* Drop warnings, for a second pass over an input. Returns the previous setting. */
-bool fl_mute_warnings(bool mute);
 
 #endif

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/intern.h"
+#include "base/temporary.h"
 
 #define MAX_FAULT_AROUND ((size_t)2 << 20)
 #define SPOOL_BLOCK (64L * 1024)
@@ -19,7 +19,6 @@
 /* A temporary file that has no name, so that nothing is left behind however we end. */
 struct spool {
 	int fd;
-	const char *directory;
 	struct fl_source *source;
 	struct fl_error *err;
 };
@@ -28,7 +27,7 @@ static enum fl_status spool_fail(const struct spool *spool)
 {
 	return fl_fail(spool->err, FL_E_SYSTEM,
 		       "%s: cannot keep a temporary copy in %s: %s; set TMPDIR to another place",
-		       spool->source->name, spool->directory, strerror(errno));
+		       spool->source->name, fl_temporary_directory(), strerror(errno));
 }
 
 static enum fl_status spool_write(const struct spool *spool, const void *bytes, size_t size)
@@ -44,9 +43,9 @@ static enum fl_status spool_write(const struct spool *spool, const void *bytes, 
 	return FL_OK;
 }
 
-static enum fl_status copy_stream(const struct spool *spool, void *context)
+static enum fl_status copy_stream(const struct spool *spool, void *state)
 {
-	const int fd = *(int *)context;
+	const int fd = *(int *)state;
 	enum fl_status status = FL_OK;
 	u8 block[SPOOL_BLOCK];
 
@@ -89,14 +88,15 @@ static enum fl_status gunzip(const struct spool *spool, void *unused)
 	}
 	if (!status && result == Z_BUF_ERROR) {
 		source->cut = true;
-		fl_warn("%s: the gzip data is cut short; reading what there is", source->name);
+		fl_warn(source->context, "%s: the gzip data is cut short; reading what there is",
+			source->name);
 	} else if (!status && result != Z_STREAM_END) {
 		status = fl_fail(spool->err, FL_E_CORRUPT,
 				 "%s: offset 0x%tx: damaged gzip data (%s); copy the file again",
 				 source->name, stream.next_in - source->data,
 				 stream.msg ?: zError(result));
 	} else if (!status && stream.next_in != end) {
-		fl_warn("%s: ignoring %td bytes after the gzip data", source->name,
+		fl_warn(source->context, "%s: ignoring %td bytes after the gzip data", source->name,
 			end - stream.next_in);
 	}
 	inflateEnd(&stream);
@@ -187,25 +187,18 @@ static bool map_file(struct fl_source *source, int fd)
 
 /* Make @source the bytes that @fill writes. */
 static enum fl_status respool(struct fl_source *source,
-			      enum fl_status (*fill)(const struct spool *spool, void *context),
-			      void *context, struct fl_error *err)
+			      enum fl_status (*fill)(const struct spool *spool, void *state),
+			      void *state, struct fl_error *err)
 {
-	const char *directory = getenv("TMPDIR");
-	struct spool spool = { -1, directory && *directory ? directory : "/tmp", source, err };
-	char *path = fl_asprintf("%s/faultline-XXXXXX", spool.directory);
+	struct spool spool = { fl_temporary_nameless(), source, err };
 	enum fl_status status;
 
-	spool.fd = mkostemp(path, O_CLOEXEC);
-	if (spool.fd < 0) {
-		status = spool_fail(&spool);
-	} else {
-		unlink(path);
-		status = fill(&spool, context);
-		if (!status && !map_file(source, spool.fd))
-			status = fl_fail_errno(err, "%s: cannot map", source->name);
-		close(spool.fd);
-	}
-	free(path);
+	if (spool.fd < 0)
+		return spool_fail(&spool);
+	status = fill(&spool, state);
+	if (!status && !map_file(source, spool.fd))
+		status = fl_fail_errno(err, "%s: cannot map", source->name);
+	close(spool.fd);
 	return status;
 }
 
@@ -245,13 +238,16 @@ static const char *remedy(int error)
 	return "";
 }
 
-enum fl_status fl_source_open(struct fl_source *source, const char *path, struct fl_error *err)
+enum fl_status fl_source_open(struct fl_context *context, struct fl_source *source,
+			      const char *path, struct fl_error *err)
 {
 	bool from_stdin = !strcmp(path, "-");
 	enum fl_status status;
 	int fd;
 
-	*source = (struct fl_source){ .name = fl_intern(from_stdin ? "standard input" : path) };
+	*source = (struct fl_source){
+		.context = context, .name = fl_intern(context, from_stdin ? "standard input" : path)
+	};
 	if (from_stdin)
 		return load(source, STDIN_FILENO, err);
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
@@ -264,26 +260,27 @@ enum fl_status fl_source_open(struct fl_source *source, const char *path, struct
 
 struct collection {
 	fl_piece_getter *next_piece;
-	void *context;
+	void *state;
 };
 
-static enum fl_status copy_pieces(const struct spool *spool, void *context)
+static enum fl_status copy_pieces(const struct spool *spool, void *state)
 {
-	const struct collection *collection = context;
+	const struct collection *collection = state;
 	enum fl_status status = FL_OK;
 	const void *bytes;
 	size_t size;
 
-	while (!status && (size = collection->next_piece(collection->context, &bytes)))
+	while (!status && (size = collection->next_piece(collection->state, &bytes)))
 		status = spool_write(spool, bytes, size);
 	return status;
 }
 
-enum fl_status fl_source_collect(struct fl_source *source, const char *name,
-				 fl_piece_getter *next_piece, void *context, struct fl_error *err)
+enum fl_status fl_source_collect(struct fl_context *context, struct fl_source *source,
+				 const char *name, fl_piece_getter *next_piece, void *state,
+				 struct fl_error *err)
 {
-	*source = (struct fl_source){ .name = fl_intern(name) };
-	return respool(source, copy_pieces, &(struct collection){ next_piece, context }, err);
+	*source = (struct fl_source){ .context = context, .name = fl_intern(context, name) };
+	return respool(source, copy_pieces, &(struct collection){ next_piece, state }, err);
 }
 
 void fl_source_close(struct fl_source *source)

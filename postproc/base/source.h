@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 struct fl_source {
+	struct fl_context *context;
 	const char *name; /* interned: the path, or "standard input" */
 	const u8 *data; /* not followed by a NUL */
 	size_t size;
@@ -19,12 +20,14 @@ struct fl_source {
  * temporary file, and so is what a gzipped file holds. UTF-16 text becomes UTF-8, and
  * no-break spaces in text become blanks.
  */
-enum fl_status fl_source_open(struct fl_source *source, const char *path, struct fl_error *err);
+enum fl_status fl_source_open(struct fl_context *context, struct fl_source *source,
+			      const char *path, struct fl_error *err);
 /* Gives the size of the next piece, or 0 at the end. */
-typedef size_t fl_piece_getter(void *context, const void **bytes);
+typedef size_t fl_piece_getter(void *state, const void **bytes);
 /* Spool the pieces, and map them. */
-enum fl_status fl_source_collect(struct fl_source *source, const char *name,
-				 fl_piece_getter *next_piece, void *context, struct fl_error *err);
+enum fl_status fl_source_collect(struct fl_context *context, struct fl_source *source,
+				 const char *name, fl_piece_getter *next_piece, void *state,
+				 struct fl_error *err);
 void fl_source_close(struct fl_source *source);
 
 /* Drop a range that has been read from resident memory. It can still be read again. */

@@ -2,10 +2,9 @@
 #include "base/temporary.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
-#include "base/alloc.h"
-
-int fl_temporary_beside(const char *target, char **name)
+int fl_temporary_beside(struct fl_context *context, const char *target, char **name)
 {
 	const char *slash = strrchr(target, '/');
 	int fd;
@@ -16,5 +15,37 @@ int fl_temporary_beside(const char *target, char **name)
 		free(*name);
 		*name = NULL;
 	}
+	context->temporary = *name;
+	return fd;
+}
+
+void fl_temporary_release(struct fl_context *context, char *name)
+{
+	if (context->temporary == name)
+		context->temporary = NULL;
+	free(name);
+}
+
+void fl_temporary_abandon(const struct fl_context *context)
+{
+	if (context->temporary)
+		unlink(context->temporary);
+}
+
+const char *fl_temporary_directory(void)
+{
+	const char *directory = getenv("TMPDIR");
+
+	return directory && *directory ? directory : "/tmp";
+}
+
+int fl_temporary_nameless(void)
+{
+	char *path = fl_asprintf("%s/faultline-XXXXXX", fl_temporary_directory());
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	free(path);
 	return fd;
 }

@@ -21,7 +21,7 @@ struct side {
 static enum fl_status open_side(struct side *side, const struct fl_args *args, int index,
 				struct fl_error *err)
 {
-	enum fl_status status = fl_inputs_open(&side->inputs, args->operands + index, 1,
+	enum fl_status status = fl_inputs_open(FL_GLOBAL, &side->inputs, args->operands + index, 1,
 					       &args->read, err);
 
 	if (status)
@@ -89,10 +89,12 @@ static int compare(const struct side *old, const struct side *new, enum fl_table
 
 	if (old->recording->hook && new->recording->hook &&
 	    strcmp(old->recording->hook, new->recording->hook) != 0)
-		fl_warn("the hooks differ (%s, then %s), and each adds its own cost to a fault",
+		fl_warn(FL_GLOBAL,
+			"the hooks differ (%s, then %s), and each adds its own cost to a fault",
 			old->recording->hook, new->recording->hook);
 	if ((old->recording->content ^ new->recording->content) & FL_HAS_CALLS)
-		fl_warn("only one side was recorded with --calls, which slows its faults and execs");
+		fl_warn(FL_GLOBAL,
+			"only one side was recorded with --calls, which slows its faults and execs");
 
 	fl_diff_init(&diff, &old->summary, &new->summary, &limits);
 	fl_print_diff(stdout, format, &diff,

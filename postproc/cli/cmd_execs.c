@@ -8,7 +8,7 @@ static u64 top;
 
 static struct fl_slowest ranking;
 
-static void list_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void list_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	if (!only_open || exec->event->time.open)
 		fl_exec_row(&container_of(sink, struct fl_listing, sink)->rows, exec);
@@ -22,7 +22,7 @@ static enum fl_status show_list(struct fl_query *query)
 	return fl_query_list(query, &listing);
 }
 
-static void rank_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void rank_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	fl_slowest_add_exec(&ranking, exec);
 }

@@ -8,7 +8,7 @@ static u64 top;
 static struct fl_sites sites;
 static struct fl_slowest ranking;
 
-static void list_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void list_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	struct fl_listing *listing = container_of(sink, struct fl_listing, sink);
 
@@ -27,7 +27,7 @@ static enum fl_status show_list(struct fl_query *query)
 	return status;
 }
 
-static void rank_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void rank_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	fl_slowest_add_fault(&ranking, fault);
 }

@@ -59,7 +59,8 @@ static void draw(FILE *out, const struct fl_loaded_profile *old,
 
 	fl_flame_init(&flame, &profile->tree, &options);
 	if (flame.cut)
-		fl_warn("stacks are drawn only %d frames deep; their weight is still counted",
+		fl_warn(FL_GLOBAL,
+			"stacks are drawn only %d frames deep; their weight is still counted",
 			reverse ? FL_FLAME_MAX_REVERSED_DEPTH : FL_FLAME_MAX_DEPTH);
 	fl_write_flame_svg(out, &flame, &profile->unit, title ?: titles[profile->options.of],
 			   fl_buf_string(&subtitle));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/progress.h"
+#include "base/context.h"
 #include "cli/arguments.h"
 #include "cli/outfile.h"
 #include "cli/query.h"
@@ -86,7 +86,7 @@ static enum fl_status answer_in_html(struct fl_query *query)
 		return status;
 	status = fl_overview_init(&overview, query->inputs.readers.items,
 				  query->inputs.readers.count, &query->args->filter, &query->err);
-	fl_progress_clear();
+	fl_progress_clear(FL_GLOBAL);
 	if (!status) {
 		fl_inputs_warn_of_loss(&query->inputs);
 		write_html(file.stream, query->args, &overview);

@@ -35,12 +35,12 @@ struct seen {
 	u64 execs, failed_execs;
 };
 
-static void on_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void on_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	struct seen *seen = container_of(sink, struct seen, sink);
-	u64 private_page = (fault->event->address - seen->job.read_then_written) / PAGE;
-	u64 shared_page = (fault->event->address - seen->job.shared) / PAGE;
-	enum fl_kind kind = fault->event->kind;
+	u64 private_page = (fault->event->fault.address - seen->job.read_then_written) / PAGE;
+	u64 shared_page = (fault->event->fault.address - seen->job.shared) / PAGE;
+	enum fl_kind kind = fault->event->fault.kind;
 
 	/* NUMA balancing adds faults when it likes. */
 	if (fault->origin.task->pid != seen->job.pid || kind == FL_KIND_NUMA)
@@ -51,18 +51,18 @@ static void on_fault(struct fl_sink *sink, const struct fl_fault *fault)
 		seen->cow[private_page] += kind == FL_KIND_COW;
 	} else if (shared_page < FL_JOB_PAGES) {
 		seen->shmem[shared_page] += kind == FL_KIND_SHMEM &&
-					    fault->event->offset == shared_page * PAGE;
+					    fault->event->fault.offset == shared_page * PAGE;
 	}
 }
 
-static void on_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void on_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	struct seen *seen = container_of(sink, struct seen, sink);
-	const struct fl_exec_event *event = exec->event;
+	const struct fl_op_event *event = exec->event;
 
 	seen->execs += !event->result && exec->origin.task->ppid == seen->job.pid;
-	seen->failed_execs += event->result == -ENOENT && event->path &&
-			      !strcmp(event->path, FL_JOB_MISSING_PROGRAM);
+	seen->failed_execs += event->result == -ENOENT && event->exec.path &&
+			      !strcmp(event->exec.path, FL_JOB_MISSING_PROGRAM);
 }
 
 static u64 pages_seen_once(const u8 counts[FL_JOB_PAGES])
@@ -163,7 +163,7 @@ static enum fl_status test(const char *dump, bool *passed, struct fl_error *err)
 	status = status ?: fl_record(&options, &exit_status, err);
 	status = status ?: fl_known_job_report(reports, &seen.job, err);
 	status = status ?: run_untraced(reports, &after, err);
-	status = status ?: fl_inputs_open(&inputs, &dump, 1, &read_options, err);
+	status = status ?: fl_inputs_open(FL_GLOBAL, &inputs, &dump, 1, &read_options, err);
 	status = status ?: fl_inputs_run(&inputs, NULL, &seen.sink, err);
 	if (!status) {
 		const struct fl_recording *recording = &inputs.readers.items[0]->recording;

@@ -6,6 +6,7 @@
 #ifndef FL_CLI_COMMAND_H
 #define FL_CLI_COMMAND_H
 
+#include "cli/messages.h"
 #include "cli/options.h"
 #include "model/filter.h"
 #include "event/reader.h"
@@ -26,6 +27,7 @@ enum fl_command_flags {
 
 /* The operands, and the options that commands share. */
 struct fl_args {
+	struct fl_context *context;
 	const char **operands; /* a NULL follows the last */
 	size_t operand_count;
 	enum fl_table_format format;

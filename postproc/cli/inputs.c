@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "base/context.h"
 #include "base/text.h"
 
 enum fl_status fl_args_open(const struct fl_args *args, struct fl_inputs *inputs,
@@ -14,14 +14,14 @@ enum fl_status fl_args_open(const struct fl_args *args, struct fl_inputs *inputs
 
 	*inputs = (struct fl_inputs){};
 	if (args->operand_count)
-		return fl_inputs_open(inputs, args->operands, args->operand_count, &args->read,
-				      err);
+		return fl_inputs_open(FL_GLOBAL, inputs, args->operands, args->operand_count,
+				      &args->read, err);
 	if (access(default_file, F_OK) && errno == ENOENT)
 		return fl_fail(err, FL_E_SYSTEM,
 			       "no %s here: name a file (- for standard input), or make one with "
 			       "'faultline record -- COMMAND'",
 			       default_file);
-	return fl_inputs_open(inputs, &default_file, 1, &args->read, err);
+	return fl_inputs_open(FL_GLOBAL, inputs, &default_file, 1, &args->read, err);
 }
 
 enum fl_status fl_inputs_need_faults(const struct fl_inputs *inputs, struct fl_error *err)
@@ -48,7 +48,7 @@ enum fl_status fl_inputs_run(const struct fl_inputs *inputs, const struct fl_fil
 
 	for (size_t i = 0; i < inputs->readers.count && !status; i++)
 		status = fl_model_run(inputs->readers.items[i], filter, sink, err);
-	fl_progress_clear();
+	fl_progress_clear(FL_GLOBAL);
 	return status;
 }
 
@@ -59,16 +59,19 @@ void fl_inputs_warn_of_loss(const struct fl_inputs *inputs)
 		u64 dropped = recording->lost_events - recording->overwritten_events;
 
 		if (dropped)
-			fl_warn("%s: %s events were lost, so totals are too low; record with a "
+			fl_warn(FL_GLOBAL,
+				"%s: %s events were lost, so totals are too low; record with a "
 				"larger --buffer-size",
 				recording->name, fl_format_count(dropped).text);
 		if (recording->overwritten_events)
-			fl_warn("%s: holds only the end of the recording; %s earlier events were "
+			fl_warn(FL_GLOBAL,
+				"%s: holds only the end of the recording; %s earlier events were "
 				"overwritten",
 				recording->name,
 				fl_format_count(recording->overwritten_events).text);
 		if (recording->untraced_tasks)
-			fl_warn("%s: %s tasks were not traced, as the module's table was full",
+			fl_warn(FL_GLOBAL,
+				"%s: %s tasks were not traced, as the module's table was full",
 				recording->name, fl_format_count(recording->untraced_tasks).text);
 	}
 }

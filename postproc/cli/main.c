@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "base/temporary.h"
 #include "cli/help.h"
 #include "cli/outfile.h"
 #include "cli/shared_options.h"
@@ -69,6 +69,7 @@ static int run_command(const struct fl_command *command, char **argv)
 					     command->name);
 	} else {
 		exit_status = fl_exit_status(fl_shared_options_get(&args, &err), &err);
+		args.context = FL_GLOBAL;
 		args.operands = operands.items;
 		args.operand_count = operands.count;
 		if (!exit_status)
@@ -110,14 +111,22 @@ static int dispatch(int argc, char **argv)
 	return FL_EXIT_OK;
 }
 
+void fl_out_of_memory(void)
+{
+	fl_temporary_abandon(FL_GLOBAL);
+	fputs("faultline: out of memory\n", stderr);
+	_exit(FL_EXIT_FAILED);
+}
+
 int main(int argc, char **argv)
 {
 	int exit_status;
 
 	/* A parent that ignores SIGPIPE would leave us working for a reader that has gone. */
 	signal(SIGPIPE, SIG_DFL);
+	fl_messages_attach(FL_GLOBAL);
 	exit_status = dispatch(argc, argv);
-	fl_progress_clear();
+	fl_progress_clear(FL_GLOBAL);
 	if (fl_all_written(stdout) || errno == EPIPE)
 		return exit_status;
 	fl_message("standard output: %s", strerror(errno));

@@ -47,7 +47,7 @@ static mode_t default_mode(void)
 static void release_names(struct fl_outfile *file)
 {
 	unfinished = NULL;
-	free(file->temporary);
+	fl_temporary_release(FL_GLOBAL, file->temporary);
 	free(file->target);
 }
 
@@ -56,7 +56,7 @@ static enum fl_status open_temporary(struct fl_outfile *file, mode_t mode, struc
 	int fd;
 
 	file->target = realpath(file->name, NULL) ?: fl_strdup(file->name);
-	fd = fl_temporary_beside(file->target, &file->temporary);
+	fd = fl_temporary_beside(FL_GLOBAL, file->target, &file->temporary);
 	file->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!file->stream) {
 		fl_fail_errno(err, "cannot write %s", file->name);

@@ -72,7 +72,8 @@ static enum fl_status gather(const struct job *job, const struct fl_profile_opti
 				  fl_inputs_run(&job->loaded[i].inputs, job->filter, &profile->sink,
 						err);
 		if (fl_calltree_sum(&profile->tree) == ~0ULL)
-			fl_warn("the weights add up to 2^64 or more, so totals are too low");
+			fl_warn(FL_GLOBAL,
+				"the weights add up to 2^64 or more, so totals are too low");
 	}
 	if (status)
 		discard_profiles(job);
@@ -110,17 +111,13 @@ static enum fl_status gather_wanted(const struct job *job, const struct fl_profi
 	/* A short recording can end before its first sample. */
 	if (!status && is_empty(job) && wanted->of == FL_OF_DEFAULT && options.of != FL_OF_FAULTS &&
 	    !lacking(job, FL_OF_FAULTS)) {
-		bool muted;
-
 		fl_message("no %s were found, so this is --of faults", things[options.of]);
 		discard_profiles(job);
 		options.of = FL_OF_FAULTS;
-		muted = fl_mute_warnings(true);
 		status = gather(job, &options, err);
-		fl_mute_warnings(muted);
 	}
 	if (!status && is_empty(job))
-		fl_warn("the profile is empty: no %s %s", things[options.of],
+		fl_warn(FL_GLOBAL, "the profile is empty: no %s %s", things[options.of],
 			fl_filter_is_empty(job->filter) ? "were recorded" : "pass the filters");
 	return status;
 }
@@ -156,7 +153,7 @@ enum fl_status fl_profile_load_pair(struct fl_loaded_profile loaded[2], const st
 	for (size_t i = 0; i < job.count; i++) {
 		loaded[i].inputs = (struct fl_inputs){};
 		status = status ?:
-				  fl_inputs_open(&loaded[i].inputs, &args->operands[i], 1,
+				  fl_inputs_open(FL_GLOBAL, &loaded[i].inputs, &args->operands[i], 1,
 						 &args->read, err);
 	}
 	return load(&job, status, options, err);

@@ -36,7 +36,7 @@ enum fl_status fl_timeline_load(struct fl_loaded_timeline *loaded, const struct 
 	fl_timeline_finish(&loaded->timeline);
 	fl_inputs_warn_of_loss(&loaded->inputs);
 	if (!loaded->timeline.row_count)
-		fl_warn("the timeline is empty: %s",
+		fl_warn(FL_GLOBAL, "the timeline is empty: %s",
 			fl_filter_is_empty(&args->filter) ?
 				"the input has no calls, faults, execs or waits" :
 				"nothing passes the filters");

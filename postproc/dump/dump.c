@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "dump/dump.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "dump/pack.h"
 
 #define MAX_DAMAGE_KEPT 8
@@ -86,7 +86,7 @@ static bool read_file(struct fl_dump *dump, struct fl_cursor *cur)
 
 	file = fl_arena_alloc(&dump->arena, sizeof(*file));
 	*file = (struct fl_file){
-		.path = fl_intern_bytes(path, size),
+		.path = fl_intern_bytes(FL_GLOBAL, path, size),
 		.deleted = info.flags & FL_FILE_UNLINKED,
 		.id = info.id,
 		.size = info.size,
@@ -244,7 +244,8 @@ void fl_dump_read_stream(const struct fl_dump *dump, enum fl_stream stream, stru
 		    fl_chunk_load(dump->source, chunk, &scratch, &piece, &err))
 			break;
 		if (chunk->header.last > MAX_STREAM_SIZE) {
-			fl_warn("%s: offset 0x%llx: a stream is over the limit of %llu bytes; the "
+			fl_warn(FL_GLOBAL,
+				"%s: offset 0x%llx: a stream is over the limit of %llu bytes; the "
 				"rest of it is skipped",
 				dump->source->name, chunk->offset, MAX_STREAM_SIZE);
 			break;

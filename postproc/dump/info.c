@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "dump/page.h"
 
 void fl_note_add(struct fl_buf *notes, const char *name, const char *value)
@@ -19,7 +19,7 @@ static const char *find_note(const struct fl_buf *notes, const char *name)
 
 	for (const char *note; (note = fl_cursor_string(&cur));)
 		if (!strncmp(note, name, size) && note[size] == '=')
-			return fl_intern(note + size + 1);
+			return fl_intern(FL_GLOBAL, note + size + 1);
 	return NULL;
 }
 
@@ -29,11 +29,11 @@ const char *fl_fallback_reason(const struct fl_info *info)
 	case 0:
 		return NULL;
 	case -EADDRINUSE:
-		return fl_intern("another tracer, such as a BPF program, holds handle_mm_fault");
+		return "another tracer, such as a BPF program, holds handle_mm_fault";
 	case -EOPNOTSUPP:
-		return fl_intern("the direct hook is not known to be safe on this kernel");
+		return "the direct hook is not known to be safe on this kernel";
 	default:
-		return fl_intern("ftrace refused the direct hook");
+		return "ftrace refused the direct hook";
 	}
 }
 
@@ -44,18 +44,19 @@ void fl_dump_describe(const struct fl_dump *dump, struct fl_recording *recording
 
 	fl_dump_read_stream(dump, FL_STREAM_NOTES, &notes);
 	*recording = (struct fl_recording){
+		.context = FL_GLOBAL,
 		.name = dump->source->name,
-		.format = fl_intern("faultline"),
+		.format = fl_intern(FL_GLOBAL, "faultline"),
 		.content = FL_HAS_FAULTS | FL_HAS_TIME | (info->sample_hz ? FL_HAS_SAMPLES : 0) |
 			   (info->flags & FL_RECORD_CALLS ? FL_HAS_CALLS : 0),
-		.host = fl_intern_field(info->host, sizeof(info->host)),
-		.kernel = fl_intern_field(info->release, sizeof(info->release)),
+		.host = fl_intern_field(FL_GLOBAL, info->host, sizeof(info->host)),
+		.kernel = fl_intern_field(FL_GLOBAL, info->release, sizeof(info->release)),
 		.command = find_note(&notes, "command"),
-		.hook = fl_intern(info->hook == FL_HOOK_DIRECT ? "direct" : "kretprobe"),
+		.hook = fl_intern(FL_GLOBAL, info->hook == FL_HOOK_DIRECT ? "direct" : "kretprobe"),
 		.hook_note = fl_fallback_reason(info),
-		.clock = fl_intern(info->clock == FL_CLOCK_TSC ? "tsc" : "monotonic"),
+		.clock = fl_intern(FL_GLOBAL, info->clock == FL_CLOCK_TSC ? "tsc" : "monotonic"),
 		.trigger = find_note(&notes, "trigger"),
-		.sample_unit = fl_intern("samples"),
+		.sample_unit = fl_intern(FL_GLOBAL, "samples"),
 		.sample_hz = info->sample_hz,
 		.cpu_count = info->cpus_online,
 		.start_realtime_ns = info->start_realtime_ns,

@@ -9,7 +9,7 @@
 /* Everything but the counters, the callback and what only a pass can count. */
 void fl_dump_describe(const struct fl_dump *dump, struct fl_recording *recording);
 
-/* Why the kretprobe was used though not asked for; interned, or NULL. */
+/* Why the kretprobe was used though not asked for, or NULL. */
 const char *fl_fallback_reason(const struct fl_info *info);
 
 /* Add to the notes stream, which is a run of NAME=VALUE strings. */

@@ -41,19 +41,19 @@ static u64 take_time(struct packer *packer, u64 value, u64 *previous)
 	return value != 0;
 }
 
-static u64 take_recent(struct packer *packer, u64 value, enum fl_field_kind kind)
+static u64 take_recent(struct packer *packer, u64 value, enum fl_shape_field_kind kind)
 {
 	struct fl_recent *recent = &packer->state.recent[kind];
 
 	for (size_t rank = 0; rank < FL_RECENT_COUNT; rank++) {
 		s64 distance = (s64)(value - recent->values[rank]);
 
-		if (fl_magnitude(distance) > (kind == FL_FIELD_ADDRESS ? ADDRESS_REACH : 0))
+		if (fl_magnitude(distance) > (kind == FL_SHAPE_ADDRESS ? ADDRESS_REACH : 0))
 			continue;
 		fl_recent_promote(recent, rank, recent->values[rank]);
 		return fl_zigzag(distance) << FL_RANK_BITS | (rank + 1);
 	}
-	fl_buf_add_varint(&packer->columns[FL_COLUMN_STRANGERS],
+	fl_buf_add_varint(&packer->columns[FL_PACK_STRANGERS],
 			  fl_zigzag((s64)(value - recent->stranger)));
 	recent->stranger = value;
 	fl_recent_promote(recent, FL_RECENT_COUNT - 1, value);
@@ -73,19 +73,19 @@ static void take_steps(struct packer *packer, size_t size)
 	}
 }
 
-static void take_field(struct packer *packer, const struct fl_field *field, size_t size)
+static void take_field(struct packer *packer, const struct fl_shape_field *field, size_t size)
 {
 	u8 *bytes = packer->record + field->offset;
 	u64 value = 0, zero = 0;
 
 	memcpy(&value, bytes, field->end - field->offset);
-	if (field->kind == FL_FIELD_TIME)
+	if (field->kind == FL_SHAPE_TIME)
 		value = take_time(packer, value, &packer->state.time);
-	else if (field->kind == FL_FIELD_SAMPLE_TIME)
+	else if (field->kind == FL_SHAPE_SAMPLE_TIME)
 		value = take_time(packer, value, &packer->state.sample_time);
-	else if (field->kind == FL_FIELD_TICKS)
+	else if (field->kind == FL_SHAPE_TICKS)
 		value = take_time(packer, value, &zero);
-	else if (field->kind == FL_FIELD_STEPS)
+	else if (field->kind == FL_SHAPE_STEPS)
 		take_steps(packer, size);
 	else
 		value = take_recent(packer, value, field->kind);
@@ -97,7 +97,7 @@ static void take_index(struct packer *packer, u8 index, size_t size)
 	bool is_place = packer->record[0] - index == FL_REC_PLACE;
 	struct fl_described *described = is_place ? &packer->state.places : &packer->state.codes;
 
-	fl_buf_add_byte(&packer->columns[FL_COLUMN_INDEXES],
+	fl_buf_add_byte(&packer->columns[FL_PACK_INDEXES],
 			(index - described->indexes[described->count]) &
 				fl_index_mask(packer->record[0]));
 	fl_describe(described, index, packer->record, size);
@@ -116,7 +116,7 @@ static size_t shape_record(struct packer *packer, struct fl_cursor *records)
 		return 0;
 	if (fl_index_mask(head.type))
 		take_index(packer, head.type & fl_index_mask(head.type), head.size);
-	for (const struct fl_field *field = fl_shape_fields[packer->record[0]]; field->offset;
+	for (const struct fl_shape_field *field = fl_shape_fields[packer->record[0]]; field->offset;
 	     field++)
 		if (field->end <= head.size)
 			take_field(packer, field, head.size);
@@ -173,14 +173,14 @@ static bool add_shape(struct packer *packer, size_t size)
 	       memcmp(shape->bytes, packer->record, size) != 0)
 		hash++;
 	number = shape ? shape->number : FL_NEW_SHAPE;
-	fl_buf_add(&packer->columns[FL_COLUMN_SEQUENCE], &number, sizeof(number));
+	fl_buf_add(&packer->columns[FL_PACK_SEQUENCE], &number, sizeof(number));
 	if (shape)
 		return true;
 	shape = fl_arena_alloc(&packer->storage, sizeof(*shape) + size);
 	shape->number = packer->shapes.count + 1;
 	memcpy(shape->bytes, packer->record, size);
 	fl_map_put(&packer->shapes, hash, size, shape);
-	fl_buf_add(&packer->columns[FL_COLUMN_SHAPES], packer->record, size);
+	fl_buf_add(&packer->columns[FL_PACK_SHAPES], packer->record, size);
 	return packer->shapes.count <= FL_MAX_SHAPES;
 }
 
@@ -192,7 +192,7 @@ static bool pack_page(struct packer *packer, struct fl_cursor *pages)
 	if (!fl_cursor_read(pages, &page) || page.size < sizeof(page) || page.size > FL_PAGE_SIZE ||
 	    !fl_cursor_split(pages, page.size - sizeof(page), &records))
 		return false;
-	fl_buf_add(&packer->columns[FL_COLUMN_PAGES], &page, sizeof(page));
+	fl_buf_add(&packer->columns[FL_PACK_PAGES], &page, sizeof(page));
 	fl_shape_begin_page(&packer->state, &page);
 	while (fl_cursor_left(&records)) {
 		size_t size = *records.next & FL_REC_BRIEF ? shape_brief(packer, &records) :
@@ -211,17 +211,17 @@ bool fl_pack(struct fl_packed *packed, const void *pages, size_t size)
 	bool sound = size <= FL_MAX_CHUNK_SIZE;
 
 	packed->index.size = 0;
-	for (int i = 0; i < FL_COLUMN_COUNT; i++)
+	for (int i = 0; i < FL_PACK_COUNT; i++)
 		packed->columns[i].size = 0;
 	while (sound && fl_cursor_left(&cur))
 		sound = pack_page(&packer, &cur);
 	if (sound) {
 		u64 unit = fl_times_write(packer.times.items, packer.times.count,
-					  &packed->columns[FL_COLUMN_SCALES],
-					  &packed->columns[FL_COLUMN_BITS]);
+					  &packed->columns[FL_PACK_SCALES],
+					  &packed->columns[FL_PACK_BITS]);
 
 		fl_buf_add_varint(&packed->index, unit);
-		for (int i = 0; i < FL_COLUMN_COUNT; i++)
+		for (int i = 0; i < FL_PACK_COUNT; i++)
 			fl_buf_add_varint(&packed->index, packed->columns[i].size);
 	}
 	fl_map_deinit(&packer.shapes);
@@ -234,13 +234,13 @@ void fl_packed_join(const struct fl_packed *packed, struct fl_buf *joined)
 {
 	joined->size = 0;
 	fl_buf_add(joined, packed->index.data, packed->index.size);
-	for (int i = 0; i < FL_COLUMN_COUNT; i++)
+	for (int i = 0; i < FL_PACK_COUNT; i++)
 		fl_buf_add(joined, packed->columns[i].data, packed->columns[i].size);
 }
 
 void fl_packed_deinit(struct fl_packed *packed)
 {
 	fl_buf_deinit(&packed->index);
-	for (int i = 0; i < FL_COLUMN_COUNT; i++)
+	for (int i = 0; i < FL_PACK_COUNT; i++)
 		fl_buf_deinit(&packed->columns[i]);
 }

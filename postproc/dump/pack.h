@@ -13,21 +13,21 @@
 #include "base/cursor.h"
 
 /* docs/dump-format.md describes them. */
-enum fl_column {
-	FL_COLUMN_PAGES,
-	FL_COLUMN_SEQUENCE,
-	FL_COLUMN_SHAPES,
-	FL_COLUMN_INDEXES,
-	FL_COLUMN_STRANGERS,
-	FL_COLUMN_SCALES,
-	FL_COLUMN_BITS,
-	FL_COLUMN_COUNT
+enum fl_pack_column {
+	FL_PACK_PAGES,
+	FL_PACK_SEQUENCE,
+	FL_PACK_SHAPES,
+	FL_PACK_INDEXES,
+	FL_PACK_STRANGERS,
+	FL_PACK_SCALES,
+	FL_PACK_BITS,
+	FL_PACK_COUNT
 };
 
 /* The packed form is @index and then each column. All zeros is empty. */
 struct fl_packed {
 	struct fl_buf index;
-	struct fl_buf columns[FL_COLUMN_COUNT];
+	struct fl_buf columns[FL_PACK_COUNT];
 };
 
 /* Replace @packed's contents. False if @pages are not well formed, or too many for a chunk. */

@@ -2,7 +2,7 @@
 /* A page's framing, its context records, and the brief faults that lean on them. */
 #include "dump/page.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "dump/fault_kind.h"
 #include "dump/page_events.h"
 
@@ -48,7 +48,7 @@ static const char *intern_comm(struct fl_page_decoder *decoder, const char comm[
 {
 	if (!decoder->comm || memcmp(decoder->comm_field, comm, FL_COMM_SIZE) != 0) {
 		memcpy(decoder->comm_field, comm, FL_COMM_SIZE);
-		decoder->comm = fl_intern_field(comm, FL_COMM_SIZE);
+		decoder->comm = fl_intern_field(FL_GLOBAL, comm, FL_COMM_SIZE);
 	}
 	return decoder->comm;
 }
@@ -126,7 +126,7 @@ static inline bool read_context(struct fl_page_decoder *decoder, u8 type, struct
 static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 {
 	const struct fl_tsc_clock *clock = &decoder->context->clock;
-	struct fl_fault_event *fault = &decoder->event.fault;
+	struct fl_op_event *fault = &decoder->event.op;
 	const struct fl_page_mapping *place, *code;
 	u32 in_place, in_code;
 	struct fl_rec_brief brief;
@@ -152,22 +152,25 @@ static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 
 	decoder->event.type = FL_EVENT_FAULT;
 	decoder->event.time_ns = end_ns;
+	*fault = (struct fl_op_event){ .fault.flags = FL_WAS_HANDLED };
 	fault->time.start_ns = start_ns;
 	fault->time.duration_ns = end_ns - start_ns;
 	fault->time.cpu_ns = end_ns - start_ns;
 	fault->time.blocked_ns = 0;
 	fault->time.runnable_ns = 0;
 	fault->time.open = false;
-	fault->address = place->base + in_place;
-	fault->ip = (struct fl_code){ code->base + in_code, code->file, code->offset + in_code };
-	fault->file = place->file;
-	fault->offset = place->class.flags & FL_MAP_FILE ? place->offset + in_place : FL_UNKNOWN;
-	fault->last_attempt_ns = start_ns;
-	fault->retries = 0;
-	fault->kind = place->class.kinds[brief.word & (FL_FAULT_PRESENT | FL_FAULT_WRITE)];
-	fault->mode = FL_MODE_USER;
-	fault->access = fl_access_of(brief.word);
-	fault->region = place->class.region;
+	fault->fault.address = place->base + in_place;
+	fault->fault.ip = (struct fl_code){ code->base + in_code, code->file,
+					    code->offset + in_code };
+	fault->fault.file = place->file;
+	fault->fault.offset = place->class.flags & FL_MAP_FILE ? place->offset + in_place :
+								 FL_UNKNOWN;
+	fault->fault.last_attempt_ns = start_ns;
+	fault->fault.retries = 0;
+	fault->fault.kind = place->class.kinds[brief.word & (FL_FAULT_PRESENT | FL_FAULT_WRITE)];
+	fault->fault.mode = FL_MODE_USER;
+	fault->fault.access = fl_access_of(brief.word);
+	fault->fault.region = place->class.region;
 	fault->inside = 0;
 	decoder->events_seen++;
 	return FL_OK;

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "dump/page_events.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "dump/fault_kind.h"
 
-_Static_assert((int)FL_STEP_COUNT == FL_PHASE_COUNT && (int)FL_STEP_MAP == FL_PHASE_MAP,
+_Static_assert((int)FL_STEP_COUNT == FL_EXEC_PHASE_COUNT && (int)FL_STEP_MAP == FL_PHASE_MAP,
 	       "a step's number is its phase's");
-_Static_assert((int)FL_CAUSE_RECLAIM == FL_HINT_RECLAIM, "a cause's number is its hint's");
 _Static_assert((int)FL_CONTEXT_FAULT == FL_IN_FAULT && (int)FL_CONTEXT_EXEC == FL_IN_EXEC,
 	       "the context flags are those of enum fl_inside");
 
@@ -65,28 +64,31 @@ static bool read_fault_record(struct fl_cursor *cur, struct fl_rec_fault *record
 
 static bool read_fault(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 {
-	struct fl_fault_event *fault = &decoder->event.fault;
+	struct fl_op_event *fault = &decoder->event.op;
 	struct fl_rec_fault record;
 	u32 facts;
 
 	if (!read_fault_record(cur, &record))
 		return false;
 	facts = record.facts;
+	*fault = (struct fl_op_event){};
+	fault->fault.flags = facts & FL_FAULT_MAPPED ? FL_WAS_HANDLED : 0;
 	fault->time = interval(decoder, record.start, record.end ?: record.time, record.blocked,
 			       record.runnable);
-	fault->address = record.address;
-	fault->ip = (struct fl_code){ facts & FL_FAULT_GUP ? FL_UNKNOWN : record.ip,
-				      fl_page_file(decoder, record.code_file), record.code_offset };
-	fault->file = fl_page_file(decoder, record.file);
-	fault->offset = record.head.flags & FL_MAP_FILE ? record.offset : FL_UNKNOWN;
-	fault->retries = record.retries;
-	fault->kind = fl_fault_kind(facts, record.head.flags);
-	fault->mode = mode_of(facts);
-	fault->access = fl_access_of(facts);
-	fault->region = fl_fault_region(facts, record.head.flags);
+	fault->fault.address = record.address;
+	fault->fault.ip = (struct fl_code){ facts & FL_FAULT_GUP ? FL_UNKNOWN : record.ip,
+					    fl_page_file(decoder, record.code_file),
+					    record.code_offset };
+	fault->fault.file = fl_page_file(decoder, record.file);
+	fault->fault.offset = record.head.flags & FL_MAP_FILE ? record.offset : FL_UNKNOWN;
+	fault->fault.retries = record.retries;
+	fault->fault.kind = fl_fault_kind(facts, record.head.flags);
+	fault->fault.mode = mode_of(facts);
+	fault->fault.access = fl_access_of(facts);
+	fault->fault.region = fl_fault_region(facts, record.head.flags);
 	fault->inside = (facts & FL_FAULT_IN_EXEC ? FL_IN_EXEC : 0) |
 			(facts & FL_FAULT_NESTED ? FL_IN_FAULT : 0);
-	fault->last_attempt_ns = ns_within(decoder, record.last_attempt, &fault->time);
+	fault->fault.last_attempt_ns = ns_within(decoder, record.last_attempt, &fault->time);
 	fault->time.open = facts & FL_FAULT_OPEN;
 	if (facts & FL_FAULT_END_UNKNOWN)
 		fault->time = (struct fl_interval){ fault->time.start_ns, FL_UNKNOWN, FL_UNKNOWN,
@@ -129,9 +131,9 @@ static bool read_stack(struct fl_page_decoder *decoder, struct fl_cursor *cur, u
 	if (depth > FL_MAX_STACK || fl_cursor_left(cur) < depth * sizeof(s32))
 		return false;
 	if (!scheduler) {
-		scheduler = fl_intern("__schedule");
-		handler = fl_intern("handle_mm_fault");
-		own_module = fl_intern("faultline");
+		scheduler = fl_intern(FL_GLOBAL, "__schedule");
+		handler = fl_intern(FL_GLOBAL, "handle_mm_fault");
+		own_module = fl_intern(FL_GLOBAL, "faultline");
 	}
 	*stack = (struct fl_stack){ decoder->frames, 0 };
 	for (u16 i = 0; wanted && i < depth; i++) {
@@ -169,11 +171,13 @@ static bool read_wait(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 		.iowait = record.head.flags & FL_WAIT_IO,
 		.woken_by_interrupt = record.head.flags & FL_WAIT_WOKEN_BY_IRQ,
 		.inside = record.head.flags & CONTEXT_FLAGS,
-		.hint = record.cause <= FL_CAUSE_RECLAIM ? (enum fl_wait_hint)record.cause :
-							   FL_HINT_NONE,
+		.cause = record.cause <= FL_CAUSE_RECLAIM ? (enum fl_wait_cause)record.cause :
+							    FL_CAUSE_NONE,
 		.waker_pid = has_waker ? record.waker_pid : FL_NO_ID,
 		.waker_tid = has_waker ? record.waker_tid : FL_NO_ID,
-		.waker_comm = has_waker ? fl_intern_field(record.waker_comm, FL_COMM_SIZE) : NULL,
+		.waker_comm = has_waker ?
+				      fl_intern_field(FL_GLOBAL, record.waker_comm, FL_COMM_SIZE) :
+				      NULL,
 	};
 	wait->time.open = record.head.flags & FL_WAIT_OPEN;
 	wait->time.cpu_ns = 0;
@@ -200,7 +204,7 @@ static bool read_sample(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 static bool read_phases(struct fl_page_decoder *decoder, const struct fl_rec_exec *record,
 			struct fl_cursor *cur)
 {
-	const struct fl_interval *time = &decoder->event.exec.time;
+	const struct fl_interval *time = &decoder->event.op.time;
 	u64 end_ns = time->start_ns + time->duration_ns;
 	u64 steps[FL_MAX_PHASES];
 
@@ -222,18 +226,19 @@ static bool read_phases(struct fl_page_decoder *decoder, const struct fl_rec_exe
 
 static bool read_exec(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 {
-	struct fl_exec_event *exec = &decoder->event.exec;
+	struct fl_op_event *exec = &decoder->event.op;
 	struct fl_rec_exec record;
 
 	if (!fl_cursor_read(cur, &record))
 		return false;
-	*exec = (struct fl_exec_event){
+	*exec = (struct fl_op_event){
 		.time = interval(decoder, record.start, record.time, record.blocked,
 				 record.runnable),
-		.path = record.head.flags & FL_EXEC_HAS_PATH ? decoder->path : NULL,
-		.interpreter = record.interpreter_size ? decoder->interpreter : NULL,
+		.type = FL_OP_EXEC,
+		.exec.path = record.head.flags & FL_EXEC_HAS_PATH ? decoder->path : NULL,
+		.exec.interpreter = record.interpreter_size ? decoder->interpreter : NULL,
 		.result = record.result,
-		.old_tid = record.old_tid,
+		.exec.old_tid = record.old_tid,
 		.phases = decoder->phases,
 		.phase_count = record.step_count,
 	};
@@ -248,7 +253,7 @@ static bool read_exec(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 		memcpy(decoder->path + record.path_size, "...", sizeof("..."));
 	/* fexecve() gives a descriptor and an empty path. */
 	if (!record.path_size && !record.result && !exec->time.open && decoder->task.exe)
-		exec->path = decoder->task.exe->path;
+		exec->exec.path = decoder->task.exe->path;
 	return true;
 }
 
@@ -312,7 +317,7 @@ static bool read_rename(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 	if (!fl_cursor_read(cur, &record))
 		return false;
 	decoder->event.rename = (struct fl_rename_event){
-		record.pid, record.tid, fl_intern_field(record.comm, sizeof(record.comm))
+		record.pid, record.tid, fl_intern_field(FL_GLOBAL, record.comm, sizeof(record.comm))
 	};
 	return true;
 }

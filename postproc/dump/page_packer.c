@@ -25,14 +25,14 @@ void fl_page_packer_deinit(struct fl_page_packer *packer)
 }
 
 /* The packed file replaces the only other copy, so each chunk is proved to come back the same. */
-static bool packs_faithfully(struct fl_page_packer *packer, struct iovec parts[1 + FL_COLUMN_COUNT])
+static bool packs_faithfully(struct fl_page_packer *packer, struct iovec parts[1 + FL_PACK_COUNT])
 {
 	const struct fl_buf *pages = &packer->pages;
 	struct fl_cursor joined;
 
 	if (!fl_pack(&packer->packed, pages->data, pages->size))
 		return false;
-	for (int i = 0; i <= FL_COLUMN_COUNT; i++) {
+	for (int i = 0; i <= FL_PACK_COUNT; i++) {
 		const struct fl_buf *part = i ? &packer->packed.columns[i - 1] :
 						&packer->packed.index;
 
@@ -49,7 +49,7 @@ static bool packs_faithfully(struct fl_page_packer *packer, struct iovec parts[1
 
 enum fl_status fl_page_packer_flush(struct fl_page_packer *packer, struct fl_error *err)
 {
-	struct iovec parts[1 + FL_COLUMN_COUNT];
+	struct iovec parts[1 + FL_PACK_COUNT];
 	size_t count = ARRAY_SIZE(parts);
 
 	if (!packer->pages.size)

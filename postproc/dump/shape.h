@@ -11,28 +11,28 @@
 #define FL_NEW_SHAPE 0 /* for a number: the next in the column of shapes */
 #define FL_MAX_SHAPES 0xffff
 
-enum fl_field_kind {
+enum fl_shape_field_kind {
 	/* The first three are said in terms of a struct fl_recent. */
-	FL_FIELD_PID,
-	FL_FIELD_BIRTH,
-	FL_FIELD_ADDRESS,
-	FL_FIELD_TIME, /* counted from the time before it */
-	FL_FIELD_SAMPLE_TIME, /* from the last sample's, since no other time foretells it */
-	FL_FIELD_TICKS,
-	FL_FIELD_STEPS, /* an exec's count of them */
+	FL_SHAPE_PID,
+	FL_SHAPE_BIRTH,
+	FL_SHAPE_ADDRESS,
+	FL_SHAPE_TIME, /* counted from the time before it */
+	FL_SHAPE_SAMPLE_TIME, /* from the last sample's, since no other time foretells it */
+	FL_SHAPE_TICKS,
+	FL_SHAPE_STEPS, /* an exec's count of them */
 };
 
-struct fl_field {
+struct fl_shape_field {
 	u8 kind;
 	u8 offset; /* 0 ends a list */
 	u8 end; /* a record that is shorter lacks the field */
 };
 
-#define FL_MAX_FIELDS 8
+#define FL_MAX_SHAPE_FIELDS 8
 
-#define FL_FIELD(kind, record, name)                                        \
+#define FL_SHAPE(kind, record, name)                                        \
 	{                                                                   \
-		FL_FIELD_##kind, offsetof(struct fl_rec_##record, name),    \
+		FL_SHAPE_##kind, offsetof(struct fl_rec_##record, name),    \
 			offsetof(struct fl_rec_##record, name) +            \
 				sizeof(((struct fl_rec_##record *)0)->name) \
 	}
@@ -41,31 +41,31 @@ struct fl_field {
  * By record type, a mapping's being without its index. Times are in their usual order. A change
  * here is a new dump version; a field that a later release adds can simply stay in the shape.
  */
-static const struct fl_field fl_shape_fields[FL_REC_BRIEF][FL_MAX_FIELDS + 1] = {
-	[FL_REC_FAULT] = { FL_FIELD(TIME, fault, start), FL_FIELD(TIME, fault, last_attempt),
-			   FL_FIELD(TIME, fault, end), FL_FIELD(TIME, fault, time),
-			   FL_FIELD(TICKS, fault, blocked), FL_FIELD(TICKS, fault, runnable),
-			   FL_FIELD(ADDRESS, fault, ip), FL_FIELD(ADDRESS, fault, address) },
-	[FL_REC_ATTEMPT] = { FL_FIELD(TIME, span, start), FL_FIELD(TIME, span, time) },
-	[FL_REC_WAIT] = { FL_FIELD(TIME, wait, start), FL_FIELD(TIME, wait, woken),
-			  FL_FIELD(TIME, wait, time), FL_FIELD(PID, wait, waker_pid),
-			  FL_FIELD(PID, wait, waker_tid) },
-	[FL_REC_EXEC_BEGIN] = { FL_FIELD(TIME, instant, time) },
-	[FL_REC_EXEC] = { FL_FIELD(TIME, exec, start), FL_FIELD(TIME, exec, time),
-			  FL_FIELD(TICKS, exec, blocked), FL_FIELD(TICKS, exec, runnable),
-			  FL_FIELD(PID, exec, old_tid), FL_FIELD(STEPS, exec, step_count) },
-	[FL_REC_FORK] = { FL_FIELD(TIME, fork, time), FL_FIELD(PID, fork, pid),
-			  FL_FIELD(PID, fork, tid), FL_FIELD(BIRTH, fork, birth) },
-	[FL_REC_EXIT] = { FL_FIELD(TIME, instant, time) },
-	[FL_REC_RENAME] = { FL_FIELD(TIME, rename, time), FL_FIELD(PID, rename, pid),
-			    FL_FIELD(PID, rename, tid) },
-	[FL_REC_SAMPLE] = { FL_FIELD(SAMPLE_TIME, sample, time) },
-	[FL_REC_CALL_ENTER] = { FL_FIELD(TIME, instant, time) },
-	[FL_REC_CALL_EXIT] = { FL_FIELD(TIME, span, start), FL_FIELD(TIME, span, time) },
-	[FL_REC_PLACE] = { FL_FIELD(ADDRESS, mapping, base) },
-	[FL_REC_CODE] = { FL_FIELD(ADDRESS, mapping, base) },
-	[FL_REC_TASK] = { FL_FIELD(PID, task, ppid), FL_FIELD(PID, task, pid),
-			  FL_FIELD(PID, task, tid), FL_FIELD(BIRTH, task, birth) },
+static const struct fl_shape_field fl_shape_fields[FL_REC_BRIEF][FL_MAX_SHAPE_FIELDS + 1] = {
+	[FL_REC_FAULT] = { FL_SHAPE(TIME, fault, start), FL_SHAPE(TIME, fault, last_attempt),
+			   FL_SHAPE(TIME, fault, end), FL_SHAPE(TIME, fault, time),
+			   FL_SHAPE(TICKS, fault, blocked), FL_SHAPE(TICKS, fault, runnable),
+			   FL_SHAPE(ADDRESS, fault, ip), FL_SHAPE(ADDRESS, fault, address) },
+	[FL_REC_ATTEMPT] = { FL_SHAPE(TIME, span, start), FL_SHAPE(TIME, span, time) },
+	[FL_REC_WAIT] = { FL_SHAPE(TIME, wait, start), FL_SHAPE(TIME, wait, woken),
+			  FL_SHAPE(TIME, wait, time), FL_SHAPE(PID, wait, waker_pid),
+			  FL_SHAPE(PID, wait, waker_tid) },
+	[FL_REC_EXEC_BEGIN] = { FL_SHAPE(TIME, instant, time) },
+	[FL_REC_EXEC] = { FL_SHAPE(TIME, exec, start), FL_SHAPE(TIME, exec, time),
+			  FL_SHAPE(TICKS, exec, blocked), FL_SHAPE(TICKS, exec, runnable),
+			  FL_SHAPE(PID, exec, old_tid), FL_SHAPE(STEPS, exec, step_count) },
+	[FL_REC_FORK] = { FL_SHAPE(TIME, fork, time), FL_SHAPE(PID, fork, pid),
+			  FL_SHAPE(PID, fork, tid), FL_SHAPE(BIRTH, fork, birth) },
+	[FL_REC_EXIT] = { FL_SHAPE(TIME, instant, time) },
+	[FL_REC_RENAME] = { FL_SHAPE(TIME, rename, time), FL_SHAPE(PID, rename, pid),
+			    FL_SHAPE(PID, rename, tid) },
+	[FL_REC_SAMPLE] = { FL_SHAPE(SAMPLE_TIME, sample, time) },
+	[FL_REC_CALL_ENTER] = { FL_SHAPE(TIME, instant, time) },
+	[FL_REC_CALL_EXIT] = { FL_SHAPE(TIME, span, start), FL_SHAPE(TIME, span, time) },
+	[FL_REC_PLACE] = { FL_SHAPE(ADDRESS, mapping, base) },
+	[FL_REC_CODE] = { FL_SHAPE(ADDRESS, mapping, base) },
+	[FL_REC_TASK] = { FL_SHAPE(PID, task, ppid), FL_SHAPE(PID, task, pid),
+			  FL_SHAPE(PID, task, tid), FL_SHAPE(BIRTH, task, birth) },
 };
 
 /* The mask of the index in a record's type; 0 unless it is a mapping. */
@@ -132,7 +132,7 @@ static inline void fl_describe(struct fl_described *described, u8 index, const u
 struct fl_shape_state {
 	u64 time;
 	u64 sample_time;
-	struct fl_recent recent[FL_FIELD_ADDRESS + 1];
+	struct fl_recent recent[FL_SHAPE_ADDRESS + 1];
 	struct fl_described places;
 	struct fl_described codes;
 };

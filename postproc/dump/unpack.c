@@ -16,7 +16,7 @@ struct shape {
 };
 
 struct unpacker {
-	struct fl_cursor columns[FL_COLUMN_COUNT];
+	struct fl_cursor columns[FL_PACK_COUNT];
 	struct fl_shape_state state;
 	struct fl_time_reader times;
 	FL_VEC(struct shape) shapes;
@@ -24,14 +24,14 @@ struct unpacker {
 };
 
 static FL_ALWAYS_INLINE u64 restore_recent(struct unpacker *self, u64 shaped,
-					   enum fl_field_kind kind)
+					   enum fl_shape_field_kind kind)
 {
 	struct fl_recent *recent = &self->state.recent[kind];
 	size_t rank = (shaped - 1) % FL_RECENT_COUNT;
 	u64 value = recent->values[rank];
 
 	if (unlikely(!shaped)) {
-		self->malformed |= !fl_cursor_varint(&self->columns[FL_COLUMN_STRANGERS], &value);
+		self->malformed |= !fl_cursor_varint(&self->columns[FL_PACK_STRANGERS], &value);
 		value = recent->stranger += fl_unzigzag(value);
 	}
 	if (rank)
@@ -51,28 +51,29 @@ static void restore_steps(struct unpacker *self, u8 *record, size_t size)
 	}
 }
 
-static FL_ALWAYS_INLINE void restore_field(struct unpacker *self, const struct fl_field *field,
-					   const u8 *shape, u8 *record, size_t size)
+static FL_ALWAYS_INLINE void restore_field(struct unpacker *self,
+					   const struct fl_shape_field *field, const u8 *shape,
+					   u8 *record, size_t size)
 {
 	u64 value;
 	u32 pid;
 
-	if (field->kind == FL_FIELD_STEPS) {
+	if (field->kind == FL_SHAPE_STEPS) {
 		restore_steps(self, record, size);
 		return;
 	}
-	if (field->kind == FL_FIELD_PID) {
+	if (field->kind == FL_SHAPE_PID) {
 		memcpy(&pid, shape + field->offset, sizeof(pid));
-		pid = restore_recent(self, pid, FL_FIELD_PID);
+		pid = restore_recent(self, pid, FL_SHAPE_PID);
 		memcpy(record + field->offset, &pid, sizeof(pid));
 		return;
 	}
 	memcpy(&value, shape + field->offset, sizeof(value));
-	if (field->kind <= FL_FIELD_ADDRESS)
+	if (field->kind <= FL_SHAPE_ADDRESS)
 		value = restore_recent(self, value, field->kind);
-	else if (value && field->kind == FL_FIELD_TIME)
+	else if (value && field->kind == FL_SHAPE_TIME)
 		value = self->state.time += fl_time_read(&self->times);
-	else if (value && field->kind == FL_FIELD_SAMPLE_TIME)
+	else if (value && field->kind == FL_SHAPE_SAMPLE_TIME)
 		value = self->state.sample_time += fl_time_read(&self->times);
 	else if (value)
 		value = fl_time_read(&self->times);
@@ -85,7 +86,7 @@ static FL_ALWAYS_INLINE void restore_index(struct unpacker *self, u8 type, u8 *r
 	struct fl_described *described = is_place ? &self->state.places : &self->state.codes;
 	u8 index = 0;
 
-	if (unlikely(!fl_cursor_read(&self->columns[FL_COLUMN_INDEXES], &index)))
+	if (unlikely(!fl_cursor_read(&self->columns[FL_PACK_INDEXES], &index)))
 		self->malformed = true;
 	index = (index + described->indexes[described->count]) &
 		(is_place ? FL_PLACES - 1 : FL_CODES - 1);
@@ -98,8 +99,8 @@ static FL_ALWAYS_INLINE void restore_fields(struct unpacker *self, u8 type, cons
 {
 	memcpy(record, shape, size);
 #pragma GCC unroll 8
-	for (size_t i = 0; i < FL_MAX_FIELDS; i++) {
-		const struct fl_field *field = &fl_shape_fields[type][i];
+	for (size_t i = 0; i < FL_MAX_SHAPE_FIELDS; i++) {
+		const struct fl_shape_field *field = &fl_shape_fields[type][i];
 
 		if (!field->offset)
 			break;
@@ -170,7 +171,7 @@ static enum form form_of(u8 type, size_t size)
 
 static const struct shape *read_new_shape(struct unpacker *self)
 {
-	struct fl_cursor *column = &self->columns[FL_COLUMN_SHAPES];
+	struct fl_cursor *column = &self->columns[FL_PACK_SHAPES];
 	struct fl_rec_head head;
 	struct shape *shape;
 
@@ -197,11 +198,11 @@ static inline const struct shape *read_shape(struct unpacker *self, struct fl_cu
 static bool unpack_page(struct unpacker *self, struct fl_buf *pages)
 {
 	/* A copy can stay in registers. */
-	struct fl_cursor sequence = self->columns[FL_COLUMN_SEQUENCE];
+	struct fl_cursor sequence = self->columns[FL_PACK_SEQUENCE];
 	struct fl_page page;
 	u8 *next, *end;
 
-	if (!fl_cursor_read(&self->columns[FL_COLUMN_PAGES], &page) || page.size < sizeof(page) ||
+	if (!fl_cursor_read(&self->columns[FL_PACK_PAGES], &page) || page.size < sizeof(page) ||
 	    pages->size + page.size > FL_MAX_CHUNK_SIZE)
 		return false;
 	next = memcpy(fl_buf_reserve(pages, page.size), &page, sizeof(page));
@@ -216,25 +217,25 @@ static bool unpack_page(struct unpacker *self, struct fl_buf *pages)
 		next += shape->size;
 		restore(self, shape, record);
 	}
-	self->columns[FL_COLUMN_SEQUENCE] = sequence;
+	self->columns[FL_PACK_SEQUENCE] = sequence;
 	pages->size += page.size;
 	return !self->malformed && !self->times.malformed;
 }
 
 static bool find_columns(struct unpacker *self, struct fl_cursor *packed)
 {
-	u64 unit, sizes[FL_COLUMN_COUNT];
+	u64 unit, sizes[FL_PACK_COUNT];
 
 	if (!fl_cursor_varint(packed, &unit))
 		return false;
-	for (int i = 0; i < FL_COLUMN_COUNT; i++)
+	for (int i = 0; i < FL_PACK_COUNT; i++)
 		if (!fl_cursor_varint(packed, &sizes[i]))
 			return false;
-	for (int i = 0; i < FL_COLUMN_COUNT; i++)
+	for (int i = 0; i < FL_PACK_COUNT; i++)
 		if (!fl_cursor_split(packed, sizes[i], &self->columns[i]))
 			return false;
-	return fl_time_reader_init(&self->times, unit, &self->columns[FL_COLUMN_SCALES],
-				   &self->columns[FL_COLUMN_BITS]);
+	return fl_time_reader_init(&self->times, unit, &self->columns[FL_PACK_SCALES],
+				   &self->columns[FL_PACK_BITS]);
 }
 
 bool fl_unpack(struct fl_cursor *packed, struct fl_buf *pages)
@@ -243,8 +244,8 @@ bool fl_unpack(struct fl_cursor *packed, struct fl_buf *pages)
 	bool sound = find_columns(&self, packed);
 
 	pages->size = 0;
-	while (sound && fl_cursor_left(&self.columns[FL_COLUMN_PAGES]))
+	while (sound && fl_cursor_left(&self.columns[FL_PACK_PAGES]))
 		sound = unpack_page(&self, pages);
 	fl_vec_deinit(&self.shapes);
-	return sound && !fl_cursor_left(&self.columns[FL_COLUMN_SEQUENCE]);
+	return sound && !fl_cursor_left(&self.columns[FL_PACK_SEQUENCE]);
 }

@@ -2,7 +2,7 @@
 #include "dump/user_symbols.h"
 
 #include "base/cursor.h"
-#include "base/intern.h"
+#include "base/context.h"
 
 static void add_text(struct fl_buf *stream, const char *text)
 {
@@ -40,9 +40,10 @@ void fl_user_symbols_read(struct fl_user_symbols *symbols, const struct fl_buf *
 			continue;
 		location = fl_arena_alloc(&symbols->arena, sizeof(*location));
 		if (*name)
-			location->frame.function = fl_function_get(fl_intern(name), file->path, 0);
+			location->frame.function = fl_function_get(
+				FL_GLOBAL, fl_intern(FL_GLOBAL, name), file->path, 0);
 		location->frame.offset = within;
-		location->source = *source ? fl_intern(source) : NULL;
+		location->source = *source ? fl_intern(FL_GLOBAL, source) : NULL;
 		location->line = line;
 		fl_map_put(&symbols->locations, id, offset, location);
 	}

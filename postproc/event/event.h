@@ -7,85 +7,9 @@
 #ifndef FL_EVENT_EVENT_H
 #define FL_EVENT_EVENT_H
 
-#include "event/names.h"
+#include <faultline/records.h>
 
-/* In order of precedence. */
-enum fl_kind {
-	FL_KIND_INVALID,
-	FL_KIND_UFFD,
-	FL_KIND_SWAP,
-	FL_KIND_NUMA,
-	FL_KIND_HUGE,
-	FL_KIND_FILE_IO,
-	FL_KIND_FILE_COW,
-	FL_KIND_COW,
-	FL_KIND_SHMEM,
-	FL_KIND_FILE_WRITE,
-	FL_KIND_FILE,
-	FL_KIND_ANON,
-	FL_KIND_OTHER,
-	FL_KIND_COUNT
-};
-
-enum fl_mode { FL_MODE_USER, FL_MODE_KERNEL, FL_MODE_GUP };
-enum fl_access { FL_ACCESS_READ, FL_ACCESS_WRITE, FL_ACCESS_EXECUTE };
-
-enum fl_region {
-	FL_REGION_UNKNOWN, /* the access never reached a mapping */
-	FL_REGION_FILE,
-	FL_REGION_ANON,
-	FL_REGION_HEAP,
-	FL_REGION_STACK,
-	FL_REGION_SPECIAL, /* the vDSO and its like */
-};
-
-/* In their usual order. An exec can be in one phase more than once. */
-enum fl_phase {
-	FL_PHASE_PREPARE,
-	FL_PHASE_OPEN,
-	FL_PHASE_ARGS,
-	FL_PHASE_HEADER,
-	FL_PHASE_TEARDOWN,
-	FL_PHASE_MAP,
-	FL_PHASE_FINISH,
-	FL_PHASE_COUNT
-};
-
-/* The names that users see and type. */
-const char *fl_kind_name(enum fl_kind kind);
-const char *fl_mode_name(enum fl_mode mode);
-const char *fl_access_name(enum fl_access access);
-const char *fl_region_name(enum fl_region region);
-const char *fl_phase_name(enum fl_phase phase);
-
-/* What the thread was doing. A fault inside an exec has both bits. */
-enum fl_inside { FL_IN_FAULT = BIT(0), FL_IN_EXEC = BIT(1) };
-
-/* Time on and off the CPU. The three parts add up to the duration exactly. */
-struct fl_interval {
-	u64 start_ns;
-	u64 duration_ns; /* FL_UNKNOWN, like its parts, if the end was not seen */
-	u64 cpu_ns;
-	u64 blocked_ns;
-	u64 runnable_ns;
-	bool open; /* it had not ended: the duration is until the recording's end */
-};
-
-/* Whole in itself, whatever was lost around it. */
-struct fl_fault_event {
-	struct fl_interval time;
-	u64 address;
-	struct fl_code ip; /* unknown for FL_MODE_GUP */
-	const struct fl_file *file; /* behind @address, or NULL */
-	u64 offset; /* of @address in @file, or FL_UNKNOWN */
-	u64 last_attempt_ns; /* when the last attempt began */
-	u32 retries;
-	enum fl_kind kind;
-	enum fl_mode mode;
-	enum fl_access access;
-	enum fl_region region;
-	u8 inside; /* FL_IN_EXEC; FL_IN_FAULT if nested in another fault */
-};
+#include "event/operation.h"
 
 /* An attempt that the kernel went on to retry. */
 struct fl_attempt_event {
@@ -93,15 +17,7 @@ struct fl_attempt_event {
 	u64 duration_ns;
 	bool major; /* it started I/O */
 	bool vma_lock; /* under the mapping's own lock instead of mmap_lock */
-};
-
-/* What the module saw at the moment of blocking. The stack may say more. */
-enum fl_wait_hint {
-	FL_HINT_NONE,
-	FL_HINT_MMAP_LOCK,
-	FL_HINT_PAGE_LOCK, /* for a page that holds its data already */
-	FL_HINT_PAGE_READ, /* for a page that is being read */
-	FL_HINT_RECLAIM,
+	u8 retry; /* why: one of FL_RETRY_* in <faultline/records.h>, or 0 if it is not known */
 };
 
 /* One stretch off the CPU: blocked and then runnable, or preempted and only runnable. */
@@ -111,35 +27,23 @@ struct fl_wait_event {
 	bool iowait;
 	bool woken_by_interrupt;
 	u8 inside;
-	enum fl_wait_hint hint;
+	enum fl_wait_cause cause; /* what the module saw as it blocked; the stack may say more */
 	s32 waker_pid; /* or FL_NO_ID */
 	s32 waker_tid; /* or FL_NO_ID */
 	const char *waker_comm; /* interned, or NULL */
 	struct fl_stack stack; /* its leaf is __schedule() */
+	const struct fl_user_stack *user_stack; /* or NULL */
+	/* Of a wait for mmap_lock: the waker's kernel stack as it let go. Else empty. */
+	struct fl_stack waker_stack;
+	const char *waker_call; /* the operation or system call that the waker was in, or NULL */
 };
 
-struct fl_phase_span {
-	enum fl_phase phase;
-	u64 start_ns;
-	u64 duration_ns;
-};
-
-/* Whole in itself. The event's task is the thread afterwards, with its new name. */
-struct fl_exec_event {
-	struct fl_interval time;
-	const char *path; /* as the caller gave it; NULL if unreadable; not interned */
-	const char *interpreter; /* of a script, or NULL; not interned */
-	s32 result; /* 0, or a negative errno; meaningless while open */
-	s32 old_tid; /* not the task's tid, if a thread that was not the leader succeeded */
-	const struct fl_phase_span *phases; /* back to back, covering the whole duration */
-	u32 phase_count;
-};
-
-/* The event's task is the parent. */
+/* A task has been made, in the course of an FL_OP_FORK. The event's task is the parent. */
 struct fl_fork_event {
 	s32 pid; /* the parent's, for a new thread */
 	s32 tid;
 	u64 birth;
+	bool shares_memory; /* a new process has its parent's address space, as after vfork */
 };
 
 /* A thread has left the CPU for the last time. */
@@ -161,6 +65,7 @@ struct fl_sample_event {
 	u8 inside;
 	bool user; /* known to have been taken in user mode */
 	bool idle;
+	const struct fl_user_stack *user_stack; /* or NULL */
 };
 
 /* From `record --calls`. Loss can take either half of a call. */
@@ -213,6 +118,25 @@ struct fl_lost_event {
 	u64 count;
 };
 
+/* The task has begun a section of the recording, which lasts until the next mark. */
+struct fl_mark_event {
+	const char *name; /* interned */
+};
+
+/* The task has had a range of a file read from the disk into the page cache. */
+struct fl_fill_event {
+	const struct fl_file *file; /* or NULL */
+	u64 offset;
+	u64 length; /* whole pages, so it may pass the end of the file */
+	bool in_fault;
+	bool refault; /* reclaim had evicted every one of these pages */
+};
+
+/* A reading of the scheduler's account of the task. */
+struct fl_cpu_time_event {
+	u64 total_ns; /* since the thread was made */
+};
+
 enum fl_event_type {
 	FL_EVENT_FAULT,
 	FL_EVENT_ATTEMPT,
@@ -228,8 +152,15 @@ enum fl_event_type {
 	FL_EVENT_BRANCH,
 	FL_EVENT_GAP,
 	FL_EVENT_LOST,
+	FL_EVENT_OP, /* an operation that is neither a fault nor an exec */
+	FL_EVENT_MARK,
+	FL_EVENT_FILL,
+	FL_EVENT_CPU_TIME,
 	FL_EVENT_TYPE_COUNT
 };
+
+/* The types whose payload is an operation. */
+#define FL_OP_EVENTS (BIT(FL_EVENT_FAULT) | BIT(FL_EVENT_EXEC) | BIT(FL_EVENT_OP))
 
 const char *fl_event_type_name(enum fl_event_type type);
 
@@ -240,10 +171,9 @@ struct fl_event {
 	struct fl_recording *recording;
 	const struct fl_task *task; /* never NULL; its fields may be unknown */
 	union {
-		struct fl_fault_event fault;
+		struct fl_op_event op;
 		struct fl_attempt_event attempt;
 		struct fl_wait_event wait;
-		struct fl_exec_event exec;
 		struct fl_fork_event fork;
 		struct fl_exit_event exit;
 		struct fl_rename_event rename;
@@ -252,6 +182,9 @@ struct fl_event {
 		struct fl_branch_event branch;
 		struct fl_gap_event gap;
 		struct fl_lost_event lost;
+		struct fl_mark_event mark;
+		struct fl_fill_event fill;
+		struct fl_cpu_time_event cpu_time;
 	};
 };
 

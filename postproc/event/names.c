@@ -1,22 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "event/names.h"
 
-#include "base/arena.h"
-#include "base/map.h"
-
-static struct fl_arena storage;
-static struct fl_map functions;
-
-const struct fl_function *fl_function_get(const char *name, const char *module, u32 flags)
+const struct fl_function *fl_function_get(struct fl_context *context, const char *name,
+					  const char *module, u32 flags)
 {
 	/* The top byte of a user-space address is free. */
 	u64 qualifier = (uintptr_t)module | (u64)flags << 56;
-	struct fl_function *function = fl_map_get(&functions, (uintptr_t)name, qualifier);
+	struct fl_function *function = fl_map_get(&context->functions, (uintptr_t)name, qualifier);
 
 	if (!function) {
-		function = fl_arena_alloc(&storage, sizeof(*function));
-		*function = (struct fl_function){ name, module, flags, functions.count };
-		fl_map_put(&functions, (uintptr_t)name, qualifier, function);
+		function = fl_arena_alloc(&context->storage, sizeof(*function));
+		*function = (struct fl_function){ name, module, flags, context->functions.count };
+		fl_map_put(&context->functions, (uintptr_t)name, qualifier, function);
 	}
 	return function;
 }

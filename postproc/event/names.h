@@ -3,7 +3,7 @@
 #ifndef FL_EVENT_NAMES_H
 #define FL_EVENT_NAMES_H
 
-#include "base/types.h"
+#include "base/context.h"
 
 enum fl_function_flags {
 	FL_FUNCTION_KERNEL = BIT(0),
@@ -13,7 +13,7 @@ enum fl_function_flags {
 	FL_FUNCTION_VERBATIM = BIT(4), /* from folded or DTrace text: fold it as it was spelled */
 };
 
-/* Interned, so equal functions have equal addresses, and kept until the program ends. */
+/* Interned, so equal functions have equal addresses, and kept as long as the context. */
 struct fl_function {
 	const char *name; /* interned, demangled */
 	const char *module; /* interned: "kernel", a module, or a file's path; NULL if unknown */
@@ -21,8 +21,9 @@ struct fl_function {
 	u32 id; /* dense, from 0 */
 };
 
-/* @name and @module must be interned. For the main thread only. */
-const struct fl_function *fl_function_get(const char *name, const char *module, u32 flags);
+/* @name and @module must be interned. */
+const struct fl_function *fl_function_get(struct fl_context *context, const char *name,
+					  const char *module, u32 flags);
 
 struct fl_frame {
 	const struct fl_function *function; /* never NULL */
@@ -52,8 +53,13 @@ struct fl_file {
 	const char *path; /* interned; as the task saw it */
 	bool deleted; /* it was already unlinked when it was first seen */
 	u32 id; /* unique within its recording */
+	u32 namesake; /* which of its recording's different files at @path it is, from 0 */
+	u32 device;
+	u32 generation;
+	u64 inode;
 	u64 size;
 	s64 mtime_sec;
+	u32 mtime_nsec;
 	u8 build_id_size; /* 0 if unknown */
 	u8 build_id[FL_MAX_BUILD_ID];
 };
@@ -63,6 +69,30 @@ struct fl_code {
 	u64 address; /* or FL_UNKNOWN */
 	const struct fl_file *file; /* NULL for the kernel, and where it is not known */
 	u64 offset; /* in @file */
+};
+
+/* A user stack, before it has names. Equal ones are one object, which lasts as long as its reader.
+ */
+struct fl_user_stack {
+	/* Leaf first. A caller's address and offset lie inside its call instruction. */
+	const struct fl_code *frames;
+	u32 depth; /* at least 1 */
+	bool cut; /* it does not reach the thread's entry point */
+	s32 pid; /* the process whose JIT code it runs through; 0 if it runs through none */
+	const struct fl_named_stack *names; /* see fl_name_stack(); NULL until then */
+};
+
+/* A user stack with its names. It lasts as long as the context. */
+struct fl_named_stack {
+	const struct fl_location
+		*frames; /* leaf first; an inlined function has a frame of its own */
+	u32 depth;
+	bool cut;
+	/*
+	 * One of @frames: the innermost outside the runtimes, the loader and the allocator, or with
+	 * none the outermost library's. NULL if the stack is cut before that can be told.
+	 */
+	const struct fl_location *caller;
 };
 
 #define FL_NO_ID (-1)
@@ -75,6 +105,8 @@ struct fl_task {
 	u64 birth; /* tells apart processes that had one pid; 0 if unknown */
 	const char *comm; /* interned, or NULL */
 	const struct fl_file *exe; /* or NULL */
+	const char *cgroup; /* interned, as in /proc/PID/cgroup; or NULL */
+	s32 ns_pid; /* in its own pid namespace; 0 if it is not known */
 };
 
 #endif

@@ -13,6 +13,10 @@ enum fl_content {
 	FL_HAS_CALLS = BIT(2),
 	FL_HAS_BRANCHES = BIT(3),
 	FL_HAS_TIME = BIT(4),
+	FL_HAS_OPERATIONS = BIT(5), /* forks, exits, mapping calls, causes, CPU time and marks */
+	FL_HAS_USER_STACKS = BIT(6),
+	FL_HAS_ALL_STACKS = BIT(7), /* no fault was passed over */
+	FL_HAS_READS = BIT(8),
 };
 
 /* time_ns = (tsc - start) * mult >> shift, in 128 bits. */
@@ -41,6 +45,7 @@ struct fl_counter {
 
 /* What is known of an input as a whole. Strings are interned, and NULL if unknown. */
 struct fl_recording {
+	struct fl_context *context;
 	const char *name; /* the file, as the user gave it */
 	const char *format; /* "faultline", "perf.data", "folded stacks"... */
 	u32 content;
@@ -60,11 +65,16 @@ struct fl_recording {
 	u64 start_monotonic_ns; /* 0 if unknown */
 	u64 stext; /* 0 if unknown */
 	struct fl_tsc_clock tsc;
+	const char
+		*settings; /* NAME=VALUE strings, each with its NUL; see fl_recording_setting() */
+	size_t settings_size;
 
 	/* The rest is final only once the reader has returned FL_END. */
 	u64 duration_ns; /* or FL_UNKNOWN */
 	u64 lost_events; /* dropped by a full ring, overwritten, or missed by a probe */
 	u64 overwritten_events; /* the part of @lost_events that overwrite mode gave up */
+	u64 dropped_events; /* the part that found a ring full */
+	u64 missed_events; /* the part that a probe missed */
 	u64 untraced_tasks; /* the module's task table was full */
 	u64 unnamed_files; /* the module's file table was full */
 	u64 damage; /* parts skipped as cut, corrupt or unreadable */
@@ -74,11 +84,21 @@ struct fl_recording {
 
 	/* See fl_locate(). May be NULL. */
 	struct fl_location (*locate)(struct fl_recording *recording, const struct fl_code *code);
+	/* See fl_name_stack(). May be NULL. */
+	const struct fl_named_stack *(*name_stack)(struct fl_recording *recording,
+						   const struct fl_user_stack *stack);
 };
+
+/* The value of one of the recorder's notes, or NULL. It lasts as long as the context. */
+const char *fl_recording_setting(const struct fl_recording *recording, const char *name);
+
+/* Name a stack of @recording's. The work is done once. NULL if @stack is. */
+const struct fl_named_stack *fl_name_stack(struct fl_recording *recording,
+					   const struct fl_user_stack *stack);
 
 /* Name an instruction. Without a symbol, the function is a placeholder that shows the offset. */
 struct fl_location fl_locate(struct fl_recording *recording, const struct fl_code *code);
-struct fl_location fl_locate_unknown(const struct fl_code *code);
+struct fl_location fl_locate_unknown(struct fl_context *context, const struct fl_code *code);
 
 /* Count a part that had to be skipped. The first few are also printed, as warnings. */
 void fl_note_damage(struct fl_recording *recording, const struct fl_error *what);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/clock_check.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/text.h"
 
 #define MAX_LEADS (1U << 16)
@@ -43,15 +43,15 @@ static void note_branch(struct fl_clock_check *check, const struct fl_event *eve
 
 static void note_fault(struct fl_clock_check *check, const struct fl_event *event, bool trace_ended)
 {
-	const struct fl_fault_event *fault = &event->fault;
+	const struct fl_op_event *fault = &event->op;
 	const u64 *since = fl_map_get(&check->traced_since, event->task->tid, 0);
 	u64 start_ns = fault->time.start_ns, *exception;
 	s64 lead;
 
-	if (fault->mode != FL_MODE_USER || !since || start_ns < *since ||
+	if (fault->fault.mode != FL_MODE_USER || !since || start_ns < *since ||
 	    !fl_demand_meets(check->demand, start_ns, start_ns))
 		return;
-	exception = fl_map_get(&check->exceptions, event->task->tid, fault->ip.address);
+	exception = fl_map_get(&check->exceptions, event->task->tid, fault->fault.ip.address);
 	lead = exception && *exception != FL_UNKNOWN ? (s64)(start_ns - *exception) : INT64_MAX;
 	if (lead > MAX_LEAD_NS) {
 		check->faults += !trace_ended || start_ns <= check->last_branch_ns;
@@ -113,13 +113,13 @@ void fl_clock_check_report(struct fl_clock_check *check, struct fl_recording *re
 	fl_vec_for_each(lead, &check->leads)
 		backwards += *lead < 0;
 	describe(check, &note);
-	recording->clock_note = fl_intern(fl_buf_string(&note));
+	recording->clock_note = fl_intern(FL_GLOBAL, fl_buf_string(&note));
 	fl_buf_deinit(&note);
 	if (2 * backwards > check->leads.count || 2 * check->matched < check->faults)
-		fl_warn("%s: the clocks may disagree, or the trace has gaps: %s", recording->name,
-			recording->clock_note);
+		fl_warn(FL_GLOBAL, "%s: the clocks may disagree, or the trace has gaps: %s",
+			recording->name, recording->clock_note);
 	else
-		fl_notice("%s: clocks merged on the TSC: %s", recording->name,
+		fl_notice(FL_GLOBAL, "%s: clocks merged on the TSC: %s", recording->name,
 			  recording->clock_note);
 
 	*fl_vec_push(counters) = (struct fl_counter){ "clock_faults_checked", check->faults };

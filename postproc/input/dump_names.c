@@ -4,8 +4,8 @@
 #include <sys/utsname.h>
 #include <time.h>
 
-#include "base/intern.h"
-#include "base/progress.h"
+#include "base/clock.h"
+#include "base/context.h"
 
 #define ANCHOR "handle_mm_fault"
 /* How far the wall clock may have been stepped, and the boot still be taken for the same. */
@@ -17,11 +17,12 @@ enum fl_status fl_dump_names_init(struct fl_dump_names *names, const struct fl_d
 	const struct fl_kernel_symbol *anchor;
 	enum fl_status status;
 
-	*names = (struct fl_dump_names){ .dump = dump, .binaries.symfs = options->symfs };
+	*names = (struct fl_dump_names){ .dump = dump,
+					 .binaries = { dump->source->context, options->symfs } };
 	if (!options->kallsyms || dump->streams[FL_STREAM_KERNEL_SYMBOLS].count)
 		return FL_OK;
 	names->kernel_sought = true;
-	status = fl_kallsyms_load(options->kallsyms, &names->kernel, err);
+	status = fl_kallsyms_load(FL_GLOBAL, options->kallsyms, &names->kernel, err);
 	if (status)
 		return status;
 	anchor = fl_kallsyms_find_name(names->kernel, ANCHOR);
@@ -67,9 +68,10 @@ static void seek_kernel_symbols(struct fl_dump_names *names)
 	names->kernel_sought = true;
 	fl_dump_read_stream(dump, FL_STREAM_KERNEL_SYMBOLS, &text);
 	if (text.size) {
-		fl_kallsyms_parse(text.data, text.size, dump->source->name, &names->kernel, &err);
+		fl_kallsyms_parse(FL_GLOBAL, text.data, text.size, dump->source->name,
+				  &names->kernel, &err);
 	} else if (is_this_boot(&dump->info) &&
-		   !fl_kallsyms_load("/proc/kallsyms", &names->kernel, &err)) {
+		   !fl_kallsyms_load(FL_GLOBAL, "/proc/kallsyms", &names->kernel, &err)) {
 		const struct fl_kernel_symbol *anchor = fl_kallsyms_find_name(names->kernel,
 									      ANCHOR);
 
@@ -80,7 +82,8 @@ static void seek_kernel_symbols(struct fl_dump_names *names)
 	}
 	fl_buf_deinit(&text);
 	if (!names->kernel)
-		fl_warn("%s: has no kernel symbols; to name its addresses, give --kallsyms a copy "
+		fl_warn(FL_GLOBAL,
+			"%s: has no kernel symbols; to name its addresses, give --kallsyms a copy "
 			"of that machine's /proc/kallsyms",
 			dump->source->name);
 }
@@ -96,7 +99,7 @@ static struct fl_frame look_up(struct fl_dump_names *names, u64 address)
 	symbol = fl_kallsyms_find(names->kernel, address + names->slide);
 	/* Modules do not move with the kernel. */
 	if (!symbol || (names->slide && symbol->module))
-		return fl_locate_unknown(&code).frame;
+		return fl_locate_unknown(FL_GLOBAL, &code).frame;
 	frame = fl_kallsyms_frame(names->kernel, address + names->slide);
 	frame.address = address;
 	return frame;
@@ -136,7 +139,7 @@ struct fl_location fl_dump_locate(struct fl_dump_names *names, const struct fl_c
 	if (!code->file && (s64)code->address < 0)
 		return (struct fl_location){ .frame = fl_dump_kernel_frame(names, code->address) };
 	if (!code->file)
-		return fl_locate_unknown(code);
+		return fl_locate_unknown(FL_GLOBAL, code);
 
 	/* --symfs may have debug files that the recorded machine lacked. */
 	recorded = recorded_location(names, code);
@@ -147,7 +150,7 @@ struct fl_location fl_dump_locate(struct fl_dump_names *names, const struct fl_c
 			return location;
 	}
 	if (!recorded->frame.function)
-		return fl_locate_unknown(code);
+		return fl_locate_unknown(FL_GLOBAL, code);
 	location = *recorded;
 	location.frame.address = code->address;
 	return location;

@@ -91,7 +91,8 @@ static enum fl_status start(struct fl_reader *reader, const struct fl_demand *de
 		fl_note_damage(recording, what);
 	recording->damage = dump->damage_count;
 	if (dump->totals.flags & FL_TOTALS_CLOCK_FAILED)
-		fl_warn("%s: the kernel stopped trusting the TSC during the recording, so times "
+		fl_warn(FL_GLOBAL,
+			"%s: the kernel stopped trusting the TSC during the recording, so times "
 			"may be wrong; record again",
 			recording->name);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/dump_trace.h"
 
-#include "base/progress.h"
+#include "base/context.h"
 #include "base/text.h"
 #include "input/dump_reader.h"
 #include "input/merge.h"
@@ -58,7 +58,8 @@ static size_t next_piece(void *context, const void **bytes)
 			fl_source_release(source, chunk[-1].offset, chunk[-1].header.size);
 	}
 	unpacking->size += size;
-	fl_progress("%s: unpacked %s of PT", source->name, fl_format_size(unpacking->size).text);
+	fl_progress(FL_GLOBAL, "%s: unpacked %s of PT", source->name,
+		    fl_format_size(unpacking->size).text);
 	return size;
 }
 
@@ -66,7 +67,8 @@ static struct fl_source stream_of(const struct fl_dump *dump, enum fl_stream str
 				  struct fl_buf *bytes)
 {
 	fl_dump_read_stream(dump, stream, bytes);
-	return (struct fl_source){ dump->source->name, bytes->data, bytes->size };
+	return (struct fl_source){ dump->source->context, dump->source->name, bytes->data,
+				   bytes->size };
 }
 
 /* A trace that cannot be read is damage, and costs the rest of the dump nothing. */
@@ -81,8 +83,8 @@ static enum fl_status open_inner(struct dump_trace *self, struct fl_error *err)
 		.kallsyms = stream_of(dump, FL_STREAM_ALL_KERNEL_SYMBOLS, &bytes[1]),
 		.vdso = stream_of(dump, FL_STREAM_VDSO, &bytes[2]),
 	};
-	enum fl_status status = fl_source_collect(&self->perf_data, name, next_piece, &unpacking,
-						  err);
+	enum fl_status status = fl_source_collect(FL_GLOBAL, &self->perf_data, name, next_piece,
+						  &unpacking, err);
 
 	if (!status)
 		status = fl_pt_reader_create(&self->perf_data, &saved, self->options, &self->inner,
@@ -153,6 +155,7 @@ struct fl_reader *fl_with_dump_trace(struct fl_reader *reader,
 		return reader;
 	self = fl_calloc(1, sizeof(*self));
 	self->reader.ops = &ops;
+	self->reader.recording.context = reader->recording.context;
 	self->reader.recording.name = reader->recording.name;
 	self->reader.recording.content = FL_HAS_BRANCHES | FL_HAS_TIME;
 	self->dump = dump;

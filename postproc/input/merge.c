@@ -152,14 +152,11 @@ static u64 duration_of(struct fl_reader *dump)
 	const struct fl_event *event;
 	struct fl_error ignored;
 	enum fl_status status;
-	bool was_muted;
 
 	if (totals->size)
 		return fl_tsc_to_ns(&dump->recording.tsc, totals->end_time);
-	was_muted = fl_mute_warnings(true);
 	for (status = dump->ops->start(dump, &nothing, &ignored); !status;)
 		status = dump->ops->next(dump, &event, &ignored);
-	fl_mute_warnings(was_muted);
 	return dump->recording.duration_ns;
 }
 

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "input/text/text_reader.h"
 #include "input/dump_trace.h"
 #include "input/merge.h"
@@ -75,10 +75,11 @@ static enum fl_status open_source(struct fl_source *source, const char *path, st
 {
 	char *inner = fl_asprintf("%s/data", path);
 	bool is_perf_directory = *path && strcmp(path, "-") != 0 && !access(inner, F_OK);
-	enum fl_status status = fl_source_open(source, is_perf_directory ? inner : path, err);
+	enum fl_status status = fl_source_open(FL_GLOBAL, source, is_perf_directory ? inner : path,
+					       err);
 
 	if (is_perf_directory)
-		source->directory = fl_intern(path);
+		source->directory = fl_intern(FL_GLOBAL, path);
 	free(inner);
 	return status;
 }
@@ -99,7 +100,8 @@ static enum fl_status open_one(struct fl_inputs *inputs, const char *path,
 	return status;
 }
 
-enum fl_status fl_inputs_open(struct fl_inputs *inputs, const char *const *paths, size_t count,
+enum fl_status fl_inputs_open(struct fl_context *context, struct fl_inputs *inputs,
+			      const char *const *paths, size_t count,
 			      const struct fl_read_options *options, struct fl_error *err)
 {
 	enum fl_status status = FL_OK;

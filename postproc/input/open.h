@@ -27,7 +27,8 @@ struct fl_inputs {
  * Open every path: a file, "-", or a directory from `perf record --kcore`. @options must outlive
  * @inputs. After a failure @err names the file, the cause and the remedy, and @inputs is empty.
  */
-enum fl_status fl_inputs_open(struct fl_inputs *inputs, const char *const *paths, size_t count,
+enum fl_status fl_inputs_open(struct fl_context *context, struct fl_inputs *inputs,
+			      const char *const *paths, size_t count,
 			      const struct fl_read_options *options, struct fl_error *err);
 void fl_inputs_close(struct fl_inputs *inputs);
 

@@ -64,9 +64,9 @@ static void describe(struct pt_reader *pt)
 	pt->damage = recording->damage;
 	pt->first_damage = recording->first_damage;
 	if (!trace->streams.count)
-		fl_warn("%s: its Intel PT trace is empty", recording->name);
+		fl_warn(FL_GLOBAL, "%s: its Intel PT trace is empty", recording->name);
 	else if (!trace->timed)
-		fl_warn("%s: has no clock, so each instruction is counted as 1 ns",
+		fl_warn(FL_GLOBAL, "%s: has no clock, so each instruction is counted as 1 ns",
 			recording->name);
 }
 
@@ -85,6 +85,7 @@ enum fl_status fl_pt_reader_create(const struct fl_source *source, const struct 
 	enum fl_status status;
 
 	pt->reader.ops = &ops;
+	pt->reader.recording.context = source->context;
 	pt->reader.recording.name = source->name;
 	pt->reader.recording.format = is_raw ? "raw Intel PT" : "perf.data";
 	pt->trace = (struct fl_pt_trace){ .source = source,
@@ -100,7 +101,8 @@ enum fl_status fl_pt_reader_create(const struct fl_source *source, const struct 
 	}
 	describe(pt);
 	if (is_raw && !options->image_count && !pt->code.kernel_file.found)
-		fl_warn("%s: raw PT does not say what code it ran; give --image FILE@ADDRESS",
+		fl_warn(FL_GLOBAL,
+			"%s: raw PT does not say what code it ran; give --image FILE@ADDRESS",
 			source->name);
 	*reader = &pt->reader;
 	return FL_OK;

@@ -9,7 +9,6 @@
 #include "model/model.h"
 
 struct fl_wait *fl_wait_copy(const struct fl_wait *wait);
-struct fl_fault *fl_fault_copy(const struct fl_fault *fault);
-struct fl_exec *fl_exec_copy(const struct fl_exec *exec);
+struct fl_operation *fl_operation_copy(const struct fl_operation *op);
 
 #endif

@@ -32,9 +32,10 @@ bool fl_filter_path(const struct fl_filter *filter, const char *path)
 	return name_matches(filter->file, path) || (slash && name_matches(filter->file, slash + 1));
 }
 
-bool fl_filter_exec(const struct fl_filter *filter, const struct fl_exec_event *exec)
+bool fl_filter_exec(const struct fl_filter *filter, const struct fl_op_event *exec)
 {
 	return fl_filter_duration(filter, exec->time.duration_ns) &&
 	       fl_filter_time(filter, exec->time.start_ns) &&
-	       (fl_filter_path(filter, exec->path) || fl_filter_path(filter, exec->interpreter));
+	       (fl_filter_path(filter, exec->exec.path) ||
+		fl_filter_path(filter, exec->exec.interpreter));
 }

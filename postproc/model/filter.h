@@ -22,6 +22,12 @@ struct fl_filter {
 	u64 from_ns; /* things count by their start; calls are cut to the range */
 	u64 until_ns; /* exclusive; 0 for no limit */
 	u64 min_duration_ns;
+	const char *cgroup; /* a path or a glob; it also takes the cgroups below */
+	const char *during; /* a section's name, or a glob */
+	/* These select faults, as @kinds does. */
+	u32 whys; /* BIT(enum fl_why) */
+	u32 modes; /* BIT(enum fl_mode) */
+	const char *caller; /* a name or a glob, for any operation's charged caller */
 };
 
 static inline bool fl_filter_selects_faults(const struct fl_filter *filter)
@@ -62,15 +68,15 @@ static inline bool fl_filter_duration(const struct fl_filter *filter, u64 ns)
 }
 
 /* These two test every part but the task. */
-static inline bool fl_filter_fault(const struct fl_filter *filter,
-				   const struct fl_fault_event *fault)
+static inline bool fl_filter_fault(const struct fl_filter *filter, const struct fl_op_event *fault)
 {
-	return fl_filter_kind(filter, fault->kind) &&
+	return fl_filter_kind(filter, fault->fault.kind) &&
 	       fl_filter_duration(filter, fault->time.duration_ns) &&
 	       fl_filter_time(filter, fault->time.start_ns) &&
-	       (!filter->file || (fault->file && fl_filter_path(filter, fault->file->path)));
+	       (!filter->file ||
+		(fault->fault.file && fl_filter_path(filter, fault->fault.file->path)));
 }
 
-bool fl_filter_exec(const struct fl_filter *filter, const struct fl_exec_event *exec);
+bool fl_filter_exec(const struct fl_filter *filter, const struct fl_op_event *exec);
 
 #endif

@@ -37,7 +37,7 @@ void fl_join_attempt(struct fl_thread *thread, const struct fl_attempt_event *ev
 void fl_join_wait(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
 		  const struct fl_wait_event *event)
 {
-	const struct fl_wait wait = { *origin, event, fl_wait_reason(event), NULL };
+	const struct fl_wait wait = { *origin, event, fl_wait_reason(FL_GLOBAL, event), NULL };
 
 	if (!event->inside) {
 		if (passes_alone(join->filter, &wait))
@@ -51,7 +51,7 @@ void fl_join_wait(struct fl_join *join, struct fl_thread *thread, const struct f
 
 /* Put the waits inside @time in join->waits, and hand on those that have not been yet. */
 static void claim_waits(struct fl_join *join, struct fl_pending *pending,
-			const struct fl_interval *time, const struct fl_fault_event *fault)
+			const struct fl_interval *time, const struct fl_op_event *fault)
 {
 	/* An exec does not speak for its waits where the filter describes a sort of fault. */
 	bool deliver = fault || (!join->filter->kinds && !join->filter->file);
@@ -62,7 +62,7 @@ static void claim_waits(struct fl_join *join, struct fl_pending *pending,
 		struct fl_wait *wait = fl_vec_push(&join->waits);
 
 		*wait = *held->wait;
-		wait->fault = fault;
+		wait->op = fault;
 		if (deliver && !held->delivered) {
 			held->delivered = true;
 			deliver_wait(join, wait);
@@ -70,23 +70,31 @@ static void claim_waits(struct fl_join *join, struct fl_pending *pending,
 	}
 }
 
+static void settle(struct fl_sink *sink, const struct fl_operation *exec)
+{
+	if (sink->exec_settled)
+		sink->exec_settled(sink, exec);
+	if (sink->settled && sink->ops & BIT(FL_OP_EXEC))
+		sink->settled(sink, exec);
+}
+
 void fl_join_settle(struct fl_join *join, struct fl_live_process *process)
 {
 	process->startup_until_ns = 0;
 	if (!process->settling)
 		return;
-	join->sink->exec_settled(join->sink, process->settling);
+	settle(join->sink, process->settling);
 	free(process->settling);
 	process->settling = NULL;
 }
 
 /* Count the fault towards the exec that it lies in or follows. True if it follows one. */
 static bool charge_exec(struct fl_join *join, struct fl_thread *thread,
-			const struct fl_fault_event *event)
+			const struct fl_op_event *event)
 {
 	struct fl_live_process *process = thread->process;
 	const struct fl_interval *time = &event->time;
-	bool counts = join->unfiltered || fl_filter_kind(join->filter, event->kind);
+	bool counts = join->unfiltered || fl_filter_kind(join->filter, event->fault.kind);
 
 	if (event->inside & FL_IN_EXEC) {
 		if (counts && thread->pending.faults.count < FL_MAX_PENDING)
@@ -99,7 +107,7 @@ static bool charge_exec(struct fl_join *join, struct fl_thread *thread,
 			fl_join_settle(join, process);
 		return false;
 	}
-	if (unlikely(process->loading) && event->ip.file == process->loading) {
+	if (unlikely(process->loading) && event->fault.ip.file == process->loading) {
 		process->loading = NULL;
 		process->startup_until_ns = time->start_ns + FL_STARTUP_NS;
 	}
@@ -110,9 +118,9 @@ static bool charge_exec(struct fl_join *join, struct fl_thread *thread,
 	return true;
 }
 
-void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_fault *fault)
+void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_operation *fault)
 {
-	const struct fl_fault_event *event = fault->event;
+	const struct fl_op_event *event = fault->event;
 	struct fl_pending *pending = &thread->pending;
 
 	fault->startup = charge_exec(join, thread, event);
@@ -130,6 +138,12 @@ void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_fau
 			fault->wait_count = join->waits.count;
 		}
 		fl_fault_total_add(&thread->process->record.faults, event->time.duration_ns);
+		if (join->sink->ops & BIT(FL_OP_FAULT)) {
+			if (join->sink->operation)
+				join->sink->operation(join->sink, fault);
+			if (join->sink->settled)
+				join->sink->settled(join->sink, fault);
+		}
 		if (join->sink->fault)
 			join->sink->fault(join->sink, fault);
 	}
@@ -141,10 +155,10 @@ void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_fau
 }
 
 void fl_join_exec(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
-		  const struct fl_exec_event *event)
+		  const struct fl_op_event *event)
 {
 	struct fl_live_process *process = thread->process;
-	struct fl_exec exec = { .origin = *origin, .event = event };
+	struct fl_operation exec = { .origin = *origin, .event = event, .loader_ns = FL_UNKNOWN };
 	const struct fl_interval *time = &event->time;
 	bool succeeded = !time->open && !event->result;
 	struct fl_sink *sink = join->sink;
@@ -163,10 +177,12 @@ void fl_join_exec(struct fl_join *join, struct fl_thread *thread, const struct f
 		exec.faults_inside = fl_pending_faults(&thread->pending, time);
 		if (sink->exec)
 			sink->exec(sink, &exec);
-		if (sink->exec_settled && succeeded)
-			process->settling = fl_exec_copy(&exec);
-		else if (sink->exec_settled)
-			sink->exec_settled(sink, &exec);
+		if (sink->operation && sink->ops & BIT(FL_OP_EXEC))
+			sink->operation(sink, &exec);
+		if ((sink->exec_settled || sink->settled) && succeeded)
+			process->settling = fl_operation_copy(&exec);
+		else
+			settle(sink, &exec);
 	}
 	thread->in_exec = false;
 	fl_join_flush(join, thread);

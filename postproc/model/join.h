@@ -15,13 +15,13 @@ struct fl_join {
 };
 
 /* @fault has its origin and its event, and is given the rest. */
-void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_fault *fault);
+void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_operation *fault);
 /* Each takes one event of its type. @origin says whose it is. */
 void fl_join_attempt(struct fl_thread *thread, const struct fl_attempt_event *event);
 void fl_join_wait(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
 		  const struct fl_wait_event *event);
 void fl_join_exec(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
-		  const struct fl_exec_event *event);
+		  const struct fl_op_event *event);
 
 /* Forget what is pending. Waits whose fault or exec never came are handed on by themselves. */
 void fl_join_flush(struct fl_join *join, struct fl_thread *thread);

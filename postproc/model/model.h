@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Turns events into faults, execs, waits, samples and call spans, and hands each to a sink when
+ * Turns events into operations, waits, samples and call spans, and hands each to a sink when
  * it completes. Only live tasks are kept. What a callback is given lasts until it returns;
  * interned strings, functions, files and recordings last longer.
  */
@@ -15,24 +15,14 @@ struct fl_origin {
 	const struct fl_task *task;
 	u64 process; /* not 0; unique among all runs: a reused pid gets a new number */
 	s32 cpu; /* or FL_NO_ID */
+	const char *section; /* interned: the latest mark before it began; or NULL */
 };
 
 struct fl_wait {
 	struct fl_origin origin;
 	const struct fl_wait_event *event;
 	const char *reason; /* interned: plain words, or the blocking function */
-	const struct fl_fault_event *fault; /* for the wait callback: the one it held up, or NULL */
-};
-
-struct fl_fault {
-	struct fl_origin origin;
-	const struct fl_fault_event *event;
-	bool startup; /* part of the start-up that follows an exec */
-	/* Fewer than there were, after loss. Waits include preemptions. */
-	const struct fl_attempt_event *attempts;
-	u32 attempt_count;
-	const struct fl_wait *waits;
-	u32 wait_count;
+	const struct fl_op_event *op; /* for the wait callback: the one it held up, or NULL */
 };
 
 struct fl_fault_total {
@@ -63,13 +53,81 @@ static inline void fl_fault_total_merge(struct fl_fault_total *to,
 #define FL_MAX_LOADING_NS (10 * FL_NS_PER_SEC)
 #define FL_STARTUP_NS 100000000ULL
 
-struct fl_exec {
+/* The call by which a process gave a page back. */
+struct fl_drop {
+	enum fl_op type;
+	u32 advice; /* of madvise */
+	u64 start_ns;
+	u64 address; /* the range that it dropped */
+	u64 length;
+	s32 tid;
+	const char *comm;
+	const struct fl_user_stack *user_stack; /* or NULL */
+	const struct fl_user_stack *charged_stack; /* as an operation's */
+};
+
+struct fl_operation {
 	struct fl_origin origin;
-	const struct fl_exec_event *event;
+	const struct fl_op_event *event;
+	/*
+	 * With sink->charge_stacks. @site is a cut stack of one frame, the user instruction that
+	 * faulted, or NULL. @charged_stack is for totals, and never for showing as this
+	 * operation's: it is event->user_stack, or else the latest that was sampled at the same
+	 * instruction of the same program, or else @site. See model/callers.h.
+	 */
+	const struct fl_user_stack *site;
+	const struct fl_user_stack *charged_stack;
+	/* Fewer than there were, after loss. Waits include preemptions. */
 	const struct fl_wait *waits;
 	u32 wait_count;
-	struct fl_fault_total faults_inside;
-	struct fl_fault_total faults_after; /* set only for the exec_settled callback */
+	u32 attempt_count;
+	const struct fl_attempt_event *attempts;
+	bool startup; /* part of the start-up that follows an exec */
+	bool loading; /* it came between an exec and the program's first instruction */
+
+	/* Of a fault, with sink->find_causes. */
+	enum fl_why why;
+	const struct fl_drop *drop; /* where @why names a call; else NULL */
+
+	struct fl_fault_total faults_inside; /* of any type but a fault */
+	/* Of an exec, and only for the settled callback. */
+	struct fl_fault_total faults_after;
+	u64 loader_ns; /* from the call's return to the program's first instruction, or FL_UNKNOWN
+			*/
+};
+
+/* What CPU time went on. Time in a nested operation counts towards the innermost alone. */
+enum fl_cost {
+	FL_COST_FORK,
+	FL_COST_EXEC,
+	FL_COST_LOADER, /* without its faults and mapping calls */
+	FL_COST_FAULT,
+	FL_COST_MAPPING,
+	FL_COST_EXIT,
+	FL_COST_OTHER,
+	FL_COST_COUNT
+};
+
+/*
+ * One thread's time while it ran one program. An exec counts towards the program that it starts.
+ * The filter's tasks and cgroup select these; its other parts do not apply.
+ */
+struct fl_costs {
+	struct fl_origin origin;
+	u64 start_ns;
+	u64 end_ns;
+	u64 cpu_ns; /* by the scheduler's account; the sum of @parts_ns */
+	u64 parts_ns[FL_COST_COUNT];
+	u64 blocked_ns; /* inside operations */
+	u64 io_wait_ns; /* blocked on I/O outside them, or FL_UNKNOWN */
+	bool partial; /* a reading of that account is missing, so FL_COST_OTHER is too low */
+};
+
+/* From one mark to the next, or to the end. */
+struct fl_section {
+	struct fl_origin origin; /* of the mark; its section is this one's name */
+	u64 start_ns;
+	u64 duration_ns;
 };
 
 /* One process, from its fork to its last thread's exit. */
@@ -86,6 +144,12 @@ struct fl_sample {
 	struct fl_origin origin;
 	u64 time_ns; /* or FL_UNKNOWN */
 	const struct fl_sample_event *event;
+};
+
+struct fl_fill {
+	struct fl_origin origin;
+	u64 time_ns;
+	const struct fl_fill_event *event;
 };
 
 /* One call, from the stack builder. A call's callees complete before it. */
@@ -112,12 +176,16 @@ struct fl_call_total {
 
 /* Any callback may be NULL; the model and the readers then skip the work for it. */
 struct fl_sink {
-	void (*fault)(struct fl_sink *sink, const struct fl_fault *fault);
-	/* When the system call returns. */
-	void (*exec)(struct fl_sink *sink, const struct fl_exec *exec);
-	/* Again, once the start-up that follows it is over too. */
-	void (*exec_settled)(struct fl_sink *sink, const struct fl_exec *exec);
-	/* Each time a task blocked, just before its fault or exec. Preemptions are not passed. */
+	/* When it ends. Only the types in @ops. */
+	void (*operation)(struct fl_sink *sink, const struct fl_operation *op);
+	/* The same, but a successful exec is held back until the start-up that follows it is over.
+	 */
+	void (*settled)(struct fl_sink *sink, const struct fl_operation *op);
+	/* Temporary: use the two above. */
+	void (*fault)(struct fl_sink *sink, const struct fl_operation *fault);
+	void (*exec)(struct fl_sink *sink, const struct fl_operation *exec);
+	void (*exec_settled)(struct fl_sink *sink, const struct fl_operation *exec);
+	/* Each time a task blocked, just before its operation. Preemptions are not passed. */
 	void (*wait)(struct fl_sink *sink, const struct fl_wait *wait);
 	void (*sample)(struct fl_sink *sink, const struct fl_sample *sample);
 	void (*span)(struct fl_sink *sink, const struct fl_span *span);
@@ -125,9 +193,18 @@ struct fl_sink {
 	void (*call_total)(struct fl_sink *sink, const struct fl_call_total *total);
 	/* When it has ended, or the input has, and after all else of that process. */
 	void (*process)(struct fl_sink *sink, const struct fl_process *process);
+	/* When the thread ends or runs another program, or the input ends. */
+	void (*costs)(struct fl_sink *sink, const struct fl_costs *costs);
+	/* When it ends, whatever the filter. */
+	void (*section)(struct fl_sink *sink, const struct fl_section *section);
+	/* A range that was read from the disk, just before the operation that caused it. */
+	void (*fill)(struct fl_sink *sink, const struct fl_fill *fill);
 	/* Every event, as the reader gave it. */
 	void (*event)(struct fl_sink *sink, const struct fl_event *event);
 
+	u32 ops; /* BIT(enum fl_op) */
+	bool charge_stacks; /* fill in each operation's site and charged stack */
+	bool find_causes; /* fill in each fault's why and drop */
 	bool keep_thunks; /* show retpolines, return thunks and __fentry__ as calls */
 	bool spans_from_samples; /* where the input has nothing better */
 };

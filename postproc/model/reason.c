@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 
 /* What a function's presence on a blocked task's stack says. */
 enum role {
@@ -53,7 +53,7 @@ static bool matches_any(const char *globs, const char *name)
 	while (*globs) {
 		size_t length = strcspn(globs, " ");
 
-		if (!fnmatch(fl_intern_bytes(globs, length), name, 0))
+		if (!fnmatch(fl_intern_bytes(FL_GLOBAL, globs, length), name, 0))
 			return true;
 		globs += length + (globs[length] == ' ');
 	}
@@ -63,7 +63,7 @@ static bool matches_any(const char *globs, const char *name)
 /* "do_thing" for "do_thing.isra.0". */
 static const char *without_suffix(const char *name)
 {
-	return fl_intern_bytes(name, strcspn(name, "."));
+	return fl_intern_bytes(FL_GLOBAL, name, strcspn(name, "."));
 }
 
 static u8 role_of(const struct fl_function *function)
@@ -85,7 +85,8 @@ static u8 role_of(const struct fl_function *function)
 	return *role;
 }
 
-const struct fl_function *fl_wait_blocker(const struct fl_wait_event *wait)
+const struct fl_function *fl_wait_blocker(struct fl_context *context,
+					  const struct fl_wait_event *wait)
 {
 	for (u32 i = 0; i < wait->stack.depth; i++)
 		if (!(role_of(wait->stack.frames[i].function) & ROLE_PRIMITIVE))
@@ -94,14 +95,14 @@ const struct fl_function *fl_wait_blocker(const struct fl_wait_event *wait)
 }
 
 /* A wait for the disk inside reclaim is reclaim's, so the order of the tests matters. */
-const char *fl_wait_reason(const struct fl_wait_event *wait)
+const char *fl_wait_reason(struct fl_context *context, const struct fl_wait_event *wait)
 {
 	const struct fl_function *blocker = NULL;
-	bool on_mmap_lock = wait->hint == FL_HINT_MMAP_LOCK;
+	bool on_mmap_lock = wait->cause == FL_CAUSE_MMAP_LOCK;
 	u8 seen = 0;
 
 	if (wait->preempted)
-		return fl_intern(FL_REASON_PREEMPTED);
+		return fl_intern(FL_GLOBAL, FL_REASON_PREEMPTED);
 	for (u32 i = 0; i < wait->stack.depth; i++) {
 		const struct fl_function *function = wait->stack.frames[i].function;
 		u8 role = role_of(function);
@@ -113,16 +114,16 @@ const char *fl_wait_reason(const struct fl_wait_event *wait)
 		seen |= role;
 	}
 	if (on_mmap_lock)
-		return fl_intern(FL_REASON_MMAP_LOCK);
-	if (wait->hint == FL_HINT_RECLAIM || seen & ROLE_RECLAIM)
-		return fl_intern(FL_REASON_RECLAIM);
+		return fl_intern(FL_GLOBAL, FL_REASON_MMAP_LOCK);
+	if (wait->cause == FL_CAUSE_RECLAIM || seen & ROLE_RECLAIM)
+		return fl_intern(FL_GLOBAL, FL_REASON_RECLAIM);
 	if (seen & ROLE_USERFAULTFD)
-		return fl_intern(FL_REASON_USERFAULTFD);
-	if (wait->hint == FL_HINT_PAGE_READ || seen & ROLE_READ)
-		return fl_intern(FL_REASON_DISK_READ);
-	if (wait->hint == FL_HINT_PAGE_LOCK || seen & ROLE_PAGE_LOCK)
-		return fl_intern(FL_REASON_PAGE_LOCK);
+		return fl_intern(FL_GLOBAL, FL_REASON_USERFAULTFD);
+	if (wait->cause == FL_CAUSE_PAGE_READ || seen & ROLE_READ)
+		return fl_intern(FL_GLOBAL, FL_REASON_DISK_READ);
+	if (wait->cause == FL_CAUSE_PAGE_LOCK || seen & ROLE_PAGE_LOCK)
+		return fl_intern(FL_GLOBAL, FL_REASON_PAGE_LOCK);
 	if (!blocker || blocker->flags & FL_FUNCTION_UNKNOWN)
-		return fl_intern(FL_REASON_UNKNOWN);
+		return fl_intern(FL_GLOBAL, FL_REASON_UNKNOWN);
 	return without_suffix(blocker->name);
 }

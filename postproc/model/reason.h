@@ -14,9 +14,10 @@
 #define FL_REASON_UNKNOWN "unknown"
 
 /* Interned: one of the above, or else the function that asked to block. */
-const char *fl_wait_reason(const struct fl_wait_event *wait);
+const char *fl_wait_reason(struct fl_context *context, const struct fl_wait_event *wait);
 
 /* The innermost function that is not part of the scheduler or of a lock, or NULL. */
-const struct fl_function *fl_wait_blocker(const struct fl_wait_event *wait);
+const struct fl_function *fl_wait_blocker(struct fl_context *context,
+					  const struct fl_wait_event *wait);
 
 #endif

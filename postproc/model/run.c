@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/run.h"
 
-#include "base/progress.h"
+#include "base/context.h"
 #include "base/text.h"
 #include "model/join.h"
 #include "model/scope.h"
@@ -119,9 +119,9 @@ static bool event_passes(const struct run *run, const struct fl_event *event)
 	if (!fl_filter_task(filter, event->task))
 		return false;
 	if (event->type == FL_EVENT_FAULT)
-		return fl_filter_fault(filter, &event->fault);
+		return fl_filter_fault(filter, &event->op);
 	if (event->type == FL_EVENT_EXEC)
-		return !filter->kinds && fl_filter_exec(filter, &event->exec);
+		return !filter->kinds && fl_filter_exec(filter, &event->op);
 	if (run->scoped_types && !(INNER_TYPES & BIT(event->type)))
 		return false;
 	return moment_passes(run, event, &window);
@@ -164,7 +164,8 @@ static void take_moment(struct run *run, struct fl_thread *thread, const struct 
 /* When a thread that is not the leader succeeds in an exec, it takes the leader's tid. */
 static void inherit_old_tid(struct run *run, struct fl_thread *thread, const struct fl_event *event)
 {
-	struct fl_thread *old = fl_tasks_find(&run->tasks, event->task->pid, event->exec.old_tid);
+	struct fl_thread *old = fl_tasks_find(&run->tasks, event->task->pid,
+					      event->op.exec.old_tid);
 
 	if (!old || old == thread)
 		return;
@@ -192,7 +193,7 @@ static void take_thread_event(struct run *run, const struct fl_event *event)
 		break;
 	case FL_EVENT_EXEC:
 		inherit_old_tid(run, thread, event);
-		fl_join_exec(&run->join, thread, &origin, &event->exec);
+		fl_join_exec(&run->join, thread, &origin, &event->op);
 		break;
 	case FL_EVENT_FORK:
 		fl_tasks_fork(&run->tasks, event);
@@ -208,7 +209,7 @@ static void take_thread_event(struct run *run, const struct fl_event *event)
 static void take_fault(struct run *run, const struct fl_event *event)
 {
 	struct fl_thread *thread = thread_of(run, event->task);
-	struct fl_fault fault = { origin_of(run, thread, event->task, event->cpu), &event->fault };
+	struct fl_operation fault = { origin_of(run, thread, event->task, event->cpu), &event->op };
 
 	if (unlikely(run->moment_types & BIT(FL_EVENT_FAULT)))
 		take_moment(run, thread, &fault.origin, event);
@@ -244,7 +245,7 @@ static u32 demanded_types(const struct run *run)
 
 	if (sink->event)
 		return ALL_TYPES;
-	if (sink->fault || sink->exec || sink->exec_settled || sink->wait)
+	if (sink->ops || sink->fault || sink->exec || sink->exec_settled || sink->wait)
 		types |= BIT(FL_EVENT_FAULT) | BIT(FL_EVENT_ATTEMPT) | BIT(FL_EVENT_WAIT);
 	if (sink->process)
 		types |= BIT(FL_EVENT_FAULT);
@@ -276,10 +277,10 @@ static enum fl_status read_events(struct run *run, struct fl_reader *reader, str
 	     count++) {
 		take_event(run, event);
 		if (unlikely(count % EVENTS_PER_PROGRESS == 0))
-			fl_progress("%s: %s events read", run->recording->name,
+			fl_progress(FL_GLOBAL, "%s: %s events read", run->recording->name,
 				    fl_format_count(count).text);
 	}
-	fl_progress_clear();
+	fl_progress_clear(FL_GLOBAL);
 	return status == FL_END ? FL_OK : status;
 }
 
@@ -316,7 +317,7 @@ enum fl_status fl_model_run(struct fl_reader *reader, const struct fl_filter *fi
 	run.moment_types = run.span_types | (sink->sample ? BIT(FL_EVENT_SAMPLE) : 0);
 	run.scoped_types = scoped_types(&run);
 	if (run.span_types)
-		run.spans = fl_spans_create(sink,
+		run.spans = fl_spans_create(FL_GLOBAL, sink,
 					    run.scoped_types ? 0 : run.filter->min_duration_ns);
 	if (run.scoped_types)
 		status = fl_scope_collect(&run.scope, reader, run.filter, run.scoped_types, err);

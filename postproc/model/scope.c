@@ -33,7 +33,7 @@ static void add_window(struct fl_window_list *list, struct fl_window window)
 
 static void add_fault(struct fl_scope *scope, const struct fl_event *event, bool even_if_empty)
 {
-	const struct fl_interval *time = &event->fault.time;
+	const struct fl_interval *time = &event->op.time;
 	const struct thread_scope *known = fl_map_get(&scope->threads, event->task->tid, 0);
 	struct fl_window window = { time->start_ns, time->start_ns + time->duration_ns };
 
@@ -51,21 +51,18 @@ enum fl_status fl_scope_collect(struct fl_scope *scope, struct fl_reader *reader
 	const u32 decoded = BIT(FL_EVENT_BRANCH) | BIT(FL_EVENT_GAP);
 	bool branches = types & decoded && reader->recording.content & FL_HAS_BRANCHES;
 	const struct fl_demand demand = { .types = BIT(FL_EVENT_FAULT) | (types & ~decoded) };
-	/* The second pass meets the same damage, and reports it. */
-	bool muted = fl_mute_warnings(true);
 	enum fl_status status = reader->ops->start(reader, &demand, err);
 	const struct fl_event *event;
 
 	while (!status && !(status = reader->ops->next(reader, &event, err))) {
 		if (event->type == FL_EVENT_FAULT) {
-			if (fl_filter_fault(filter, &event->fault) &&
+			if (fl_filter_fault(filter, &event->op) &&
 			    fl_filter_task(filter, event->task))
 				add_fault(scope, event, branches);
 		} else if (types & BIT(event->type)) {
 			thread_scope(scope, event->task->tid)->after_event_ns = event->time_ns + 1;
 		}
 	}
-	fl_mute_warnings(muted);
 	return status == FL_END ? FL_OK : status;
 }
 

@@ -13,7 +13,7 @@ struct fl_live_process {
 	bool selected; /* the filter has passed one of its tasks */
 	const struct fl_file *loading; /* the program, from its exec until its own code faults */
 	u64 startup_until_ns;
-	struct fl_exec *settling; /* a copy of the exec whose start-up this is, or NULL */
+	struct fl_operation *settling; /* a copy of the exec whose start-up this is, or NULL */
 };
 
 struct fl_thread {

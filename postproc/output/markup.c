@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/markup.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/text.h"
 
 /* Every file in web/. */
@@ -60,7 +60,7 @@ void fl_write_template(FILE *out, const char *name, void (*fill)(void *context, 
 
 	while (fill && (open = strstr(text, "{{"))) {
 		const char *close = strstr(open, "}}");
-		const char *word = fl_intern_bytes(open + 2, close - open - 2);
+		const char *word = fl_intern_bytes(FL_GLOBAL, open + 2, close - open - 2);
 
 		fwrite(text, 1, open - text, out);
 		if (find_asset(word))

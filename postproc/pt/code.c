@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "pt/kernel.h"
 #include "symbols/elf_file.h"
 #include "symbols/kernel_text.h"
@@ -39,10 +39,11 @@ bool fl_pt_code_use_path(struct fl_pt_code *code, struct fl_pt_file *file, const
 	if (!has_build_id_of(&file->file, fd)) {
 		fl_fail(&why, FL_E_UNSUPPORTED, "%s: its build id differs from the one recorded",
 			path);
-		file->problem = fl_intern(why.text);
-	} else if (!fl_binary_open_fd(fd, file->file.path, code->binaries.symfs, &binary, &why)) {
+		file->problem = fl_intern(FL_GLOBAL, why.text);
+	} else if (!fl_binary_open_fd(FL_GLOBAL, fd, file->file.path, code->binaries.symfs, &binary,
+				      &why)) {
 		*fl_vec_push(&code->own_binaries) = binary;
-		use_binary(file, binary, fl_intern(path));
+		use_binary(file, binary, fl_intern(FL_GLOBAL, path));
 	}
 	close(fd);
 	return file->found;
@@ -58,7 +59,7 @@ static const char *name_bytes(struct fl_pt_code *code, const void *bytes, size_t
 		return NULL;
 	*fl_vec_push(&code->own_fds) = fd;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return write(fd, bytes, size) == (ssize_t)size ? fl_intern(path) : NULL;
+	return write(fd, bytes, size) == (ssize_t)size ? fl_intern(FL_GLOBAL, path) : NULL;
 }
 
 bool fl_pt_code_use_bytes(struct fl_pt_code *code, struct fl_pt_file *file, const void *bytes,
@@ -140,7 +141,7 @@ static enum fl_status add_plain_image(struct fl_pt_code *code, struct fl_pt_file
 				      struct fl_error *err)
 {
 	struct fl_source *source = fl_vec_push(&code->own_sources);
-	enum fl_status status = fl_source_open(source, file->file.path, err);
+	enum fl_status status = fl_source_open(FL_GLOBAL, source, file->file.path, err);
 
 	if (status)
 		return status;
@@ -165,7 +166,7 @@ static enum fl_status add_image(struct fl_pt_code *code, const char *text, struc
 	if (!end || end == at + 1 || *end || errno || at == text)
 		return fl_fail(err, FL_E_USAGE,
 			       "--image %s: give FILE@ADDRESS, such as a.out@0x400000", text);
-	file->file.path = fl_intern_bytes(text, at - text);
+	file->file.path = fl_intern_bytes(FL_GLOBAL, text, at - text);
 	file->problem = "";
 	if (access(file->file.path, R_OK))
 		return fl_fail_errno(err, "--image %s", file->file.path);
@@ -214,6 +215,7 @@ enum fl_status fl_pt_code_open(struct fl_pt_code *code, struct fl_pt_trace *trac
 	struct fl_pt_file *file;
 
 	code->trace = trace;
+	code->binaries.context = FL_GLOBAL;
 	code->binaries.symfs = options->symfs;
 	for (size_t i = 0; !status && i < options->image_count; i++)
 		status = add_image(code, options->images[i], err);

@@ -6,7 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "symbols/kernel_text.h"
 
 /* How far the trace's kernel lies from where @symbols has it; 0 if that cannot be told. */
@@ -48,8 +48,9 @@ static bool try_saved(struct fl_pt_code *code)
 	struct fl_kallsyms *symbols;
 	struct fl_error ignored;
 
-	if (saved->kallsyms.size && !fl_kallsyms_parse(saved->kallsyms.data, saved->kallsyms.size,
-						       saved->kallsyms.name, &symbols, &ignored))
+	if (saved->kallsyms.size &&
+	    !fl_kallsyms_parse(FL_GLOBAL, saved->kallsyms.data, saved->kallsyms.size,
+			       saved->kallsyms.name, &symbols, &ignored))
 		offer_symbols(code, symbols);
 	return fl_pt_code_use_bytes(code, &code->kernel_file, saved->kcore.data, saved->kcore.size);
 }
@@ -65,11 +66,11 @@ static bool try_directory(struct fl_pt_code *code, const char *root, const char 
 		return false;
 	kallsyms = fl_asprintf("%s%s/kallsyms", root, below);
 	kcore = fl_asprintf("%s%s/kcore", root, below);
-	if (!access(kallsyms, F_OK) && fl_kallsyms_load(kallsyms, &symbols, &why))
+	if (!access(kallsyms, F_OK) && fl_kallsyms_load(FL_GLOBAL, kallsyms, &symbols, &why))
 		symbols = NULL;
 	if (displacement(code->trace, symbols)) {
 		fl_fail(&why, FL_E_UNSUPPORTED, "%s: is from another boot", kallsyms);
-		code->kernel_file.problem = fl_intern(why.text);
+		code->kernel_file.problem = fl_intern(FL_GLOBAL, why.text);
 		fl_kallsyms_destroy(symbols);
 	} else {
 		offer_symbols(code, symbols);
@@ -121,14 +122,14 @@ static bool try_running_kernel(struct fl_pt_code *code)
 	struct fl_error why;
 
 	if (trace->options->symfs || !trace->kernel_anchor || !trace->traces_kernel ||
-	    !made_here(trace) || fl_kallsyms_load("/proc/kallsyms", &symbols, &why))
+	    !made_here(trace) || fl_kallsyms_load(FL_GLOBAL, "/proc/kallsyms", &symbols, &why))
 		return false;
 	if (displacement(trace, symbols)) {
 		fl_kallsyms_destroy(symbols);
 		return false;
 	}
 	if (fl_copy_kernel_text("/proc/kcore", symbols, &text, &why))
-		code->kernel_file.problem = fl_intern(why.text);
+		code->kernel_file.problem = fl_intern(FL_GLOBAL, why.text);
 	else
 		fl_pt_code_use_bytes(code, &code->kernel_file, text.data, text.size);
 	offer_symbols(code, symbols);
@@ -197,22 +198,23 @@ enum fl_status fl_pt_find_kernel(struct fl_pt_code *code, struct fl_error *err)
 	struct fl_pt_file *file = &code->kernel_file;
 
 	if (trace->options->kallsyms) {
-		enum fl_status status = fl_kallsyms_load(trace->options->kallsyms, &code->kallsyms,
-							 err);
+		enum fl_status status = fl_kallsyms_load(FL_GLOBAL, trace->options->kallsyms,
+							 &code->kallsyms, err);
 
 		if (status)
 			return status;
 	}
 	if (trace->kernel_file)
 		file->file = trace->kernel_file->file;
-	file->file.path = fl_intern("kernel");
+	file->file.path = fl_intern(FL_GLOBAL, "kernel");
 	file->problem = "";
 	if (try_copied_text(code)) {
 		map_text(code, 0);
 		file->binary = NULL; /* a core has no symbols */
 	} else if (try_vmlinux(code)) {
 		map_text(code, vmlinux_displacement(code));
-		fl_warn("%s: lacks the changes that a kernel makes to itself at boot, so expect "
+		fl_warn(FL_GLOBAL,
+			"%s: lacks the changes that a kernel makes to itself at boot, so expect "
 			"gaps; `perf record --kcore` saves the real text",
 			file->found);
 	}

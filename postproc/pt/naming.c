@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pt/naming.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/map.h"
 
 #define PREFETCH_AHEAD 16
@@ -26,8 +26,9 @@ static struct fl_frame unknown(const char *module, u64 address)
 {
 	u32 flags = FL_FUNCTION_UNKNOWN | (fl_pt_is_kernel(address) ? FL_FUNCTION_KERNEL : 0);
 
-	return (struct fl_frame){ fl_function_get(fl_intern("[unknown]"), module, flags), address,
-				  FL_UNKNOWN };
+	return (struct fl_frame){ fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, "[unknown]"),
+						  module, flags),
+				  address, FL_UNKNOWN };
 }
 
 static struct fl_frame in_file(const struct fl_pt_mapping *mapping, u64 address)
@@ -40,10 +41,10 @@ static struct fl_frame in_file(const struct fl_pt_mapping *mapping, u64 address)
 
 	if (!file->binary)
 		return unknown(file->file.path, address);
-	frame = fl_branch_frame(file->binary, &code);
+	frame = fl_branch_frame(FL_GLOBAL, file->binary, &code);
 	function = frame.function;
 	if (fl_pt_is_kernel(address))
-		frame.function = fl_function_get(function->name, function->module,
+		frame.function = fl_function_get(FL_GLOBAL, function->name, function->module,
 						 function->flags | FL_FUNCTION_KERNEL);
 	return frame;
 }
@@ -59,7 +60,8 @@ struct fl_frame fl_pt_look_up(struct fl_pt_code *code, const struct fl_pt_space 
 	else if (address && fl_pt_code_find(code, space, address, &mapping))
 		frame = in_file(&mapping, address);
 	else
-		frame = unknown(fl_pt_is_kernel(address) ? fl_intern("kernel") : NULL, address);
+		frame = unknown(fl_pt_is_kernel(address) ? fl_intern(FL_GLOBAL, "kernel") : NULL,
+				address);
 	frame.address = address;
 	return frame;
 }

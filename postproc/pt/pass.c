@@ -2,7 +2,7 @@
 #include "pt/pass.h"
 
 #include "base/heap.h"
-#include "base/progress.h"
+#include "base/context.h"
 #include "pt/naming.h"
 #include "pt/pool.h"
 #include "pt/runners.h"
@@ -286,7 +286,7 @@ static enum fl_pt_break end_slice(struct fl_pt_pass *pass, struct cursor *cursor
 		cursor->released = slice->end;
 	}
 	pass->tally.decoded_bytes += slice->end - slice->begin;
-	fl_progress("%s: decoding Intel PT, %llu%%", pass->trace->source->name,
+	fl_progress(FL_GLOBAL, "%s: decoding Intel PT, %llu%%", pass->trace->source->name,
 		    100 * pass->tally.decoded_bytes / pass->wanted_bytes);
 	return is_last ? stream->after : slice[1].before;
 }
@@ -332,7 +332,7 @@ static void end_pass(struct fl_pt_pass *pass)
 			end = FL_MAX(end, stream->slices.items[stream->slices.count - 1].tsc);
 	}
 	trace->recording->duration_ns = fl_tsc_to_ns(&pass->clock, end);
-	fl_progress_clear();
+	fl_progress_clear(FL_GLOBAL);
 	if (pass->pool)
 		fl_pt_tally_publish(&pass->tally);
 }

@@ -2,7 +2,7 @@
 /* Loads a perf.data: the perf tool's own records and features, and how the trace was set up. */
 #include <stdio.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "pt/perf_sideband.h"
 
 /* Bits of the intel_pt event's config that AUXTRACE_INFO does not describe. */
@@ -50,7 +50,7 @@ static const char *read_string(struct fl_cursor *cur)
 	u32 size;
 
 	text = fl_cursor_read(cur, &size) ? fl_cursor_take(cur, size) : NULL;
-	return text ? fl_intern_field(text, size) : NULL;
+	return text ? fl_intern_field(FL_GLOBAL, text, size) : NULL;
 }
 
 static bool read_command(struct fl_recording *recording, struct fl_cursor body)
@@ -64,7 +64,7 @@ static bool read_command(struct fl_recording *recording, struct fl_cursor body)
 	for (; count && command.size < MAX_COMMAND && (word = read_string(&body)); count--)
 		fl_buf_printf(&command, "%s%s", command.size ? " " : "", word);
 	if (command.size)
-		recording->command = fl_intern(fl_buf_string(&command));
+		recording->command = fl_intern(FL_GLOBAL, fl_buf_string(&command));
 	fl_buf_deinit(&command);
 	return true;
 }
@@ -107,7 +107,7 @@ static bool read_build_id(struct loader *loader, u16 misc, struct fl_cursor body
 		return false;
 	if (fl_perf_from_guest(misc) || !entry.size)
 		return true;
-	path = fl_intern(path);
+	path = fl_intern(FL_GLOBAL, path);
 	file = fl_arena_alloc(&loader->trace->arena, sizeof(*file));
 	file->file = (struct fl_file){ .path = path, .build_id_size = entry.size };
 	memcpy(file->file.build_id, entry.id, entry.size);
@@ -171,7 +171,7 @@ static void read_filters(struct fl_pt_trace *trace, const char *text)
 		next += strspn(next, " ");
 		if (*next == '@') {
 			next += 1 + strspn(next + 1, " ");
-			filter->path = fl_intern_bytes(next, strcspn(next, ", \t\n"));
+			filter->path = fl_intern_bytes(FL_GLOBAL, next, strcspn(next, ", \t\n"));
 		}
 		text = next;
 	}
@@ -189,7 +189,7 @@ static bool read_info(struct loader *loader, struct fl_cursor body)
 	loader->sideband.switch_tracepoint = info->switch_source == FL_PERF_SWITCH_TRACEPOINT;
 	filters = fl_cursor_take(&body, info->filter_size);
 	if (filters && !loader->trace->filters.count)
-		read_filters(loader->trace, fl_intern_field(filters, info->filter_size));
+		read_filters(loader->trace, fl_intern_field(FL_GLOBAL, filters, info->filter_size));
 	return filters;
 }
 
@@ -269,7 +269,8 @@ static void apply_attr(struct loader *loader, const struct perf_event_attr *attr
 			(attr->config & period_mask) >> __builtin_ctzll(period_mask) & 0xf;
 	if ((attr->config & CONFIG_NO_TNT) ||
 	    (attr->config & (CONFIG_PASS_THROUGH | CONFIG_BRANCH)) == CONFIG_PASS_THROUGH)
-		fl_warn("%s: was recorded with notnt or branch=0, so its calls cannot be followed",
+		fl_warn(FL_GLOBAL,
+			"%s: was recorded with notnt or branch=0, so its calls cannot be followed",
 			trace->source->name);
 }
 
@@ -341,7 +342,8 @@ static enum fl_status finish(struct loader *loader, struct fl_error *err)
 	apply_losses(loader);
 	fl_pt_trace_index(trace);
 	if (trace->lost_sideband)
-		fl_warn("%s: perf lost %llu records, so some code or threads may be misnamed", name,
+		fl_warn(FL_GLOBAL,
+			"%s: perf lost %llu records, so some code or threads may be misnamed", name,
 			trace->lost_sideband);
 	return FL_OK;
 }

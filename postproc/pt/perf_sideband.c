@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 
 #define TRAILER_FIELDS                                                                 \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
@@ -121,7 +121,7 @@ static void read_kernel_mapping(struct fl_pt_trace *trace, const char *name, u64
 	if (strncmp(name, FL_PERF_KERNEL_NAME, prefix) != 0 || !name[prefix] ||
 	    !fl_pt_is_kernel(address))
 		return;
-	trace->kernel_anchor = fl_intern(name + prefix);
+	trace->kernel_anchor = fl_intern(FL_GLOBAL, name + prefix);
 	trace->kernel_anchor_address = address;
 }
 
@@ -130,9 +130,9 @@ static struct fl_pt_file *mapped_file(struct fl_pt_trace *trace, const char *nam
 {
 	size_t size = strlen(name), suffix = strlen(DELETED_SUFFIX);
 	bool deleted = size > suffix && !strcmp(name + size - suffix, DELETED_SUFFIX);
-	struct fl_pt_file *file =
-		fl_pt_trace_file(trace, fl_intern_bytes(name, deleted ? size - suffix : size),
-				 build_id, build_id_size);
+	struct fl_pt_file *file = fl_pt_trace_file(
+		trace, fl_intern_bytes(FL_GLOBAL, name, deleted ? size - suffix : size), build_id,
+		build_id_size);
 
 	file->file.deleted |= deleted;
 	return file;
@@ -166,8 +166,9 @@ static bool read_mapping(struct fl_perf_sideband *sideband, struct fl_perf_recor
 		read_kernel_mapping(trace, name, head.offset);
 		if (more.id_size &&
 		    !strncmp(name, FL_PERF_KERNEL_NAME, strlen(FL_PERF_KERNEL_NAME)))
-			trace->kernel_file = fl_pt_trace_file(trace, fl_intern(FL_PERF_KERNEL_NAME),
-							      more.id, more.id_size);
+			trace->kernel_file =
+				fl_pt_trace_file(trace, fl_intern(FL_GLOBAL, FL_PERF_KERNEL_NAME),
+						 more.id, more.id_size);
 		return true;
 	}
 	if ((record->misc & PERF_RECORD_MISC_MMAP_DATA) || !head.size ||
@@ -193,7 +194,7 @@ static bool read_comm(struct fl_perf_sideband *sideband, struct fl_perf_record *
 	if (!comm)
 		return false;
 	note = read_trailer(sideband, record->body);
-	note.comm = fl_intern(comm);
+	note.comm = fl_intern(FL_GLOBAL, comm);
 	add_note(sideband, note, exec ? FL_PT_NOTE_EXEC : FL_PT_NOTE_NAME, task);
 	return true;
 }

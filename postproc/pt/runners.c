@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 
 /* The kernel's PID_MAX_LIMIT, which no real thread reaches. */
 #define FIRST_IDLE_TID (1 << 22)
@@ -25,7 +25,7 @@ static void name_idle_task(struct fl_task *task, s32 cpu)
 	char comm[32];
 
 	snprintf(comm, sizeof(comm), "swapper/%d", cpu);
-	task->comm = fl_intern(comm);
+	task->comm = fl_intern(FL_GLOBAL, comm);
 	task->tid = FIRST_IDLE_TID + cpu % FIRST_IDLE_TID;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pt/stream.h"
 
-#include "base/progress.h"
+#include "base/context.h"
 #include "pt/packets.h"
 
 /* A little under perf's usual distance between sync points, so that each begins a slice. */
@@ -231,7 +231,7 @@ static void slice_run(struct slicer *slicer, u64 begin, u64 end)
 		if (at - slicer->released > RELEASE_STEP) {
 			fl_pt_stream_release(stream, slicer->source, slicer->released, at);
 			slicer->released = at;
-			fl_progress("%s: finding sync points", slicer->source->name);
+			fl_progress(FL_GLOBAL, "%s: finding sync points", slicer->source->name);
 		}
 	}
 }

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pt/tally.h"
 
-#include "base/intern.h"
-#include "base/progress.h"
+#include "base/context.h"
 #include "base/text.h"
 
 #define MAX_MISSING_WARNINGS 8
@@ -66,7 +65,7 @@ void fl_pt_tally_packets(struct fl_pt_tally *tally)
 		fl_vec_for_each(slice, &stream->slices) {
 			count_slice(tally, stream, slice, scratch);
 			done += slice->end - slice->begin;
-			fl_progress("%s: counted the packets in %s", trace->source->name,
+			fl_progress(FL_GLOBAL, "%s: counted the packets in %s", trace->source->name,
 				    fl_format_size(done).text);
 		}
 	}
@@ -84,18 +83,19 @@ static void warn_of_missing(struct fl_pt_tally *tally, const struct fl_pt_file *
 		return;
 	fl_map_put(&tally->missing, (uintptr_t)path, 0, tally);
 	if (tally->missing.count == MAX_MISSING_WARNINGS + 1)
-		fl_warn("%s: more code is missing", name);
+		fl_warn(FL_GLOBAL, "%s: more code is missing", name);
 	if (tally->missing.count > MAX_MISSING_WARNINGS)
 		return;
 	if (file == &tally->code->kernel_file)
-		fl_warn("%s: the kernel's text is missing%s%s; record with `perf record --kcore`, "
+		fl_warn(FL_GLOBAL,
+			"%s: the kernel's text is missing%s%s; record with `perf record --kcore`, "
 			"or put kcore and kallsyms in --symfs DIR/proc",
 			name, *file->problem ? ": " : "", file->problem);
 	else if (path[0] == '[' || !strncmp(path, "//", 2))
-		fl_warn("%s: the code in %s is missing: it was in no file", name, path);
+		fl_warn(FL_GLOBAL, "%s: the code in %s is missing: it was in no file", name, path);
 	else
-		fl_warn("%s: %s is missing%s%s; --symfs DIR says where binaries are", name, path,
-			*file->problem ? ": " : "", file->problem);
+		fl_warn(FL_GLOBAL, "%s: %s is missing%s%s; --symfs DIR says where binaries are",
+			name, path, *file->problem ? ": " : "", file->problem);
 }
 
 static const char *missing_code(struct fl_pt_tally *tally, const struct fl_pt_space *space,
@@ -112,7 +112,7 @@ static const char *missing_code(struct fl_pt_tally *tally, const struct fl_pt_sp
 		warn_of_missing(tally, mapping.file);
 		fl_fail(&text, FL_OK, "missing image: %s", mapping.file->file.path);
 	}
-	return fl_intern(text.text);
+	return fl_intern(FL_GLOBAL, text.text);
 }
 
 const char *fl_pt_tally_gap(struct fl_pt_tally *tally, const struct fl_pt_stream *stream,
@@ -136,15 +136,15 @@ const char *fl_pt_tally_gap(struct fl_pt_tally *tally, const struct fl_pt_stream
 		return missing_code(tally, space, step->address);
 	if (step->kind == FL_PT_GAP_BAD_PACKET && !tally->packets_counted)
 		note_bad_packet(tally->code->trace, stream, step->position);
-	return fl_intern(kinds[step->kind].message);
+	return fl_intern(FL_GLOBAL, kinds[step->kind].message);
 }
 
 const char *fl_pt_tally_break(struct fl_pt_tally *tally, enum fl_pt_break why)
 {
 	tally->gaps[FL_PT_CAUSE_LOST]++;
-	return fl_intern(why == FL_PT_BREAK_LOST     ? "lost trace data" :
-			 why == FL_PT_BREAK_SNAPSHOT ? "between snapshots" :
-						       "trace with no sync point");
+	return fl_intern(FL_GLOBAL, why == FL_PT_BREAK_LOST	? "lost trace data" :
+				    why == FL_PT_BREAK_SNAPSHOT ? "between snapshots" :
+								  "trace with no sync point");
 }
 
 static void add_counter(struct fl_pt_tally *tally, const char *name, u64 value)
@@ -179,7 +179,7 @@ static void warn_of_gaps(struct fl_pt_tally *tally, u64 total)
 			fl_buf_printf(&parts, "%s%s %s", parts.size ? ", " : "",
 				      fl_format_count(tally->gaps[i]).text, causes[i].words);
 	}
-	fl_warn("%s: the trace has %s gap%s: %s", tally->code->trace->source->name,
+	fl_warn(FL_GLOBAL, "%s: the trace has %s gap%s: %s", tally->code->trace->source->name,
 		fl_format_count(total).text, total == 1 ? "" : "s", fl_buf_string(&parts));
 	fl_buf_deinit(&parts);
 }

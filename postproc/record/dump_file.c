@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/temporary.h"
 
 static void give_to_sudo_user(int fd, const char *path)
@@ -16,13 +16,13 @@ static void give_to_sudo_user(int fd, const char *path)
 
 	if (user && *user &&
 	    fchown(fd, strtoul(user, NULL, 10), group ? strtoul(group, NULL, 10) : (gid_t)-1))
-		fl_warn("%s: cannot be given to user %s (%s); it belongs to root", path, user,
-			strerror(errno));
+		fl_warn(FL_GLOBAL, "%s: cannot be given to user %s (%s); it belongs to root", path,
+			user, strerror(errno));
 }
 
 static int create_temporary(struct fl_dump_file *file)
 {
-	int fd = fl_temporary_beside(file->path, &file->temporary);
+	int fd = fl_temporary_beside(FL_GLOBAL, file->path, &file->temporary);
 
 	if (fd >= 0)
 		give_to_sudo_user(fd, file->path);
@@ -35,7 +35,7 @@ enum fl_status fl_dump_file_create(struct fl_dump_file *file, const char *path, 
 	struct stat old;
 	int fd;
 
-	*file = (struct fl_dump_file){ .path = fl_intern(path) };
+	*file = (struct fl_dump_file){ .path = fl_intern(FL_GLOBAL, path) };
 	/* A link to a regular file is replaced, not followed: we are root, and it may be a trap. */
 	file->in_place = !stat(path, &old) && !S_ISREG(old.st_mode);
 	if (file->in_place && S_ISBLK(old.st_mode)) {
@@ -59,7 +59,7 @@ enum fl_status fl_dump_file_publish(struct fl_dump_file *file, struct fl_error *
 	if (file->temporary && rename(file->temporary, file->path))
 		return fl_fail(err, FL_E_SYSTEM, "cannot write %s: %s; name another file with -o",
 			       file->path, strerror(errno));
-	free(file->temporary);
+	fl_temporary_release(FL_GLOBAL, file->temporary);
 	file->temporary = NULL;
 	return FL_OK;
 }
@@ -70,7 +70,7 @@ void fl_dump_file_close(struct fl_dump_file *file)
 		return;
 	if (file->temporary)
 		unlink(file->temporary);
-	free(file->temporary);
+	fl_temporary_release(FL_GLOBAL, file->temporary);
 	close(file->writer.fd);
 	fl_dump_writer_deinit(&file->writer);
 	*file = (struct fl_dump_file){};

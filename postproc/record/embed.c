@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "dump/ring_cursor.h"
 #include "dump/user_symbols.h"
 #include "symbols/kallsyms.h"
@@ -41,14 +41,15 @@ static void collect(struct addresses *addresses, const struct fl_dump *dump,
 
 	fl_ring_cursor_init(cursor, dump, ring, &addresses->context);
 	while (fl_ring_cursor_advance(cursor)) {
-		const struct fl_fault_event *fault = &cursor->event->fault;
+		const struct fl_op_event *fault = &cursor->event->op;
 
 		if (cursor->event->type != FL_EVENT_FAULT)
 			continue;
-		if (fault->mode == FL_MODE_KERNEL)
-			note_kernel_address(&addresses->context, fault->ip.address);
-		else if (fault->ip.file && is_new(addresses, fault->ip.offset, fault->ip.file))
-			*fl_vec_push(&addresses->user) = fault->ip;
+		if (fault->fault.mode == FL_MODE_KERNEL)
+			note_kernel_address(&addresses->context, fault->fault.ip.address);
+		else if (fault->fault.ip.file &&
+			 is_new(addresses, fault->fault.ip.offset, fault->fault.ip.file))
+			*fl_vec_push(&addresses->user) = fault->fault.ip;
 	}
 	fl_ring_cursor_deinit(cursor);
 	free(cursor);
@@ -133,12 +134,13 @@ static void name_user(struct addresses *addresses, const struct fl_file_table *f
 enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_session *session,
 				struct fl_dump_writer *writer, struct fl_error *err)
 {
-	struct fl_recording recording = { .name = dump->source->name };
+	struct fl_recording recording = { .context = FL_GLOBAL, .name = dump->source->name };
 	struct addresses addresses = {
 		.context = { &recording, fl_clock_of(&dump->info), &dump->files, ~0U,
 			     note_kernel_address },
 		/* With no offset, the decoder tries every address that a reader might. */
-		.placeholder = { fl_function_get(fl_intern(""), NULL, 0), 0, FL_UNKNOWN },
+		.placeholder = { fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, ""), NULL, 0), 0,
+				 FL_UNKNOWN },
 	};
 	struct fl_buf kernel = {}, user = {};
 	enum fl_status status;

@@ -11,7 +11,7 @@
 #include <linux/magic.h>
 #include <faultline/control.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 
 /* An open file keeps its disk space even if it is deleted, and a copy takes memory. */
 #define MAX_KEPT 2048
@@ -101,7 +101,7 @@ void fl_file_table_update(struct fl_file_table *table, int control)
 			return;
 		file = fl_vec_push(&table->files);
 		file->info = request.info;
-		file->path = fl_intern_bytes(request.path, request.info.path_size);
+		file->path = fl_intern_bytes(FL_GLOBAL, request.path, request.info.path_size);
 		file->fd = -1;
 		if (request.fd < 0)
 			continue;
@@ -154,7 +154,7 @@ struct fl_binary *fl_file_table_binary(const struct fl_file_table *table,
 		return NULL;
 	if (known->is_copy || (is_unchanged(fd, &known->info, &status) &&
 			       (fd == known->fd || status.st_ino == known->info.inode))) {
-		if (fl_binary_open_fd(fd, file->path, NULL, &binary, &err))
+		if (fl_binary_open_fd(FL_GLOBAL, fd, file->path, NULL, &binary, &err))
 			binary = NULL;
 	}
 	if (fd != known->fd)

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "base/context.h"
 #include "base/text.h"
 #include "dump/page.h"
 #include "record/recorder.h"
@@ -153,7 +153,7 @@ enum fl_status fl_record_flight(struct fl_recorder *recorder, struct fl_error *e
 		if (requested || totals.triggers != flight.saved_triggers)
 			status = save(&flight, &totals, err);
 		status = status ?: fl_pt_recorder_drain(recorder->pt, NULL, err);
-		fl_progress("flight recorder: %s events, %llu dumps",
+		fl_progress(FL_GLOBAL, "flight recorder: %s events, %llu dumps",
 			    fl_format_count(totals.events).text, flight.dumps);
 	}
 	if (!recorder->over)
@@ -162,6 +162,6 @@ enum fl_status fl_record_flight(struct fl_recorder *recorder, struct fl_error *e
 	for (int i = 0; i < MAX_PACKERS; i++)
 		await_packer(&flight.packers[i]);
 	if (!status && !flight.dumps)
-		fl_message("nothing triggered the flight recorder, so there is no dump");
+		fl_notice(FL_GLOBAL, "nothing triggered the flight recorder, so there is no dump");
 	return status;
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <faultline/control.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/map.h"
 #include "record/module.h"
 
@@ -60,7 +60,7 @@ struct choice {
 
 static void choose(struct choice *choice, const char *name)
 {
-	name = fl_intern(name);
+	name = fl_intern(FL_GLOBAL, name);
 	if (fl_map_get(&choice->seen, (uintptr_t)name, 0))
 		return;
 	fl_map_put(&choice->seen, (uintptr_t)name, 0, choice);

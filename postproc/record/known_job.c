@@ -9,7 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "base/clock.h"
+#include "base/context.h"
 
 /* The descriptor to report to, or "child" for a program that only exits. */
 #define ROLE "FAULTLINE_SELFTEST"

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/source.h"
 
 #define SIGNING_ADVICE "sign it with a key that the kernel trusts, or turn Secure Boot off"
@@ -25,7 +25,7 @@ const char *fl_mount_point(const char *type)
 
 	while (mounts && !found && (entry = getmntent(mounts)))
 		if (!strcmp(entry->mnt_type, type))
-			found = fl_intern(entry->mnt_dir);
+			found = fl_intern(FL_GLOBAL, entry->mnt_dir);
 	if (mounts)
 		endmntent(mounts);
 	return found;
@@ -36,7 +36,7 @@ static enum fl_status check_release(const char *path, struct fl_error *err)
 {
 	static const char key[] = "vermagic=";
 	struct fl_source module;
-	enum fl_status status = fl_source_open(&module, path, err);
+	enum fl_status status = fl_source_open(FL_GLOBAL, &module, path, err);
 	const char *built_for = NULL;
 	struct utsname running;
 	const u8 *found;
@@ -47,8 +47,9 @@ static enum fl_status check_release(const char *path, struct fl_error *err)
 	if (found) {
 		const char *magic = (const char *)found + strlen(key);
 
-		magic = fl_intern_field(magic, (const char *)module.data + module.size - magic);
-		built_for = fl_intern_bytes(magic, strcspn(magic, " "));
+		magic = fl_intern_field(FL_GLOBAL, magic,
+					(const char *)module.data + module.size - magic);
+		built_for = fl_intern_bytes(FL_GLOBAL, magic, strcspn(magic, " "));
 	}
 	fl_source_close(&module);
 	uname(&running);
@@ -101,7 +102,7 @@ static const char *find_built_module(void)
 		size = slash - path;
 		snprintf(slash, sizeof(path) - size, "/faultline.ko");
 		if (!access(path, R_OK))
-			return fl_intern(path);
+			return fl_intern(FL_GLOBAL, path);
 	}
 	return NULL;
 }
@@ -156,7 +157,7 @@ enum fl_status fl_module_open(int *fd, const char **directory, struct fl_error *
 			err, FL_E_SYSTEM,
 			"debugfs is not mounted; run: mount -t debugfs none /sys/kernel/debug");
 	snprintf(path, sizeof(path), "%s/faultline", debugfs);
-	*directory = fl_intern(path);
+	*directory = fl_intern(FL_GLOBAL, path);
 	if (access(path, F_OK) && load(err))
 		return FL_E_SYSTEM;
 

@@ -42,7 +42,7 @@ struct fl_pt_recorder *fl_pt_recorder_create(s32 pid, bool flight, const struct 
 			!fl_pt_ring_clock(&recorder->events.cpus.items[0].trace, info)))
 		status = fl_fail(&why, FL_E_UNSUPPORTED, "the kernel does not trust the TSC");
 	if (status) {
-		fl_warn("--pt: %s; recording the rest", why.text);
+		fl_warn(FL_GLOBAL, "--pt: %s; recording the rest", why.text);
 		fl_pt_recorder_destroy(recorder);
 		return NULL;
 	}
@@ -84,7 +84,7 @@ static void set_tracing(struct fl_pt_recorder *recorder, bool on)
 static bool fits(struct fl_pt_recorder *recorder, const struct fl_dump_writer *writer, u64 size)
 {
 	if (!recorder->full && writer->size + size > *recorder->max_size / 4 * 3) {
-		fl_warn("--pt: the trace stops here, at --max-size; recording the rest");
+		fl_warn(FL_GLOBAL, "--pt: the trace stops here, at --max-size; recording the rest");
 		recorder->full = true;
 		set_tracing(recorder, false);
 	}
@@ -102,11 +102,12 @@ static enum fl_status write_code(struct fl_pt_recorder *recorder, struct fl_dump
 	size_t symbols_size, vdso_size;
 	const void *vdso = fl_own_vdso(&vdso_size);
 
-	if (fl_source_open(&kallsyms, "/proc/kallsyms", &why) ||
-	    fl_kallsyms_parse(kallsyms.data, kallsyms.size, kallsyms.name, &symbols, &why) ||
+	if (fl_source_open(FL_GLOBAL, &kallsyms, "/proc/kallsyms", &why) ||
+	    fl_kallsyms_parse(FL_GLOBAL, kallsyms.data, kallsyms.size, kallsyms.name, &symbols,
+			      &why) ||
 	    fl_copy_kernel_text("/proc/kcore", symbols, &text, &why)) {
 		if (!recorder->warned_of_text)
-			fl_warn("--pt: %s; only user code will be decoded", why.text);
+			fl_warn(FL_GLOBAL, "--pt: %s; only user code will be decoded", why.text);
 		recorder->warned_of_text = true;
 		text.size = 0;
 	}

@@ -2,7 +2,8 @@
 /* Setting a recording up, in an order in which no failure costs an existing dump, and ending it. */
 #include <sys/resource.h>
 
-#include "base/progress.h"
+#include "base/clock.h"
+#include "base/context.h"
 #include "dump/info.h"
 #include "record/functions.h"
 #include "record/module.h"
@@ -59,9 +60,10 @@ static enum fl_status start_module(struct fl_recorder *recorder, struct fl_error
 	}
 	fl_buf_deinit(&functions);
 	if (!status && info->direct_error)
-		fl_warn("using the slower kretprobe hook: %s", fl_fallback_reason(info));
+		fl_warn(FL_GLOBAL, "using the slower kretprobe hook: %s", fl_fallback_reason(info));
 	if (!status && info->unprobed[0])
-		fl_warn("these cannot be probed in this kernel, so what they would show is missing: %s",
+		fl_warn(FL_GLOBAL,
+			"these cannot be probed in this kernel, so what they would show is missing: %s",
 			info->unprobed);
 	return status;
 }
@@ -136,7 +138,7 @@ enum fl_status fl_record(const struct fl_record_options *options, int *exit_stat
 	status = status ?: start(&recorder, err);
 	if (!status)
 		status = (options->flight ? fl_record_flight : fl_record_stream)(&recorder, err);
-	fl_progress_clear();
+	fl_progress_clear(FL_GLOBAL);
 	fl_dump_file_close(&recorder.file);
 	fl_pt_recorder_destroy(recorder.pt);
 	fl_session_deinit(&recorder.session);

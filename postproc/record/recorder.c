@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "base/clock.h"
+#include "base/context.h"
 #include "base/text.h"
 #include "dump/info.h"
 #include "record/embed.h"
@@ -87,14 +88,16 @@ static void warn_of_limits(const struct fl_session *session)
 	const struct fl_totals *totals = &session->tally.totals;
 
 	if (session->full)
-		fl_warn("the recording stopped early, at --max-size");
+		fl_warn(FL_GLOBAL, "the recording stopped early, at --max-size");
 	else if (totals->dropped)
-		fl_warn("the rings filled up; raise --buffer-size");
+		fl_warn(FL_GLOBAL, "the rings filled up; raise --buffer-size");
 	if (totals->untraced_tasks)
-		fl_warn("the task table was full, so %s threads were not traced; raise --max-tasks",
+		fl_warn(FL_GLOBAL,
+			"the task table was full, so %s threads were not traced; raise --max-tasks",
 			fl_format_count(totals->untraced_tasks).text);
 	if (totals->unnamed_files)
-		fl_warn("the file table was full, so some files have no name; raise --max-files");
+		fl_warn(FL_GLOBAL,
+			"the file table was full, so some files have no name; raise --max-files");
 }
 
 void fl_recorder_finish_dump(struct fl_recorder *recorder, const char *trigger)
@@ -111,9 +114,9 @@ void fl_recorder_finish_dump(struct fl_recorder *recorder, const char *trigger)
 		size = fl_repack(&recorder->file, session);
 	warn_of_limits(session);
 	if (!recorder->options->quiet)
-		fl_message("%s: %s events, %s lost, %s%s%s", recorder->file.path,
-			   fl_format_count(tally->events).text, fl_format_count(lost).text,
-			   fl_format_size(size).text, trigger ? "; triggered by " : "",
-			   trigger ?: "");
+		fl_notice(FL_GLOBAL, "%s: %s events, %s lost, %s%s%s", recorder->file.path,
+			  fl_format_count(tally->events).text, fl_format_count(lost).text,
+			  fl_format_size(size).text, trigger ? "; triggered by " : "",
+			  trigger ?: "");
 	fl_dump_file_close(&recorder->file);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "base/context.h"
 #include "dump/dump.h"
 #include "dump/page_packer.h"
 #include "record/embed.h"
@@ -57,7 +57,7 @@ static enum fl_status pack_pages(const struct fl_dump *dump, struct fl_dump_writ
 			fl_source_release(dump->source, chunk->offset,
 					  sizeof(chunk->header) + chunk->header.size);
 			done += chunk->header.size;
-			fl_progress("packing %s: %llu%%", writer->name,
+			fl_progress(FL_GLOBAL, "packing %s: %llu%%", writer->name,
 				    done * 100 / dump->source->size);
 		}
 	}
@@ -75,7 +75,7 @@ static enum fl_status write_packed(const struct fl_source *source, const struct 
 	enum fl_status status = fl_dump_init(&dump, source, err);
 	size_t files_written = 0;
 
-	fl_progress("reading symbols for %s", writer->name);
+	fl_progress(FL_GLOBAL, "reading symbols for %s", writer->name);
 	status = status ?: copy_others(source, writer, err);
 	status = status ?:
 			  fl_file_table_write(&session->files, &files_written, writer, FL_CHUNK_ZSTD,
@@ -100,7 +100,7 @@ u64 fl_repack(const struct fl_dump_file *raw, const struct fl_session *session)
 
 	/* By descriptor, since the name may be another file's by now. */
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", raw->writer.fd);
-	status = fl_source_open(&source, path, &err);
+	status = fl_source_open(FL_GLOBAL, &source, path, &err);
 	if (!status) {
 		source.name = raw->path;
 		status = fl_dump_file_create(&packed, raw->path, FL_PACKED_VERSION, &err);
@@ -111,8 +111,8 @@ u64 fl_repack(const struct fl_dump_file *raw, const struct fl_session *session)
 		status = fl_fail(&err, FL_E_LIMIT, "its symbols would take it past --max-size");
 	status = status ?: fl_dump_file_publish(&packed, &err);
 	if (status)
-		fl_warn("%s is whole, but is not packed and has no symbols: %s", raw->path,
-			err.text);
+		fl_warn(FL_GLOBAL, "%s is whole, but is not packed and has no symbols: %s",
+			raw->path, err.text);
 	size = status ? raw->writer.size : packed.writer.size;
 	fl_dump_file_close(&packed);
 	return size;

@@ -2,7 +2,8 @@
 /* Stream mode: everything, appended to the dump as it comes. */
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "base/clock.h"
+#include "base/context.h"
 #include "base/text.h"
 #include "record/recorder.h"
 
@@ -14,8 +15,8 @@ static void show_progress(const struct fl_recorder *recorder, u64 elapsed_ns)
 {
 	struct fl_totals totals = fl_session_totals(&recorder->session);
 
-	fl_progress("recording for %llu s: %s events, %s lost, %s", elapsed_ns / FL_NS_PER_SEC,
-		    fl_format_count(totals.events).text,
+	fl_progress(FL_GLOBAL, "recording for %llu s: %s events, %s lost, %s",
+		    elapsed_ns / FL_NS_PER_SEC, fl_format_count(totals.events).text,
 		    fl_format_count(totals.dropped + totals.missed).text,
 		    fl_format_size(recorder->file.writer.size).text);
 }

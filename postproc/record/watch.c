@@ -7,7 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/progress.h"
+#include "base/clock.h"
+#include "base/context.h"
 
 enum fl_status fl_watch_init(struct fl_watch *watch, pid_t pid, struct fl_error *err)
 {

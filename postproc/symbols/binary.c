@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/cursor.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "symbols/demangle.h"
 #include "symbols/lines.h"
 #include "symbols/symtab.h"
@@ -33,7 +33,7 @@ struct fl_binary {
 	/* Each is read when first needed. */
 	Elf *debug;
 	struct fl_symtab symtab;
-	struct fl_lines *lines;
+	struct fl_line_table *lines;
 	bool debug_sought;
 	bool symtab_read;
 	bool lines_read;
@@ -81,8 +81,8 @@ static enum fl_status create(Elf *elf, char *memory, const char *path, const cha
 		return fl_fail(err, FL_E_UNSUPPORTED, "%s: not an ELF file", path);
 	}
 	binary = fl_calloc(1, sizeof(*binary));
-	binary->path = fl_intern(path);
-	binary->symfs = symfs ? fl_intern(symfs) : NULL;
+	binary->path = fl_intern(FL_GLOBAL, path);
+	binary->symfs = symfs ? fl_intern(FL_GLOBAL, symfs) : NULL;
 	binary->elf = elf;
 	binary->memory = memory;
 	for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
@@ -97,14 +97,14 @@ static enum fl_status create(Elf *elf, char *memory, const char *path, const cha
 	return FL_OK;
 }
 
-enum fl_status fl_binary_open_fd(int fd, const char *path, const char *symfs,
-				 struct fl_binary **binary, struct fl_error *err)
+enum fl_status fl_binary_open_fd(struct fl_context *context, int fd, const char *path,
+				 const char *symfs, struct fl_binary **binary, struct fl_error *err)
 {
 	return create(fl_elf_begin(fd, ELF_C_READ_MMAP), NULL, path, symfs, binary, err);
 }
 
-enum fl_status fl_binary_open_memory(const void *bytes, size_t size, const char *path,
-				     const char *symfs, struct fl_binary **binary,
+enum fl_status fl_binary_open_memory(struct fl_context *context, const void *bytes, size_t size,
+				     const char *path, const char *symfs, struct fl_binary **binary,
 				     struct fl_error *err)
 {
 	char *copy = fl_calloc(size + 1, 1);
@@ -114,8 +114,8 @@ enum fl_status fl_binary_open_memory(const void *bytes, size_t size, const char 
 	return create(fl_elf_from_memory(copy, size), copy, path, symfs, binary, err);
 }
 
-enum fl_status fl_binary_open(const char *path, const char *symfs, struct fl_binary **binary,
-			      struct fl_error *err)
+enum fl_status fl_binary_open(struct fl_context *context, const char *path, const char *symfs,
+			      struct fl_binary **binary, struct fl_error *err)
 {
 	char *where = fl_path_under(symfs, path);
 	int fd = fl_open_regular(where);
@@ -124,7 +124,7 @@ enum fl_status fl_binary_open(const char *path, const char *symfs, struct fl_bin
 	if (fd < 0) {
 		status = fl_fail_errno(err, "%s", where);
 	} else {
-		status = fl_binary_open_fd(fd, path, symfs, binary, err);
+		status = fl_binary_open_fd(FL_GLOBAL, fd, path, symfs, binary, err);
 		close(fd);
 	}
 	free(where);
@@ -135,7 +135,7 @@ void fl_binary_close(struct fl_binary *binary)
 {
 	if (!binary)
 		return;
-	fl_lines_destroy(binary->lines);
+	fl_line_table_destroy(binary->lines);
 	fl_symtab_deinit(&binary->symtab);
 	fl_vec_deinit(&binary->segments);
 	elf_end(binary->debug);
@@ -206,7 +206,8 @@ bool fl_binary_frame(struct fl_binary *binary, u64 offset, struct fl_frame *fram
 	if (!symbol)
 		return false;
 	if (!symbol->function)
-		symbol->function = fl_function_get(fl_demangle(symbol->name), binary->path, 0);
+		symbol->function = fl_function_get(FL_GLOBAL, fl_demangle(FL_GLOBAL, symbol->name),
+						   binary->path, 0);
 	frame->function = symbol->function;
 	frame->offset = address - symbol->address;
 	return true;
@@ -217,15 +218,15 @@ bool fl_binary_locate(struct fl_binary *binary, u64 offset, struct fl_location *
 	if (!fl_binary_frame(binary, offset, &location->frame))
 		return false;
 	if (!binary->lines_read) {
-		binary->lines = fl_lines_create(binary->elf);
+		binary->lines = fl_line_table_create(binary->elf);
 		if (!binary->lines && debug_file(binary))
-			binary->lines = fl_lines_create(binary->debug);
+			binary->lines = fl_line_table_create(binary->debug);
 		binary->lines_read = true;
 	}
 	location->source = NULL;
 	location->line = 0;
 	if (binary->lines)
-		fl_lines_find(binary->lines, linked_address(binary, offset), location);
+		fl_line_table_find(binary->lines, linked_address(binary, offset), location);
 	return true;
 }
 

@@ -20,14 +20,15 @@ u8 fl_read_build_id(int fd, u8 build_id[FL_MAX_BUILD_ID]);
  * separate debug files are sought beside it and by build id, under @symfs (or NULL) too. @fd can
  * be closed afterwards, and @bytes freed. FL_E_UNSUPPORTED means that it is not ELF.
  */
-enum fl_status fl_binary_open_fd(int fd, const char *path, const char *symfs,
-				 struct fl_binary **binary, struct fl_error *err);
-enum fl_status fl_binary_open_memory(const void *bytes, size_t size, const char *path,
-				     const char *symfs, struct fl_binary **binary,
+enum fl_status fl_binary_open_fd(struct fl_context *context, int fd, const char *path,
+				 const char *symfs, struct fl_binary **binary,
+				 struct fl_error *err);
+enum fl_status fl_binary_open_memory(struct fl_context *context, const void *bytes, size_t size,
+				     const char *path, const char *symfs, struct fl_binary **binary,
 				     struct fl_error *err);
 /* Opens @symfs/@path. */
-enum fl_status fl_binary_open(const char *path, const char *symfs, struct fl_binary **binary,
-			      struct fl_error *err);
+enum fl_status fl_binary_open(struct fl_context *context, const char *path, const char *symfs,
+			      struct fl_binary **binary, struct fl_error *err);
 void fl_binary_close(struct fl_binary *binary);
 
 /* Returns its size, which is 0 if there is none. */

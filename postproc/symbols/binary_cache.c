@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "event/reader.h"
 #include "symbols/elf_file.h"
 
@@ -67,7 +67,8 @@ static struct fl_binary *try_path(struct search *search, char *path)
 			fl_fail(&why, FL_E_UNSUPPORTED, "%s: its %s differs from the one recorded",
 				path, differs);
 		else
-			fl_binary_open_fd(fd, search->file->path, search->symfs, &binary, &why);
+			fl_binary_open_fd(FL_GLOBAL, fd, search->file->path, search->symfs, &binary,
+					  &why);
 		close(fd);
 	} else if (errno == EACCES) {
 		fl_fail_errno(&why, "%s", path);
@@ -75,7 +76,7 @@ static struct fl_binary *try_path(struct search *search, char *path)
 	if (!search->mismatch.text[0])
 		search->mismatch = why;
 	if (binary)
-		search->found = fl_intern(path);
+		search->found = fl_intern(FL_GLOBAL, path);
 	free(path);
 	return binary;
 }
@@ -123,14 +124,14 @@ static void warn_once(struct fl_binary_cache *cache, const struct search *search
 		return;
 	fl_map_put(&cache->warned, (uintptr_t)path, 0, cache);
 	if (search->mismatch.text[0])
-		fl_warn("%s, so it is not used (--symfs DIR says where binaries are)",
+		fl_warn(FL_GLOBAL, "%s, so it is not used (--symfs DIR says where binaries are)",
 			search->mismatch.text);
 	else if (++cache->missing <= MAX_MISSING_WARNINGS)
-		fl_warn("%s: not found%s%s, so its code is shown as offsets%s", path,
+		fl_warn(FL_GLOBAL, "%s: not found%s%s, so its code is shown as offsets%s", path,
 			cache->symfs ? " under " : "", cache->symfs ?: "",
 			cache->symfs ? "" : " (--symfs DIR says where binaries are)");
 	else if (cache->missing == MAX_MISSING_WARNINGS + 1)
-		fl_warn("more binaries were not found");
+		fl_warn(FL_GLOBAL, "more binaries were not found");
 }
 
 /* "[vdso]" and "//anon" are the kernel's names for memory that has no file. */
@@ -156,7 +157,7 @@ static const struct slot *find(struct fl_binary_cache *cache, const struct fl_fi
 
 		slot = fl_calloc(1, sizeof(*slot));
 		slot->binary = search_for(&search) ?: search_perf_cache(&search);
-		slot->where = search.found ?: fl_intern(search.mismatch.text);
+		slot->where = search.found ?: fl_intern(FL_GLOBAL, search.mismatch.text);
 		if (!slot->binary && warn)
 			warn_once(cache, &search);
 		fl_map_put(&cache->by_identity, (uintptr_t)file->path, identity(file), slot);
@@ -191,25 +192,26 @@ struct fl_location fl_binary_cache_locate(struct fl_binary_cache *cache, const s
 
 	if (binary && fl_binary_locate(binary, code->offset, &location))
 		return location;
-	return fl_locate_unknown(code);
+	return fl_locate_unknown(FL_GLOBAL, code);
 }
 
 struct fl_frame fl_binary_cache_frame(struct fl_binary_cache *cache, const struct fl_code *code)
 {
-	return fl_branch_frame(fl_binary_cache_get(cache, code->file), code);
+	return fl_branch_frame(FL_GLOBAL, fl_binary_cache_get(cache, code->file), code);
 }
 
-struct fl_frame fl_branch_frame(struct fl_binary *binary, const struct fl_code *code)
+struct fl_frame fl_branch_frame(struct fl_context *context, struct fl_binary *binary,
+				const struct fl_code *code)
 {
 	struct fl_frame frame = { .address = code->address };
 	struct fl_code start = *code;
 
 	if (!binary)
-		return fl_locate_unknown(code).frame;
+		return fl_locate_unknown(FL_GLOBAL, code).frame;
 	if (fl_binary_frame(binary, code->offset, &frame))
 		return frame;
 	start.offset = fl_binary_function_start(binary, code->offset);
-	frame = fl_locate_unknown(&start).frame;
+	frame = fl_locate_unknown(FL_GLOBAL, &start).frame;
 	frame.offset = code->offset - start.offset;
 	return frame;
 }

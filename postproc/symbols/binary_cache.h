@@ -10,8 +10,9 @@
 #include "base/map.h"
 #include "symbols/binary.h"
 
-/* Set @symfs, which can be NULL, and zero the rest. */
+/* The caller sets @context, and @symfs if there is one. Other fields start as zero. */
 struct fl_binary_cache {
+	struct fl_context *context;
 	const char *symfs;
 	struct fl_map by_identity;
 	struct fl_map warned; /* by path */
@@ -35,7 +36,8 @@ struct fl_location fl_binary_cache_locate(struct fl_binary_cache *cache,
  * the function's start, so that a jump within one function does not look like a tail call.
  */
 struct fl_frame fl_binary_cache_frame(struct fl_binary_cache *cache, const struct fl_code *code);
-struct fl_frame fl_branch_frame(struct fl_binary *binary, const struct fl_code *code);
+struct fl_frame fl_branch_frame(struct fl_context *context, struct fl_binary *binary,
+				const struct fl_code *code);
 
 void fl_binary_cache_deinit(struct fl_binary_cache *cache);
 

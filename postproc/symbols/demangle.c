@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/demangle.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 
 /* libiberty has a macro of this name too. */
 #undef ARRAY_SIZE
 #include <libiberty/demangle.h>
 
-const char *fl_demangle(const char *symbol)
+const char *fl_demangle(struct fl_context *context, const char *symbol)
 {
 	size_t length = strcspn(symbol, "@") ?: strlen(symbol);
 	/* Any other suffix is a symbol version. */
@@ -15,7 +15,7 @@ const char *fl_demangle(const char *symbol)
 	char *bare = fl_asprintf("%.*s", (int)length, symbol);
 	char *plain = cplus_demangle(bare, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
 	char *whole = fl_asprintf("%s%s", plain ?: bare, suffix);
-	const char *name = fl_intern(whole);
+	const char *name = fl_intern(FL_GLOBAL, whole);
 
 	free(whole);
 	free(plain);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/kallsyms.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "event/reader.h"
 #include "base/source.h"
 #include "symbols/demangle.h"
@@ -107,8 +107,8 @@ static enum fl_status parse_lines(struct fl_kallsyms *table, size_t size, const 
 			       "kernel.kptr_restrict below 2",
 			       name);
 	if (bad_count)
-		fl_warn("%s: line %zu is not a kernel symbol; %zu skipped in all", name, first_bad,
-			bad_count);
+		fl_warn(FL_GLOBAL, "%s: line %zu is not a kernel symbol; %zu skipped in all", name,
+			first_bad, bad_count);
 	return FL_OK;
 }
 
@@ -199,8 +199,8 @@ static void size_functions(struct fl_kallsyms *table)
 	}
 }
 
-enum fl_status fl_kallsyms_parse(const void *text, size_t size, const char *name,
-				 struct fl_kallsyms **table, struct fl_error *err)
+enum fl_status fl_kallsyms_parse(struct fl_context *context, const void *text, size_t size,
+				 const char *name, struct fl_kallsyms **table, struct fl_error *err)
 {
 	struct fl_kallsyms *parsed = fl_calloc(1, sizeof(*parsed));
 	enum fl_status status;
@@ -219,14 +219,15 @@ enum fl_status fl_kallsyms_parse(const void *text, size_t size, const char *name
 	return FL_OK;
 }
 
-enum fl_status fl_kallsyms_load(const char *path, struct fl_kallsyms **table, struct fl_error *err)
+enum fl_status fl_kallsyms_load(struct fl_context *context, const char *path,
+				struct fl_kallsyms **table, struct fl_error *err)
 {
 	struct fl_source source;
-	enum fl_status status = fl_source_open(&source, path, err);
+	enum fl_status status = fl_source_open(FL_GLOBAL, &source, path, err);
 
 	if (status)
 		return status;
-	status = fl_kallsyms_parse(source.data, source.size, source.name, table, err);
+	status = fl_kallsyms_parse(FL_GLOBAL, source.data, source.size, source.name, table, err);
 	fl_source_close(&source);
 	return status;
 }
@@ -287,11 +288,11 @@ struct fl_frame fl_kallsyms_frame(struct fl_kallsyms *table, u64 address)
 	struct entry *entry = find_entry(table, address);
 
 	if (!entry)
-		return fl_locate_unknown(&(struct fl_code){ .address = address }).frame;
+		return fl_locate_unknown(FL_GLOBAL, &(struct fl_code){ .address = address }).frame;
 	if (!entry->function)
-		entry->function = fl_function_get(fl_demangle(entry->symbol.name),
-						  fl_intern(entry->symbol.module ?: "kernel"),
-						  FL_FUNCTION_KERNEL);
+		entry->function = fl_function_get(
+			FL_GLOBAL, fl_demangle(FL_GLOBAL, entry->symbol.name),
+			fl_intern(FL_GLOBAL, entry->symbol.module ?: "kernel"), FL_FUNCTION_KERNEL);
 	return (struct fl_frame){ entry->function, address, address - entry->symbol.address };
 }
 

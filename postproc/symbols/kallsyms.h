@@ -24,9 +24,11 @@ struct fl_kernel_symbol {
  * FL_E_CORRUPT      There is no symbol in it.
  * FL_E_UNSUPPORTED  Every address is 0: the kernel hid them from whoever read the file.
  */
-enum fl_status fl_kallsyms_parse(const void *text, size_t size, const char *name,
-				 struct fl_kallsyms **table, struct fl_error *err);
-enum fl_status fl_kallsyms_load(const char *path, struct fl_kallsyms **table, struct fl_error *err);
+enum fl_status fl_kallsyms_parse(struct fl_context *context, const void *text, size_t size,
+				 const char *name, struct fl_kallsyms **table,
+				 struct fl_error *err);
+enum fl_status fl_kallsyms_load(struct fl_context *context, const char *path,
+				struct fl_kallsyms **table, struct fl_error *err);
 
 /* From here to fl_kallsyms_destroy(), a NULL @table counts as an empty one. */
 

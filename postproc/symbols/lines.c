@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 
 struct unit_range {
 	u64 start;
@@ -12,7 +12,7 @@ struct unit_range {
 };
 
 /* libdw's own index is .debug_aranges, which clang does not write. */
-struct fl_lines {
+struct fl_line_table {
 	Dwarf *dwarf;
 	FL_VEC(struct unit_range) ranges;
 };
@@ -31,9 +31,9 @@ static int compare_address(const void *address, const void *item)
 	return *(const u64 *)address < range->start ? -1 : *(const u64 *)address >= range->end;
 }
 
-struct fl_lines *fl_lines_create(Elf *elf)
+struct fl_line_table *fl_line_table_create(Elf *elf)
 {
-	struct fl_lines *lines = fl_calloc(1, sizeof(*lines));
+	struct fl_line_table *lines = fl_calloc(1, sizeof(*lines));
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
@@ -49,14 +49,14 @@ struct fl_lines *fl_lines_create(Elf *elf)
 										    die };
 	}
 	if (!lines->ranges.count) {
-		fl_lines_destroy(lines);
+		fl_line_table_destroy(lines);
 		return NULL;
 	}
 	fl_vec_sort(&lines->ranges, compare_ranges);
 	return lines;
 }
 
-void fl_lines_find(struct fl_lines *lines, u64 address, struct fl_location *location)
+void fl_line_table_find(struct fl_line_table *lines, u64 address, struct fl_location *location)
 {
 	struct unit_range *range = bsearch(&address, lines->ranges.items, lines->ranges.count,
 					   sizeof(*range), compare_address);
@@ -66,11 +66,11 @@ void fl_lines_find(struct fl_lines *lines, u64 address, struct fl_location *loca
 
 	if (!source || dwarf_lineno(line, &number) || number <= 0)
 		return;
-	location->source = fl_intern(source);
+	location->source = fl_intern(FL_GLOBAL, source);
 	location->line = number;
 }
 
-void fl_lines_destroy(struct fl_lines *lines)
+void fl_line_table_destroy(struct fl_line_table *lines)
 {
 	if (!lines)
 		return;

@@ -5,12 +5,12 @@
 
 #include "symbols/elf_file.h"
 
-struct fl_lines;
+struct fl_line_table;
 
 /* NULL if @elf has no DWARF that covers any code. @elf must outlive the result. */
-struct fl_lines *fl_lines_create(Elf *elf);
+struct fl_line_table *fl_line_table_create(Elf *elf);
 /* Sets @location's source and line, if they are known. In inlined code they are the callee's. */
-void fl_lines_find(struct fl_lines *lines, u64 address, struct fl_location *location);
-void fl_lines_destroy(struct fl_lines *lines);
+void fl_line_table_find(struct fl_line_table *lines, u64 address, struct fl_location *location);
+void fl_line_table_destroy(struct fl_line_table *lines);
 
 #endif

@@ -7,7 +7,7 @@
 
 static struct fl_frame name_frame(struct fl_page_context *context, u64 address)
 {
-	struct fl_frame frame = fl_locate_unknown(&(struct fl_code){ FL_UNKNOWN }).frame;
+	struct fl_frame frame = fl_locate_unknown(FL_GLOBAL, &(struct fl_code){ FL_UNKNOWN }).frame;
 
 	frame.address = address;
 	return frame;
@@ -22,7 +22,7 @@ static void check_interval(const struct fl_interval *time)
 static void decode(const u8 *data, size_t size)
 {
 	static const struct fl_map no_files;
-	struct fl_recording recording = { .name = "input" };
+	struct fl_recording recording = { .context = FL_GLOBAL, .name = "input" };
 	struct fl_page_context context = {
 		&recording, { 1, 1ULL << 31, 32 }, &no_files, ~0U, name_frame
 	};
@@ -34,9 +34,9 @@ static void decode(const u8 *data, size_t size)
 	while (fl_cursor_left(&pages) && !fl_page_begin(&decoder, &pages, &header, &err)) {
 		while (!fl_page_next(&decoder, &err)) {
 			if (decoder.event.type == FL_EVENT_FAULT)
-				check_interval(&decoder.event.fault.time);
+				check_interval(&decoder.event.op.time);
 			else if (decoder.event.type == FL_EVENT_EXEC)
-				check_interval(&decoder.event.exec.time);
+				check_interval(&decoder.event.op.time);
 			else if (decoder.event.type == FL_EVENT_WAIT)
 				check_interval(&decoder.event.wait.time);
 		}

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "analysis/latency/summary.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "model/run.h"
 #include "model/tee.h"
 #include "output/profile/stacks.h"
@@ -59,7 +59,7 @@ static void add_total(struct fl_sink *sink, const struct fl_call_total *total)
 	balance->self_ns += total->self_ns;
 }
 
-static void check_nesting(const struct fl_rows *rows)
+static void check_nesting(const struct fl_row_list *rows)
 {
 	FL_VEC(const struct fl_row *) open = {};
 	u64 now_ns = 0;
@@ -156,7 +156,7 @@ static void run_profile(struct fl_reader *reader, unsigned int variant)
 void fuzz_input(const struct fl_format *format, const u8 *data, size_t size,
 		const struct fl_read_options *options)
 {
-	const struct fl_source source = { fl_intern("input"), data, size };
+	const struct fl_source source = { FL_GLOBAL, fl_intern(FL_GLOBAL, "input"), data, size };
 	struct limited_reader limit = {};
 	struct fl_error err = {};
 	struct fl_reader *reader;
@@ -164,7 +164,6 @@ void fuzz_input(const struct fl_format *format, const u8 *data, size_t size,
 	/* A path that climbs could lead out of the symfs. */
 	if (!size || (options->symfs && memmem(data, size, "../", 3)))
 		return;
-	fl_mute_warnings(true);
 	if (format ? format->create(&source, options, &reader, &err) :
 		     fl_reader_create(&source, options, &reader, &err)) {
 		require(strstr(err.text, source.name));

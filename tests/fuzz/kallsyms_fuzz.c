@@ -13,7 +13,7 @@ static void check_kept_part(struct fl_kallsyms *table, u64 address)
 
 	if (before) {
 		fl_kallsyms_write(&text, before);
-		require(!fl_kallsyms_parse(text.data, text.size, "kept", &kept, &err));
+		require(!fl_kallsyms_parse(FL_GLOBAL, text.data, text.size, "kept", &kept, &err));
 		after = fl_kallsyms_find(kept, address);
 		require(after && after->address == before->address);
 		require(!strcmp(after->name, before->name));
@@ -29,8 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct fl_error err;
 	size_t count = 0;
 
-	fl_mute_warnings(true);
-	if (fl_kallsyms_parse(data, size, "input", &table, &err))
+	if (fl_kallsyms_parse(FL_GLOBAL, data, size, "input", &table, &err))
 		return 0;
 	for (; (symbol = fl_kallsyms_at(table, count)); count++) {
 		require(!count || fl_kallsyms_at(table, count - 1)->address <= symbol->address);

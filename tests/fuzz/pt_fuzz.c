@@ -7,7 +7,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct fl_read_options options = fuzz_options();
-	const struct fl_source source = { "input", data, size };
+	const struct fl_source source = { FL_GLOBAL, "input", data, size };
 	char *image = fl_asprintf("%s/program@0", options.symfs);
 
 	if (size && fl_format_perf_data.detect(&source, &options)) {

@@ -64,7 +64,7 @@ static void run(const char *path, size_t mutations)
 	struct fl_error err;
 	u8 *exact;
 
-	require(!fl_source_open(&source, path, &err));
+	require(!fl_source_open(FL_GLOBAL, &source, path, &err));
 	input.size = 0;
 	fl_buf_add(&input, source.data, source.size);
 	fl_source_close(&source);

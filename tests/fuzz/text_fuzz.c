@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const struct fl_format *const formats[] = { &fl_perf_script_format,
 							   &fl_dtrace_format, &fl_folded_format };
 	const struct fl_read_options options = { .event = size % 11 ? NULL : "cycles" };
-	const struct fl_source source = { "input", data, size };
+	const struct fl_source source = { FL_GLOBAL, "input", data, size };
 	size_t i = 0;
 
 	while (size && i < ARRAY_SIZE(formats) && !formats[i]->detect(&source, &options))

@@ -5,18 +5,18 @@
  */
 #include <stdio.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 #include "symbols/binary_cache.h"
 
 int main(int argc, char **argv)
 {
-	struct fl_binary_cache cache = {};
+	struct fl_binary_cache cache = { .context = FL_GLOBAL };
 	struct fl_file file = {};
 	char line[32];
 
 	if (argc != 6)
 		return 2;
-	file.path = fl_intern(argv[1]);
+	file.path = fl_intern(FL_GLOBAL, argv[1]);
 	cache.symfs = argv[2][0] ? argv[2] : NULL;
 	for (const char *hex = argv[3]; *hex; hex += 2)
 		file.build_id[file.build_id_size++] = strtoul((char[3]){ hex[0], hex[1] }, NULL,

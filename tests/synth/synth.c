@@ -41,7 +41,7 @@ struct synth {
 static void must(const struct synth *synth, enum fl_status status)
 {
 	if (status) {
-		fl_message("%s", synth->err.text);
+		fprintf(stderr, "%s\n", synth->err.text);
 		exit(1);
 	}
 }

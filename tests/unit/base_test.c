@@ -6,7 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/heap.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -53,9 +53,9 @@ static void the_heap_sorts_by_key_and_then_tiebreak(void **state)
 
 static void equal_strings_are_interned_once(void **state)
 {
-	assert_ptr_equal(fl_intern("fault"), fl_intern_bytes("faultline", 5));
-	assert_ptr_equal(fl_intern("line"), fl_intern_field("line\0xx", 7));
-	assert_string_equal(fl_intern_field("faultline", 6), "faultl");
+	assert_ptr_equal(fl_intern(FL_GLOBAL, "fault"), fl_intern_bytes(FL_GLOBAL, "faultline", 5));
+	assert_ptr_equal(fl_intern(FL_GLOBAL, "line"), fl_intern_field(FL_GLOBAL, "line\0xx", 7));
+	assert_string_equal(fl_intern_field(FL_GLOBAL, "faultline", 6), "faultl");
 }
 
 static void varints_are_leb128(void **state)

@@ -8,7 +8,7 @@
 
 #include "analysis/latency/diff.h"
 #include "base/buf.h"
-#include "base/intern.h"
+#include "base/context.h"
 
 /* Faults whose durations are exponentially distributed. A job is a list of these, ending in {}. */
 struct batch {
@@ -24,9 +24,9 @@ static void summarise(struct fl_summary *summary, const struct batch *batches)
 
 	fl_summary_init(summary, 0);
 	for (; batches->count; batches++) {
-		struct fl_file file = { .path = fl_intern(batches->path ?: "/file") };
-		struct fl_fault_event event = { .kind = batches->kind, .file = &file };
-		struct fl_fault fault = { { &recording, &fl_no_task }, &event };
+		struct fl_file file = { .path = fl_intern(FL_GLOBAL, batches->path ?: "/file") };
+		struct fl_op_event event = { .fault.kind = batches->kind, .fault.file = &file };
+		struct fl_operation fault = { { &recording, &fl_no_task }, &event };
 
 		for (u64 i = 0; i < batches->count; i++) {
 			event.time.duration_ns = -log(1 - drand48()) * batches->mean_ns;

@@ -45,10 +45,10 @@ static void add_event(struct reading *reading, const struct fl_event *event)
 	if (event->type == FL_EVENT_LOST)
 		return;
 	if (event->type == FL_EVENT_FAULT) {
-		facts[4] = event->fault.address;
-		facts[5] = event->fault.time.duration_ns;
-		facts[6] = event->fault.ip.address + event->fault.kind;
-		reading->sums.fault_ns += event->fault.time.duration_ns;
+		facts[4] = event->op.fault.address;
+		facts[5] = event->op.time.duration_ns;
+		facts[6] = event->op.fault.ip.address + event->op.fault.kind;
+		reading->sums.fault_ns += event->op.time.duration_ns;
 	}
 	reading->sums.execs += event->type == FL_EVENT_EXEC;
 	reading->sums.events++;
@@ -59,7 +59,9 @@ static struct reading read_dump(const void *bytes, size_t size)
 {
 	/* A copy of the exact size, so that ASan sees any read past the cut. */
 	u8 *copy = memcpy(fl_calloc(size, 1), bytes, size);
-	const struct fl_source source = { .name = "dump", .data = copy, .size = size };
+	const struct fl_source source = {
+		.context = FL_GLOBAL, .name = "dump", .data = copy, .size = size
+	};
 	const struct fl_demand demand = { .types = ~0U };
 	const struct fl_read_options options = {};
 	struct reading reading = {};
@@ -241,6 +243,5 @@ int main(void)
 		cmocka_unit_test(a_newer_version_is_refused_by_name),
 	};
 
-	fl_mute_warnings(true);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

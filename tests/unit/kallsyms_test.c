@@ -27,7 +27,7 @@ static struct fl_kallsyms *parse(const void *text, size_t size)
 	struct fl_kallsyms *table = NULL;
 	struct fl_error err;
 
-	assert_int_equal(fl_kallsyms_parse(text, size, "sample", &table, &err), FL_OK);
+	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, text, size, "sample", &table, &err), FL_OK);
 	return table;
 }
 
@@ -99,11 +99,12 @@ static void refuses_hidden_addresses_and_other_text(void **state)
 	struct fl_kallsyms *table;
 	struct fl_error err;
 
-	assert_int_equal(fl_kallsyms_parse(hidden, strlen(hidden), "f", &table, &err),
+	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, hidden, strlen(hidden), "f", &table, &err),
 			 FL_E_UNSUPPORTED);
 	assert_non_null(strstr(err.text, "kptr_restrict"));
-	assert_int_equal(fl_kallsyms_parse("a b c\n", 6, "f", &table, &err), FL_E_CORRUPT);
-	assert_int_equal(fl_kallsyms_parse(NULL, 0, "f", &table, &err), FL_E_CORRUPT);
+	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, "a b c\n", 6, "f", &table, &err),
+			 FL_E_CORRUPT);
+	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, NULL, 0, "f", &table, &err), FL_E_CORRUPT);
 }
 
 int main(void)

@@ -18,7 +18,7 @@ static void say_waits(const struct fl_wait *waits, u32 count)
 		fl_buf_printf(&said, " w%llu", waits[i].event->time.start_ns);
 }
 
-static void say_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void say_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	fl_buf_printf(&said, "[fault %llu", fault->event->time.start_ns);
 	for (u32 i = 0; i < fault->attempt_count; i++)
@@ -27,9 +27,9 @@ static void say_fault(struct fl_sink *sink, const struct fl_fault *fault)
 	fl_buf_add_string(&said, fault->startup ? " startup]" : "]");
 }
 
-static void say_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void say_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
-	fl_buf_printf(&said, "[exec %s inside %llu after %llu", exec->event->path,
+	fl_buf_printf(&said, "[exec %s inside %llu after %llu", exec->event->exec.path,
 		      exec->faults_inside.count, exec->faults_after.count);
 	say_waits(exec->waits, exec->wait_count);
 	fl_buf_add_string(&said, "]");
@@ -37,8 +37,7 @@ static void say_exec(struct fl_sink *sink, const struct fl_exec *exec)
 
 static void say_wait(struct fl_sink *sink, const struct fl_wait *wait)
 {
-	fl_buf_printf(&said, "[wait %llu%s]", wait->event->time.start_ns,
-		      wait->fault ? " held" : "");
+	fl_buf_printf(&said, "[wait %llu%s]", wait->event->time.start_ns, wait->op ? " held" : "");
 }
 
 static void say_sample(struct fl_sink *sink, const struct fl_sample *sample)
@@ -125,7 +124,7 @@ static void an_exec_keeps_its_parts_when_the_tid_changes(void **state)
 	as_task(script, 10, 10, 1, "new");
 	add_wait(script, 130, 140, FL_IN_EXEC);
 	add_fault(script, 150, 155, FL_KIND_FILE)->inside = FL_IN_EXEC;
-	add_exec(script, 100, 200, "/new")->old_tid = 11;
+	add_exec(script, 100, 200, "/new")->exec.old_tid = 11;
 	add_exit(script, 300, true);
 	expect(script, NULL,
 	       "[wait 112 held][wait 130][exec /new inside 2 after 0 w112 w130][new -1..300 faults 2]",
@@ -164,10 +163,10 @@ static void startup_takes_in_a_slow_loader(void **state)
 
 	script->task.exe = &program;
 	add_exec(script, 0, 1 * MS, "/a");
-	add_fault(script, 500 * MS, 500 * MS, FL_KIND_FILE)->ip.file = &loader;
-	add_fault(script, 900 * MS, 900 * MS, FL_KIND_FILE)->ip.file = &program;
-	add_fault(script, 999 * MS, 999 * MS, FL_KIND_ANON)->ip.file = &program;
-	add_fault(script, 1001 * MS, 1001 * MS, FL_KIND_ANON)->ip.file = &program;
+	add_fault(script, 500 * MS, 500 * MS, FL_KIND_FILE)->fault.ip.file = &loader;
+	add_fault(script, 900 * MS, 900 * MS, FL_KIND_FILE)->fault.ip.file = &program;
+	add_fault(script, 999 * MS, 999 * MS, FL_KIND_ANON)->fault.ip.file = &program;
+	add_fault(script, 1001 * MS, 1001 * MS, FL_KIND_ANON)->fault.ip.file = &program;
 	expect(script, NULL, "[exec /a inside 0 after 3]", .exec_settled = say_exec);
 }
 
@@ -205,11 +204,11 @@ static void threads_that_die_together_end_one_process(void **state)
 static void each_filter_selects_faults(void **state)
 {
 	struct script *script = *state;
-	const struct fl_file file = { .path = fl_intern("/lib/a[1].so") };
+	const struct fl_file file = { .path = fl_intern(FL_GLOBAL, "/lib/a[1].so") };
 
 	add_fault(script, 100, 110, FL_KIND_ANON);
 	as_task(script, 10, 11, 1, "worker");
-	add_fault(script, 200, 250, FL_KIND_FILE)->file = &file;
+	add_fault(script, 200, 250, FL_KIND_FILE)->fault.file = &file;
 	as_task(script, 20, 20, 2, "other");
 	add_fault(script, 300, 400, FL_KIND_INVALID)->time.duration_ns = FL_UNKNOWN;
 
@@ -280,40 +279,40 @@ static void filters_that_an_input_cannot_meet_are_refused(void **state)
 static void waits_have_plain_reasons(void **state)
 {
 	static const struct {
-		enum fl_wait_hint hint;
+		enum fl_wait_cause cause;
 		const char *stack;
 		const char *reason;
 	} cases[] = {
-		{ FL_HINT_MMAP_LOCK, "", "mmap_lock" },
-		{ FL_HINT_NONE,
+		{ FL_CAUSE_MMAP_LOCK, "", "mmap_lock" },
+		{ FL_CAUSE_NONE,
 		  "__schedule rwsem_down_read_slowpath down_read_killable lock_mm_and_find_vma",
 		  "mmap_lock" },
-		{ FL_HINT_NONE,
+		{ FL_CAUSE_NONE,
 		  "__schedule rwsem_down_read_slowpath ext4_map_blocks do_user_addr_fault",
 		  "ext4_map_blocks" },
-		{ FL_HINT_NONE, "__schedule schedule handle_userfault", "userfaultfd" },
-		{ FL_HINT_PAGE_READ, "io_schedule folio_wait_bit_common __folio_lock",
+		{ FL_CAUSE_NONE, "__schedule schedule handle_userfault", "userfaultfd" },
+		{ FL_CAUSE_PAGE_READ, "io_schedule folio_wait_bit_common __folio_lock",
 		  "disk read" },
-		{ FL_HINT_NONE, "io_schedule folio_wait_bit_common __folio_lock", "page lock" },
-		{ FL_HINT_NONE, "schedule p9_client_rpc read_pages filemap_fault", "disk read" },
-		{ FL_HINT_NONE, "schedule_timeout reclaim_throttle shrink_node read_pages",
+		{ FL_CAUSE_NONE, "io_schedule folio_wait_bit_common __folio_lock", "page lock" },
+		{ FL_CAUSE_NONE, "schedule p9_client_rpc read_pages filemap_fault", "disk read" },
+		{ FL_CAUSE_NONE, "schedule_timeout reclaim_throttle shrink_node read_pages",
 		  "reclaim" },
-		{ FL_HINT_NONE, "__schedule __mutex_lock.constprop.0 de_thread.isra.0",
+		{ FL_CAUSE_NONE, "__schedule __mutex_lock.constprop.0 de_thread.isra.0",
 		  "de_thread" },
-		{ FL_HINT_NONE, "", "unknown" },
+		{ FL_CAUSE_NONE, "", "unknown" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		const struct fl_wait_event wait = { .hint = cases[i].hint,
+		const struct fl_wait_event wait = { .cause = cases[i].cause,
 						    .stack = stack_of(*state, cases[i].stack) };
 
-		assert_string_equal(fl_wait_reason(&wait), cases[i].reason);
+		assert_string_equal(fl_wait_reason(FL_GLOBAL, &wait), cases[i].reason);
 	}
 }
 
 static size_t least_memory = SIZE_MAX, most_memory;
 
-static void note_memory(struct fl_sink *sink, const struct fl_exec *exec)
+static void note_memory(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	size_t bytes = __sanitizer_get_current_allocated_bytes();
 

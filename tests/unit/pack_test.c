@@ -22,7 +22,7 @@ static void end_page(struct fl_buf *bytes, size_t offset)
 }
 
 /* Checks that @bytes come back, frees them, and gives the packed size of one @column. */
-static size_t round_trip(struct fl_buf *bytes, enum fl_column column)
+static size_t round_trip(struct fl_buf *bytes, enum fl_pack_column column)
 {
 	struct fl_buf joined = {}, back = {};
 	struct fl_packed packed = {};
@@ -74,7 +74,7 @@ static void any_well_framed_pages_come_back(void **state)
 				add_random_record(&bytes);
 			end_page(&bytes, page);
 		}
-		round_trip(&bytes, FL_COLUMN_SHAPES);
+		round_trip(&bytes, FL_PACK_SHAPES);
 	}
 }
 
@@ -107,7 +107,7 @@ static size_t shapes_of_runs(int runs)
 				  base + 0x20000 + i * i, base + 3 * i);
 		end_page(&bytes, page);
 	}
-	return round_trip(&bytes, FL_COLUMN_SHAPES);
+	return round_trip(&bytes, FL_PACK_SHAPES);
 }
 
 static void later_runs_of_a_program_add_no_shapes(void **state)
@@ -130,7 +130,7 @@ static size_t bits_with_clock_step(u32 step)
 		add_brief(&bytes, 0, duration, time, 0, 0);
 	}
 	end_page(&bytes, page);
-	return round_trip(&bytes, FL_COLUMN_BITS);
+	return round_trip(&bytes, FL_PACK_BITS);
 }
 
 static void a_clock_that_counts_in_steps_takes_no_more_bits(void **state)
@@ -156,7 +156,7 @@ static void too_many_shapes_are_refused(void **state)
 	fl_packed_deinit(&packed);
 	/* With one fewer they fit. */
 	memset(bytes.data + bytes.size - sizeof(u32), 0, sizeof(u32));
-	round_trip(&bytes, FL_COLUMN_SHAPES);
+	round_trip(&bytes, FL_PACK_SHAPES);
 }
 
 int main(void)

@@ -64,11 +64,11 @@ static void a_brief_fault_is_whole_across_a_4_gib_boundary(void **state)
 	    .end = 0x10, .address = 0xfffff008, .ip = 0x123);
 	assert_int_equal(decode(&bytes, &event), FL_OK);
 	assert_int_equal(event.time_ns, 0x300000010);
-	assert_int_equal(event.fault.time.start_ns, 0x2ffffffe0);
-	assert_int_equal(event.fault.address, 0x7f12fffff008);
-	assert_int_equal(event.fault.offset, 0x6008);
-	assert_int_equal(event.fault.ip.address, 0x200000123);
-	assert_int_equal(event.fault.kind, FL_KIND_FILE_COW);
+	assert_int_equal(event.op.time.start_ns, 0x2ffffffe0);
+	assert_int_equal(event.op.fault.address, 0x7f12fffff008);
+	assert_int_equal(event.op.fault.offset, 0x6008);
+	assert_int_equal(event.op.fault.ip.address, 0x200000123);
+	assert_int_equal(event.op.fault.kind, FL_KIND_FILE_COW);
 }
 
 static void a_brief_fault_needs_its_mappings_in_the_same_page(void **state)
@@ -108,10 +108,10 @@ static void the_parts_of_a_fault_never_exceed_it(void **state)
 	ADD(&bytes, fl_rec_fault, { FL_REC_FAULT, 0, sizeof(struct fl_rec_fault) }, .time = 900,
 	    .start = 200, .end = 300, .blocked = 70, .runnable = 70);
 	assert_int_equal(decode(&bytes, &event), FL_OK);
-	assert_int_equal(event.fault.time.duration_ns, 100);
-	assert_int_equal(event.fault.time.blocked_ns, 70);
-	assert_int_equal(event.fault.time.runnable_ns, 30);
-	assert_int_equal(event.fault.time.cpu_ns, 0);
+	assert_int_equal(event.op.time.duration_ns, 100);
+	assert_int_equal(event.op.time.blocked_ns, 70);
+	assert_int_equal(event.op.time.runnable_ns, 30);
+	assert_int_equal(event.op.time.cpu_ns, 0);
 }
 
 static void add_sample(struct fl_buf *bytes, u16 depth, u64 time)

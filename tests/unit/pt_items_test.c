@@ -80,13 +80,13 @@ static size_t compare_stream(const struct fl_pt_trace *trace, const struct fl_pt
 
 static void every_bit_target_and_time_is_libipts(void **state)
 {
-	struct fl_recording recording = {};
+	struct fl_recording recording = { .context = FL_GLOBAL };
 	struct fl_source source;
 	struct fl_pt_trace trace = { .source = &source, .recording = &recording };
 	struct fl_error err;
 	size_t count = 0;
 
-	assert_int_equal(fl_source_open(&source, *state, &err), FL_OK);
+	assert_int_equal(fl_source_open(FL_GLOBAL, &source, *state, &err), FL_OK);
 	assert_int_equal(fl_pt_load_perf(&trace, &err), FL_OK);
 	fl_vec_for_each(stream, &trace.streams)
 		count += compare_stream(&trace, stream);

@@ -109,7 +109,8 @@ static void a_copy_of_kcore_leaves_out_what_it_does_not_show(void **state)
 	struct fl_buf copy = {};
 	struct fl_error err;
 
-	assert_int_equal(fl_kallsyms_parse(names, strlen(names), "test", &symbols, &err), FL_OK);
+	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, names, strlen(names), "test", &symbols, &err),
+			 FL_OK);
 	assert_int_equal(fl_copy_kernel_text("/dev/null", symbols, &copy, &err), FL_E_UNSUPPORTED);
 	assert_int_equal(fl_copy_kernel_text(kcore, symbols, &copy, &err), FL_OK);
 	assert_in_range(copy.size, 4096, 2 * 4096 - 1);

@@ -169,7 +169,9 @@ static inline void describe(struct fl_buf *text, const struct fl_event *event, s
 static inline const char *decode(struct script *script)
 {
 	struct fl_buf file = perf_data_of(script);
-	const struct fl_source source = { .name = "test", .data = file.data, .size = file.size };
+	const struct fl_source source = {
+		.context = FL_GLOBAL, .name = "test", .data = file.data, .size = file.size
+	};
 	const struct fl_event *event;
 	struct fl_reader *reader;
 	struct fl_error err;
@@ -194,7 +196,6 @@ static inline const char *decode(struct script *script)
 
 static inline int script_setup(void **state)
 {
-	fl_mute_warnings(true);
 	*state = fl_calloc(1, sizeof(struct script));
 	return 0;
 }

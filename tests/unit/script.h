@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/arena.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "model/run.h"
 
 struct script {
@@ -48,7 +48,8 @@ static inline enum fl_status script_next(struct fl_reader *reader, const struct 
 
 static inline void as_task(struct script *script, s32 pid, s32 tid, u64 birth, const char *comm)
 {
-	script->task = (struct fl_task){ pid, tid, FL_NO_ID, birth, fl_intern(comm), NULL };
+	script->task =
+		(struct fl_task){ pid, tid, FL_NO_ID, birth, fl_intern(FL_GLOBAL, comm), NULL };
 }
 
 static inline int script_setup(void **state)
@@ -58,6 +59,7 @@ static inline int script_setup(void **state)
 
 	script->reader.ops = &ops;
 	script->reader.recording = (struct fl_recording){
+		.context = FL_GLOBAL,
 		.name = "script",
 		.format = "scripted",
 		.content = FL_HAS_FAULTS | FL_HAS_SAMPLES | FL_HAS_TIME,
@@ -92,15 +94,15 @@ static inline struct fl_event *add_event(struct script *script, enum fl_event_ty
 	return event;
 }
 
-static inline struct fl_fault_event *add_fault(struct script *script, u64 from, u64 until,
-					       enum fl_kind kind)
+static inline struct fl_op_event *add_fault(struct script *script, u64 from, u64 until,
+					    enum fl_kind kind)
 {
-	struct fl_fault_event *fault = &add_event(script, FL_EVENT_FAULT, until)->fault;
+	struct fl_op_event *fault = &add_event(script, FL_EVENT_FAULT, until)->op;
 
 	fault->time = (struct fl_interval){ from, until - from, until - from, 0, 0, false };
-	fault->kind = kind;
-	fault->last_attempt_ns = from;
-	fault->ip.address = fault->offset = FL_UNKNOWN;
+	fault->fault.kind = kind;
+	fault->fault.last_attempt_ns = from;
+	fault->fault.ip.address = fault->fault.offset = FL_UNKNOWN;
 	return fault;
 }
 
@@ -114,14 +116,15 @@ static inline struct fl_wait_event *add_wait(struct script *script, u64 from, u6
 	return wait;
 }
 
-static inline struct fl_exec_event *add_exec(struct script *script, u64 from, u64 until,
-					     const char *path)
+static inline struct fl_op_event *add_exec(struct script *script, u64 from, u64 until,
+					   const char *path)
 {
-	struct fl_exec_event *exec = &add_event(script, FL_EVENT_EXEC, until)->exec;
+	struct fl_op_event *exec = &add_event(script, FL_EVENT_EXEC, until)->op;
 
 	exec->time = (struct fl_interval){ from, until - from, until - from, 0, 0, false };
-	exec->path = path;
-	exec->old_tid = script->task.tid;
+	exec->type = FL_OP_EXEC;
+	exec->exec.path = path;
+	exec->exec.old_tid = script->task.tid;
 	return exec;
 }
 
@@ -137,7 +140,8 @@ static inline void add_exit(struct script *script, u64 ns, bool last)
 
 static inline const struct fl_function *kernel_function(const char *name)
 {
-	return fl_function_get(fl_intern(name), fl_intern("kernel"), FL_FUNCTION_KERNEL);
+	return fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, name),
+			       fl_intern(FL_GLOBAL, "kernel"), FL_FUNCTION_KERNEL);
 }
 
 /* From names with spaces between, leaf first. */

@@ -15,7 +15,7 @@ enum habits { THUNKS = BIT(0), COARSE_TIME = BIT(1), RECORDED_CALLS = BIT(2) };
 /* Writes a run's events, and beside them what really happened. */
 struct program {
 	struct script *script;
-	struct fl_rows truth;
+	struct fl_row_list truth;
 	u32 habits;
 	u32 loss_percent;
 	u64 now_ns;
@@ -187,7 +187,7 @@ static void add_total(struct fl_sink *sink, const struct fl_call_total *total)
 }
 
 /* Checks that the rows nest, and adds them up as the stack builder should have. */
-static struct totals check_rows(const struct fl_rows *rows)
+static struct totals check_rows(const struct fl_row_list *rows)
 {
 	struct level {
 		u64 path;
@@ -222,8 +222,8 @@ static struct totals check_rows(const struct fl_rows *rows)
 }
 
 /* Gives the one thread's rows, which last until the timeline's end. */
-static const struct fl_rows *build(struct script *script, struct fl_timeline *timeline,
-				   struct totals *totals)
+static const struct fl_row_list *build(struct script *script, struct fl_timeline *timeline,
+				       struct totals *totals)
 {
 	struct fl_sink *sinks[] = { &timeline->sink, &totals->sink };
 	struct fl_tee tee;
@@ -240,10 +240,10 @@ static const struct fl_rows *build(struct script *script, struct fl_timeline *ti
 /* The calls must be those of the truth, and the totals those of the calls. */
 static void check_program(struct program *program, u32 call_depth)
 {
-	struct fl_rows calls = {};
+	struct fl_row_list calls = {};
 	struct fl_timeline timeline;
 	struct totals totals, wanted;
-	const struct fl_rows *rows = build(program->script, &timeline, &totals);
+	const struct fl_row_list *rows = build(program->script, &timeline, &totals);
 
 	fl_vec_for_each(row, rows) {
 		if (row->type != FL_ROW_CALL)
@@ -302,7 +302,7 @@ static void callers_learnt_late_join_earlier_paths(void **state)
 	struct program program = start_program(script, 1, 0);
 	struct fl_timeline timeline;
 	struct totals totals, wanted;
-	const struct fl_rows *rows;
+	const struct fl_row_list *rows;
 
 	branch(&program, FL_BRANCH_JUMP, kernel_function("inner"));
 	for (int caller = 0; caller < 50; caller++) {
@@ -364,15 +364,13 @@ static void calls_past_the_depth_limit_go_to_their_caller(void **state)
 	struct program program = start_program(*state, 1, 0);
 	const struct fl_function *function = some_function();
 	struct fl_timeline timeline;
-	const struct fl_rows *rows;
+	const struct fl_row_list *rows;
 
 	for (int i = 0; i < 100000; i++)
 		branch(&program, FL_BRANCH_CALL, function);
 	branch(&program, FL_BRANCH_IRET, function);
 	fl_timeline_init(&timeline, false);
-	fl_mute_warnings(true);
 	run_script(program.script, NULL, &timeline.sink);
-	fl_mute_warnings(false);
 	fl_timeline_finish(&timeline);
 	rows = &timeline.threads.items[0]->rows;
 	assert_int_equal(rows->items[FL_MAX_CALL_DEPTH - 1].depth, FL_MAX_CALL_DEPTH - 1);
@@ -382,13 +380,13 @@ static void calls_past_the_depth_limit_go_to_their_caller(void **state)
 }
 
 /* An exec over the whole run, cut into phases, with a fault in each and a wait in that. */
-static u64 add_marks(struct program *program, struct fl_phase_span phases[FL_PHASE_COUNT])
+static u64 add_marks(struct program *program, struct fl_phase_span phases[FL_EXEC_PHASE_COUNT])
 {
-	u64 length_ns = program->now_ns / FL_PHASE_COUNT, fault_ns = 0;
-	struct fl_exec_event *exec;
+	u64 length_ns = program->now_ns / FL_EXEC_PHASE_COUNT, fault_ns = 0;
+	struct fl_op_event *exec;
 
 	program->script->reader.recording.content |= FL_HAS_FAULTS;
-	for (int i = 0; i < FL_PHASE_COUNT; i++) {
+	for (int i = 0; i < FL_EXEC_PHASE_COUNT; i++) {
 		u64 from = i * length_ns + pick(length_ns / 2 + 1);
 		u64 until = from + pick(length_ns / 2 + 1);
 
@@ -398,9 +396,9 @@ static u64 add_marks(struct program *program, struct fl_phase_span phases[FL_PHA
 		add_fault(program->script, from, until, FL_KIND_FILE)->inside = FL_IN_EXEC;
 		fault_ns += until - from;
 	}
-	exec = add_exec(program->script, 0, FL_PHASE_COUNT * length_ns, "/bin/true");
+	exec = add_exec(program->script, 0, FL_EXEC_PHASE_COUNT * length_ns, "/bin/true");
 	exec->phases = phases;
-	exec->phase_count = FL_PHASE_COUNT;
+	exec->phase_count = FL_EXEC_PHASE_COUNT;
 	return fault_ns;
 }
 
@@ -409,9 +407,9 @@ static void marks_keep_their_times_among_calls(void **state)
 	for (u32 seed = 0; seed < SEEDS; seed++) {
 		struct program program = start_program(*state, seed, seed % 2 * COARSE_TIME);
 		u64 ns[FL_ROW_CALL + 1] = {}, count[FL_ROW_CALL + 1] = {}, fault_ns;
-		struct fl_phase_span phases[FL_PHASE_COUNT];
+		struct fl_phase_span phases[FL_EXEC_PHASE_COUNT];
 		struct fl_timeline timeline;
-		const struct fl_rows *rows;
+		const struct fl_row_list *rows;
 		struct totals totals;
 
 		run_main(&program);
@@ -422,10 +420,10 @@ static void marks_keep_their_times_among_calls(void **state)
 			ns[row->type] += row->end_ns - row->start_ns;
 			count[row->type]++;
 		}
-		assert_int_equal(ns[FL_ROW_EXEC], FL_PHASE_COUNT * phases[0].duration_ns);
+		assert_int_equal(ns[FL_ROW_EXEC], FL_EXEC_PHASE_COUNT * phases[0].duration_ns);
 		assert_int_equal(ns[FL_ROW_PHASE], ns[FL_ROW_EXEC]);
 		assert_int_equal(ns[FL_ROW_FAULT], fault_ns);
-		assert_int_equal(count[FL_ROW_FAULT], FL_PHASE_COUNT);
+		assert_int_equal(count[FL_ROW_FAULT], FL_EXEC_PHASE_COUNT);
 		assert_int_equal(count[FL_ROW_CALL], program.truth.count);
 		fl_vec_deinit(&program.truth);
 		fl_timeline_deinit(&timeline);

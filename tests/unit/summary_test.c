@@ -24,15 +24,15 @@ static void add_ordinary_faults(struct script *script)
 }
 
 static void add_blocked_fault(struct script *script, u64 from, u64 ns, enum fl_kind kind,
-			      enum fl_wait_hint hint, const struct fl_file *file)
+			      enum fl_wait_cause cause, const struct fl_file *file)
 {
-	struct fl_fault_event *fault;
+	struct fl_op_event *fault;
 
-	add_wait(script, from, from + ns, FL_IN_FAULT)->hint = hint;
+	add_wait(script, from, from + ns, FL_IN_FAULT)->cause = cause;
 	fault = add_fault(script, from, from + ns, kind);
 	fault->time.cpu_ns = 0;
 	fault->time.blocked_ns = ns;
-	fault->file = file;
+	fault->fault.file = file;
 }
 
 static void expect_findings(struct script *script, const char *expected)
@@ -61,17 +61,17 @@ static void an_ordinary_run_has_no_findings(void **state)
 
 static void findings_name_the_weightiest_causes(void **state)
 {
-	const struct fl_file big = { .path = fl_intern("/big") };
-	const struct fl_file small = { .path = fl_intern("/small") };
+	const struct fl_file big = { .path = fl_intern(FL_GLOBAL, "/big") };
+	const struct fl_file small = { .path = fl_intern(FL_GLOBAL, "/small") };
 	struct script *script = *state;
 	u64 now = 1000 * MS;
 
 	add_ordinary_faults(script);
 	for (int i = 0; i < 10; i++, now += 100 * MS) {
-		add_blocked_fault(script, now, 20 * MS, FL_KIND_FILE_IO, FL_HINT_PAGE_READ, &big);
-		add_blocked_fault(script, now + 20 * MS, 5 * MS, FL_KIND_FILE_IO, FL_HINT_PAGE_READ,
-				  &small);
-		add_blocked_fault(script, now + 30 * MS, 15 * MS, FL_KIND_ANON, FL_HINT_MMAP_LOCK,
+		add_blocked_fault(script, now, 20 * MS, FL_KIND_FILE_IO, FL_CAUSE_PAGE_READ, &big);
+		add_blocked_fault(script, now + 20 * MS, 5 * MS, FL_KIND_FILE_IO,
+				  FL_CAUSE_PAGE_READ, &small);
+		add_blocked_fault(script, now + 30 * MS, 15 * MS, FL_KIND_ANON, FL_CAUSE_MMAP_LOCK,
 				  NULL);
 	}
 	expect_findings(script, "Page-cache misses that needed a disk read took 50% of fault time "
@@ -135,8 +135,8 @@ static void a_story_owns_up_to_lost_steps(void **state)
 	struct script *script = *state;
 	struct fl_summary summary;
 
-	add_blocked_fault(script, 0, 900, FL_KIND_SWAP, FL_HINT_PAGE_READ, NULL);
-	add_fault(script, 1000, 1800, FL_KIND_SWAP)->retries = 1;
+	add_blocked_fault(script, 0, 900, FL_KIND_SWAP, FL_CAUSE_PAGE_READ, NULL);
+	add_fault(script, 1000, 1800, FL_KIND_SWAP)->fault.retries = 1;
 	add_fault(script, 2000, 2700, FL_KIND_SWAP)->time.blocked_ns = 500;
 	summarise(script, &summary);
 	for (size_t i = 0; i < 3; i++) {

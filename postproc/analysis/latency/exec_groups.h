@@ -12,7 +12,7 @@ struct fl_exec_group {
 	u64 failed;
 	u64 failed_ns;
 	u64 open;
-	u64 phase_ns[FL_PHASE_COUNT];
+	u64 phase_ns[FL_EXEC_PHASE_COUNT];
 	struct fl_fault_total faults_inside;
 	struct fl_fault_total faults_after;
 };
@@ -22,16 +22,16 @@ static inline struct fl_exec_group *fl_exec_group_of(const struct fl_group *grou
 	return container_of(group, struct fl_exec_group, group);
 }
 
-static inline bool fl_exec_failed(const struct fl_exec_event *exec)
+static inline bool fl_exec_failed(const struct fl_op_event *exec)
 {
 	return !exec->time.open && exec->result;
 }
 
 /* Add up the time in each phase. Returns BIT(enum fl_phase) of those that the exec reached. */
-u32 fl_exec_phase_totals(const struct fl_exec_event *exec, u64 ns[FL_PHASE_COUNT]);
+u32 fl_exec_phase_totals(const struct fl_op_event *exec, u64 ns[FL_EXEC_PHASE_COUNT]);
 
 /* @exec comes from the exec_settled callback. */
-void fl_exec_group_add(struct fl_exec_group *group, const struct fl_exec *exec);
+void fl_exec_group_add(struct fl_exec_group *group, const struct fl_operation *exec);
 
 enum fl_exec_key { FL_EXECS_BY_PATH, FL_EXECS_BY_HOST };
 

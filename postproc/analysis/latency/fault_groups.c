@@ -25,7 +25,7 @@ static struct fl_group *by_process(struct fl_fault_groups *grouping, const struc
 }
 
 /* Keyed by name, so that one instruction is one group wherever it was loaded. */
-static struct fl_group *by_site(struct fl_fault_groups *grouping, const struct fl_fault *fault)
+static struct fl_group *by_site(struct fl_fault_groups *grouping, const struct fl_operation *fault)
 {
 	const struct fl_site *site = fl_sites_get(&grouping->sites, fault);
 	struct fl_fault_group *found = keyed(grouping, (uintptr_t)site->symbol,
@@ -33,8 +33,8 @@ static struct fl_group *by_site(struct fl_fault_groups *grouping, const struct f
 
 	if (!found->site) {
 		found->site = site;
-		found->ip = fault->event->ip.address;
-	} else if (found->ip != fault->event->ip.address) {
+		found->ip = fault->event->fault.ip.address;
+	} else if (found->ip != fault->event->fault.ip.address) {
 		found->ip = FL_UNKNOWN;
 	}
 	return &found->group;
@@ -49,13 +49,13 @@ static struct fl_group *by_cpu(struct fl_fault_groups *grouping, const struct fl
 	return &found->group;
 }
 
-static struct fl_group *group_of(struct fl_fault_groups *grouping, const struct fl_fault *fault)
+static struct fl_group *group_of(struct fl_fault_groups *grouping, const struct fl_operation *fault)
 {
 	const struct fl_origin *origin = &fault->origin;
 
 	switch (grouping->key) {
 	case FL_BY_KIND:
-		return fl_groups_get(&grouping->groups, fl_kind_label(fault->event->kind));
+		return fl_groups_get(&grouping->groups, fl_kind_label(fault->event->fault.kind));
 	case FL_BY_FILE:
 		return fl_groups_get(&grouping->groups, fl_place_label(fault->event));
 	case FL_BY_EXE:
@@ -73,7 +73,7 @@ static struct fl_group *group_of(struct fl_fault_groups *grouping, const struct 
 	}
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	struct fl_fault_groups *grouping = container_of(sink, struct fl_fault_groups, sink);
 

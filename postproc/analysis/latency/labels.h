@@ -10,10 +10,10 @@ const char *fl_kind_label(enum fl_kind kind);
 const char *fl_region_label(enum fl_region region);
 
 /* The file behind the fault's address, or else its region's label. */
-static inline const char *fl_place_label(const struct fl_fault_event *fault)
+static inline const char *fl_place_label(const struct fl_op_event *fault)
 {
-	return fault->file && fault->file->path ? fault->file->path :
-						  fl_region_label(fault->region);
+	return fault->fault.file && fault->fault.file->path ? fault->fault.file->path :
+							      fl_region_label(fault->fault.region);
 }
 
 /* The executable's path, or else the task's name. */
@@ -25,9 +25,9 @@ static inline const char *fl_program_label(const struct fl_task *task)
 }
 
 /* Where most of a fault's time went: "on CPU", "runnable", or its longest wait's reason. */
-const char *fl_main_cost_label(const struct fl_fault *fault);
+const char *fl_main_cost_label(const struct fl_operation *fault);
 
-const char *fl_exec_label(const struct fl_exec_event *exec);
+const char *fl_exec_label(const struct fl_op_event *exec);
 /* The waker's name, "[interrupt]" or "[unknown]". */
 const char *fl_waker_label(const struct fl_wait_event *wait);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/latency/process_tree.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 
 static struct fl_tree_node *node_of(struct fl_process_tree *tree, const struct fl_origin *origin)
 {
@@ -20,16 +20,18 @@ static struct fl_tree_node *node_of(struct fl_process_tree *tree, const struct f
 	return node;
 }
 
-static void take_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	struct fl_process_tree *tree = container_of(sink, struct fl_process_tree, sink);
 	struct fl_tree_node *node = node_of(tree, &exec->origin);
-	const struct fl_exec_event *event = exec->event;
+	const struct fl_op_event *event = exec->event;
 	struct fl_tree_exec *kept = fl_arena_alloc(
 		&tree->storage, sizeof(*kept) + event->phase_count * sizeof(*event->phases));
 
-	kept->path = event->path ? fl_intern(event->path) : NULL;
-	kept->interpreter = event->interpreter ? fl_intern(event->interpreter) : NULL;
+	kept->path = event->exec.path ? fl_intern(FL_GLOBAL, event->exec.path) : NULL;
+	kept->interpreter = event->exec.interpreter ?
+				    fl_intern(FL_GLOBAL, event->exec.interpreter) :
+				    NULL;
 	kept->start_ns = event->time.start_ns;
 	kept->duration_ns = event->time.duration_ns;
 	kept->result = event->result;

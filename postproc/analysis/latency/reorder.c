@@ -30,14 +30,14 @@ static void hold(struct fl_sink *sink, const struct fl_origin *origin, u64 start
 	fl_heap_push(&reorder->held, start_ns, reorder->arrivals++, copy);
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
-	hold(sink, &fault->origin, fault->event->time.start_ns, fl_fault_copy(fault));
+	hold(sink, &fault->origin, fault->event->time.start_ns, fl_operation_copy(fault));
 }
 
-static void take_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
-	hold(sink, &exec->origin, exec->event->time.start_ns, fl_exec_copy(exec));
+	hold(sink, &exec->origin, exec->event->time.start_ns, fl_operation_copy(exec));
 }
 
 static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/latency/sites.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 
 struct fl_site fl_site_of(const struct fl_location *location)
 {
@@ -20,15 +20,15 @@ struct fl_site fl_site_of(const struct fl_location *location)
 		symbol = fl_asprintf("%s+%s", basename(site.module), function->name);
 	else
 		symbol = fl_strdup(function->name);
-	site.symbol = fl_intern(symbol);
+	site.symbol = fl_intern(FL_GLOBAL, symbol);
 	free(symbol);
 	return site;
 }
 
-const struct fl_site *fl_sites_get(struct fl_sites *sites, const struct fl_fault *fault)
+const struct fl_site *fl_sites_get(struct fl_sites *sites, const struct fl_operation *fault)
 {
 	static const struct fl_site nowhere;
-	const struct fl_code *ip = &fault->event->ip;
+	const struct fl_code *ip = &fault->event->fault.ip;
 	u64 space = ip->file ? (uintptr_t)ip->file : (uintptr_t)fault->origin.recording;
 	u64 position = ip->file ? ip->offset : ip->address;
 	struct fl_location location;

@@ -25,7 +25,7 @@ struct fl_sites {
 struct fl_site fl_site_of(const struct fl_location *location);
 
 /* The result lasts as long as @sites. */
-const struct fl_site *fl_sites_get(struct fl_sites *sites, const struct fl_fault *fault);
+const struct fl_site *fl_sites_get(struct fl_sites *sites, const struct fl_operation *fault);
 void fl_sites_deinit(struct fl_sites *sites);
 
 #endif

@@ -23,16 +23,17 @@ static inline bool fl_slowest_wants(const struct fl_slowest *slowest, u64 durati
 }
 
 /* These keep a copy. What has no known duration is left out. */
-static inline void fl_slowest_add_fault(struct fl_slowest *slowest, const struct fl_fault *fault)
+static inline void fl_slowest_add_fault(struct fl_slowest *slowest,
+					const struct fl_operation *fault)
 {
 	if (unlikely(fl_slowest_wants(slowest, fault->event->time.duration_ns)))
-		fl_slowest_admit(slowest, fault->event->time.duration_ns, fl_fault_copy(fault));
+		fl_slowest_admit(slowest, fault->event->time.duration_ns, fl_operation_copy(fault));
 }
 
-static inline void fl_slowest_add_exec(struct fl_slowest *slowest, const struct fl_exec *exec)
+static inline void fl_slowest_add_exec(struct fl_slowest *slowest, const struct fl_operation *exec)
 {
 	if (fl_slowest_wants(slowest, exec->event->time.duration_ns))
-		fl_slowest_admit(slowest, exec->event->time.duration_ns, fl_exec_copy(exec));
+		fl_slowest_admit(slowest, exec->event->time.duration_ns, fl_operation_copy(exec));
 }
 
 /* Put the slowest first. Nothing can be added afterwards. */
@@ -44,7 +45,7 @@ static inline size_t fl_slowest_count(const struct fl_slowest *slowest)
 	return slowest->heap.entries.count;
 }
 
-/* A const struct fl_fault or fl_exec. @index counts from 0. */
+/* A const struct fl_operation or fl_exec. @index counts from 0. */
 static inline const void *fl_slowest_at(const struct fl_slowest *slowest, size_t index)
 {
 	return slowest->heap.entries.items[index].value;

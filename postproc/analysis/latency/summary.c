@@ -2,7 +2,7 @@
 #include "analysis/latency/summary.h"
 
 #include "analysis/latency/labels.h"
-#include "base/intern.h"
+#include "base/context.h"
 
 #define MAX_CELLS 4096
 
@@ -59,12 +59,12 @@ static struct fl_group *find_cell(struct fl_summary *summary, const char *host, 
 	return &cell->group;
 }
 
-static struct fl_group *cell_of(struct fl_summary *summary, const struct fl_fault *fault)
+static struct fl_group *cell_of(struct fl_summary *summary, const struct fl_operation *fault)
 {
 	const char *host = fault->origin.recording->host;
 	const char *place = fl_place_label(fault->event);
 	const char *program = fl_program_label(fault->origin.task);
-	enum fl_kind kind = fault->event->kind;
+	enum fl_kind kind = fault->event->fault.kind;
 	u64 hash = fl_hash_pair((uintptr_t)place, (uintptr_t)program + kind);
 	struct fl_group **recent = &summary->recent_cells[hash % FL_RECENT_CELLS];
 	const struct cell *cell = (const struct cell *)*recent;
@@ -75,10 +75,10 @@ static struct fl_group *cell_of(struct fl_summary *summary, const struct fl_faul
 	return *recent;
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	struct fl_summary *summary = summary_of(sink);
-	const struct fl_fault_event *event = fault->event;
+	const struct fl_op_event *event = fault->event;
 	const struct fl_interval *time = &event->time;
 
 	fl_group_add(cell_of(summary, fault), &fault->origin, time);
@@ -87,27 +87,29 @@ static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
 		summary->longest_open_fault_ns = FL_MAX(summary->longest_open_fault_ns,
 							time->duration_ns);
 	}
-	summary->retried_faults += event->retries > 0;
+	summary->retried_faults += event->fault.retries > 0;
 	fl_slowest_add_fault(&summary->slowest_faults, fault);
 }
 
-static void add_phases(struct fl_summary *summary, const struct fl_exec *exec)
+static void add_phases(struct fl_summary *summary, const struct fl_operation *exec)
 {
-	u64 ns[FL_PHASE_COUNT];
+	u64 ns[FL_EXEC_PHASE_COUNT];
 	u32 reached = fl_exec_phase_totals(exec->event, ns);
 
-	for (int phase = 0; phase < FL_PHASE_COUNT; phase++) {
+	for (int phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++) {
 		struct fl_group **group = &summary->by_phase[phase];
 
 		if (!(reached & BIT(phase)))
 			continue;
-		*group = *group ?: fl_groups_get(&summary->phases, fl_intern(fl_phase_name(phase)));
+		*group = *group ?:
+				  fl_groups_get(&summary->phases,
+						fl_intern(FL_GLOBAL, fl_phase_name(phase)));
 		fl_group_add(*group, &exec->origin,
 			     &(struct fl_interval){ .duration_ns = ns[phase] });
 	}
 }
 
-static void take_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	struct fl_summary *summary = summary_of(sink);
 	const struct fl_interval *time = &exec->event->time;
@@ -128,7 +130,7 @@ static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
 	const struct fl_wait_event *event = wait->event;
 
 	fl_group_add(fl_groups_get(&summary->waits, wait->reason), &wait->origin, &event->time);
-	if (wait->fault)
+	if (wait->op)
 		fl_group_add(fl_groups_get(&summary->fault_waits, wait->reason), &wait->origin,
 			     &event->time);
 	else if (event->inside == FL_IN_EXEC)

@@ -36,7 +36,7 @@ struct fl_summary {
 	struct fl_groups exec_waits;
 
 	struct fl_group *by_kind[FL_KIND_COUNT]; /* those of @kinds; NULL where there was none */
-	struct fl_group *by_phase[FL_PHASE_COUNT]; /* likewise, of @phases */
+	struct fl_group *by_phase[FL_EXEC_PHASE_COUNT]; /* likewise, of @phases */
 
 	/* Private: faults that are not yet in the groups above, and whose they are. */
 	struct fl_groups cells;

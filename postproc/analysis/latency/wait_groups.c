@@ -54,7 +54,7 @@ static struct fl_group *group_of(struct fl_wait_groups *grouping, const struct f
 	case FL_WAITS_BY_WAKER:
 		return by_waker(groups, wait->event);
 	case FL_WAITS_BY_FILE:
-		return fl_groups_get(groups, wait->fault ? fl_place_label(wait->fault) : NULL);
+		return fl_groups_get(groups, wait->op ? fl_place_label(wait->op) : NULL);
 	case FL_WAITS_BY_COMM:
 		return fl_groups_get(groups, wait->origin.task->comm);
 	default:

@@ -38,29 +38,30 @@ static struct fl_series *tally(struct fl_activity *activity, enum fl_subject sub
 	return series;
 }
 
-static void keep_if_slowest(struct fl_fault **slowest, const struct fl_fault *fault)
+static void keep_if_slowest(struct fl_operation **slowest, const struct fl_operation *fault)
 {
 	if (*slowest && (*slowest)->event->time.duration_ns >= fault->event->time.duration_ns)
 		return;
 	free(*slowest);
-	*slowest = fl_fault_copy(fault);
+	*slowest = fl_operation_copy(fault);
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	struct fl_activity *activity = activity_of(sink);
-	const struct fl_fault_event *event = fault->event;
+	const struct fl_op_event *event = fault->event;
 	u32 slot = fl_slot_of(&activity->slots, event->time.start_ns);
 	u64 blocked_ns = event->time.blocked_ns;
 	u64 ns = event->time.duration_ns;
 	struct fl_series *kind;
 	struct fl_series *file;
 
-	kind = tally(activity, FL_SUBJECT_KINDS, fl_kind_label(event->kind), slot, ns, blocked_ns);
+	kind = tally(activity, FL_SUBJECT_KINDS, fl_kind_label(event->fault.kind), slot, ns,
+		     blocked_ns);
 	file = tally(activity, FL_SUBJECT_FILES, fl_place_label(event), slot, ns, blocked_ns);
 	tally(activity, FL_SUBJECT_PROGRAMS, fl_program_label(fault->origin.task), slot, ns,
 	      blocked_ns);
-	if (file && file->group && event->file && event->offset != FL_UNKNOWN) {
+	if (file && file->group && event->fault.file && event->fault.offset != FL_UNKNOWN) {
 		file->offsets = file->offsets ?: fl_offset_map_create();
 		fl_offset_map_add(file->offsets, slot, event);
 	}
@@ -79,7 +80,7 @@ static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
 	      fl_slot_of(&activity->slots, time->start_ns), time->blocked_ns, time->blocked_ns);
 }
 
-static void take_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	struct fl_activity *activity = activity_of(sink);
 	const struct fl_interval *time = &exec->event->time;

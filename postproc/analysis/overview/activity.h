@@ -48,7 +48,7 @@ struct fl_activity {
 	struct fl_sink sink;
 	struct fl_slots slots;
 	struct fl_series_list lists[FL_SUBJECT_COUNT];
-	struct fl_fault *slowest[FL_MAX_SLOTS]; /* NULL where there was no fault */
+	struct fl_operation *slowest[FL_MAX_SLOTS]; /* NULL where there was no fault */
 	u64 failed_execs[FL_MAX_SLOTS];
 };
 

@@ -26,16 +26,16 @@ static void double_rows(struct fl_offset_map *map)
 	map->row_shift++;
 }
 
-void fl_offset_map_add(struct fl_offset_map *map, u32 slot, const struct fl_fault_event *fault)
+void fl_offset_map_add(struct fl_offset_map *map, u32 slot, const struct fl_op_event *fault)
 {
 	u32 row;
 
-	while (fault->offset >> map->row_shift >= FL_OFFSET_ROWS)
+	while (fault->fault.offset >> map->row_shift >= FL_OFFSET_ROWS)
 		double_rows(map);
-	row = fault->offset >> map->row_shift;
+	row = fault->fault.offset >> map->row_shift;
 	map->rows = FL_MAX(map->rows, row + 1);
 	map->cells[slot][row].faults++;
-	map->cells[slot][row].reads += fault->kind == FL_KIND_FILE_IO;
-	if (fault->file->size != FL_UNKNOWN)
-		map->file_size = FL_MAX(map->file_size, fault->file->size);
+	map->cells[slot][row].reads += fault->fault.kind == FL_KIND_FILE_IO;
+	if (fault->fault.file->size != FL_UNKNOWN)
+		map->file_size = FL_MAX(map->file_size, fault->fault.file->size);
 }

@@ -24,6 +24,6 @@ struct fl_offset_map {
 /* Release it with free(). */
 struct fl_offset_map *fl_offset_map_create(void) FL_ALLOCATOR;
 /* @fault must have a file and an offset. */
-void fl_offset_map_add(struct fl_offset_map *map, u32 slot, const struct fl_fault_event *fault);
+void fl_offset_map_add(struct fl_offset_map *map, u32 slot, const struct fl_op_event *fault);
 
 #endif

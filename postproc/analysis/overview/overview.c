@@ -24,12 +24,12 @@ static void extend(struct fl_sink *sink, u64 ns)
 	extent->last_ns = FL_MAX(extent->last_ns, ns);
 }
 
-static void extend_by_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void extend_by_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	extend(sink, fault->event->time.start_ns);
 }
 
-static void extend_by_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void extend_by_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	extend(sink, exec->event->time.start_ns);
 }
@@ -75,7 +75,6 @@ static enum fl_status read_by_slot(struct fl_overview *overview, const struct fl
 	struct fl_profile profiles[FL_OF_DEFAULT];
 	enum fl_status status = FL_OK;
 	bool branches = false;
-	bool muted;
 
 	for (enum fl_profile_of of = 0; of < FL_OF_DEFAULT; of++) {
 		const struct fl_profile_options options = {
@@ -93,9 +92,7 @@ static enum fl_status read_by_slot(struct fl_overview *overview, const struct fl
 	/* The first pass has warned of all damage but that in branch traces, which it skipped. */
 	for (size_t i = 0; i < overview->reader_count; i++)
 		branches |= overview->readers[i]->recording.content & FL_HAS_BRANCHES;
-	muted = fl_mute_warnings(!branches);
 	status = status ?: run(overview, filter, sinks, ARRAY_SIZE(sinks), err);
-	fl_mute_warnings(muted);
 	for (enum fl_profile_of of = 0; of < FL_OF_DEFAULT; of++) {
 		fl_sliced_flame_init(&overview->flames[of], &profiles[of]);
 		fl_profile_deinit(&profiles[of]);

@@ -22,8 +22,9 @@ static void gather_slices(struct fl_sliced_flame *sliced, const struct fl_profil
 	for (u32 frame = 0; frame < frames; frame++)
 		for (u32 slot = 0; slot < FL_MAX_SLOTS; slot++)
 			if (weights[frame][slot])
-				*fl_vec_push(&sliced->slices) =
-					(struct fl_slice){ frame, slot, weights[frame][slot] };
+				*fl_vec_push(&sliced->slices) = (struct fl_flame_slice){
+					frame, slot, weights[frame][slot]
+				};
 	free(weights);
 }
 

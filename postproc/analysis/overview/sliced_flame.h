@@ -6,7 +6,7 @@
 #include "analysis/profile/flame.h"
 #include "analysis/profile/profile.h"
 
-struct fl_slice {
+struct fl_flame_slice {
 	u32 frame;
 	u32 slot;
 	u64 weight;
@@ -15,7 +15,8 @@ struct fl_slice {
 struct fl_sliced_flame {
 	struct fl_flame flame; /* it has no frames if the profile was empty */
 	struct fl_unit unit;
-	FL_VEC(struct fl_slice) slices; /* by frame and slot; none if the profile had no slots */
+	FL_VEC(struct fl_flame_slice)
+		slices; /* by frame and slot; none if the profile had no slots */
 };
 
 /* Narrow frames are merged into their parents until it fits, so no weight is lost. */

@@ -2,7 +2,7 @@
 #include "analysis/profile/flame.h"
 
 #include "analysis/profile/frame_names.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/map.h"
 
 /* The trees as one, by label, so that a library matches itself under another path. */
@@ -23,7 +23,8 @@ static const struct fl_function *as_labelled(struct merged *merged,
 		return function;
 	labelled = fl_map_get(&merged->by_function, (uintptr_t)function, 0);
 	if (!labelled) {
-		labelled = fl_function_get(fl_frame_name(function), NULL, function->flags);
+		labelled = fl_function_get(FL_GLOBAL, fl_frame_name(function), NULL,
+					   function->flags);
 		fl_map_put(&merged->by_function, (uintptr_t)function, 0, (void *)labelled);
 	}
 	return labelled;
@@ -103,7 +104,7 @@ static u32 *choose_frames(struct fl_flame *flame, const struct merged *merged, s
 	for (u32 id = 1; id < tree->nodes.count; id++)
 		depths[id] = depths[fl_calltree_node(tree, id)->parent] + 1;
 	limit = narrowest(tree, depths, max_frames);
-	fl_vec_push(&flame->frames)->label = fl_intern("all");
+	fl_vec_push(&flame->frames)->label = fl_intern(FL_GLOBAL, "all");
 	for (size_t i = 0; i < tree->nodes.count; i++) {
 		u32 id = order[i];
 		const struct fl_node *node = fl_calltree_node(tree, id);

@@ -4,7 +4,7 @@
 #include <ctype.h>
 
 #include "analysis/profile/frame_names.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -163,7 +163,7 @@ static const char *frames_of(struct namer *namer, const struct fl_node *node, bo
 	hide_trailing_number(&namer->raw);
 	frames = fl_buf_string(&namer->raw);
 	fl_text_visible(&namer->visible, frames, namer->raw.size);
-	frames = fl_intern(fl_buf_string(&namer->visible));
+	frames = fl_intern(FL_GLOBAL, fl_buf_string(&namer->visible));
 	fl_map_put(&namer->known, key, address, (void *)frames);
 	return frames;
 }
@@ -172,9 +172,10 @@ static u32 descend(struct fl_calltree *tree, u32 id, const char *frames)
 {
 	for (;;) {
 		const char *end = strchrnul(frames, ';');
-		const char *name = fl_intern_bytes(frames, end - frames);
+		const char *name = fl_intern_bytes(FL_GLOBAL, frames, end - frames);
 
-		id = fl_calltree_child(tree, id, fl_function_get(name, NULL, 0), FL_UNKNOWN);
+		id = fl_calltree_child(tree, id, fl_function_get(FL_GLOBAL, name, NULL, 0),
+				       FL_UNKNOWN);
 		if (!*end)
 			return id;
 		frames = end + 1;

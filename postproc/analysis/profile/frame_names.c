@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/profile/frame_names.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 
 /* By function id. */
 static FL_VEC(const char *) labels;
@@ -12,13 +12,13 @@ static const char *use_module(enum fl_label_use use)
 	static const char *interned[FL_LABEL_USES];
 
 	if (!interned[use])
-		interned[use] = fl_intern(names[use]);
+		interned[use] = fl_intern(FL_GLOBAL, names[use]);
 	return interned[use];
 }
 
 const struct fl_function *fl_label_frame(const char *name, enum fl_label_use use)
 {
-	return fl_function_get(name, use_module(use), FL_FUNCTION_LABEL);
+	return fl_function_get(FL_GLOBAL, name, use_module(use), FL_FUNCTION_LABEL);
 }
 
 bool fl_frame_is(const struct fl_function *function, enum fl_label_use use)
@@ -28,7 +28,8 @@ bool fl_frame_is(const struct fl_function *function, enum fl_label_use use)
 
 const struct fl_function *fl_kind_frame(const char *name, enum fl_kind kind)
 {
-	return fl_function_get(name, fl_intern(fl_kind_name(kind)), FL_FUNCTION_LABEL);
+	return fl_function_get(FL_GLOBAL, name, fl_intern(FL_GLOBAL, fl_kind_name(kind)),
+			       FL_FUNCTION_LABEL);
 }
 
 enum fl_kind fl_frame_kind(const struct fl_function *function)
@@ -42,7 +43,7 @@ enum fl_kind fl_frame_kind(const struct fl_function *function)
 
 const struct fl_function *fl_no_stack(void)
 {
-	return fl_label_frame(fl_intern("[no stack]"), FL_NAMES_NOTE);
+	return fl_label_frame(fl_intern(FL_GLOBAL, "[no stack]"), FL_NAMES_NOTE);
 }
 
 const char *fl_module_of(const struct fl_function *function)
@@ -64,7 +65,7 @@ const char *fl_frame_name(const struct fl_function *function)
 	if (!labels.items[function->id]) {
 		char *label = fl_asprintf("%s`%s", module, function->name);
 
-		labels.items[function->id] = fl_intern(label);
+		labels.items[function->id] = fl_intern(FL_GLOBAL, label);
 		free(label);
 	}
 	return labels.items[function->id];

@@ -2,7 +2,7 @@
 #include "analysis/profile/hot.h"
 
 #include "analysis/profile/frame_names.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/map.h"
 
 static const char *row_name(const struct fl_function *function, enum fl_hot_key key)
@@ -12,7 +12,7 @@ static const char *row_name(const struct fl_function *function, enum fl_hot_key 
 		function = fl_no_stack();
 	if (key == FL_HOT_FUNCTION || function->flags & FL_FUNCTION_LABEL)
 		return fl_frame_name(function);
-	return fl_intern(fl_module_of(function) ?: "[unknown]");
+	return fl_intern(FL_GLOBAL, fl_module_of(function) ?: "[unknown]");
 }
 
 static int compare_rows(const void *left, const void *right)

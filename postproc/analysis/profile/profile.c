@@ -5,7 +5,7 @@
 
 #include "analysis/profile/frame_names.h"
 #include "analysis/latency/labels.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "model/reason.h"
 
 /* Faulting instructions whose names are remembered. Past it, the cache starts again. */
@@ -25,7 +25,7 @@ static u32 child(struct fl_profile *profile, u32 parent, const struct fl_functio
 
 static const struct fl_function *note(const char *text)
 {
-	return fl_label_frame(fl_intern(text), FL_NAMES_NOTE);
+	return fl_label_frame(fl_intern(FL_GLOBAL, text), FL_NAMES_NOTE);
 }
 
 static u32 host_node(struct fl_profile *profile, const struct fl_origin *origin)
@@ -50,7 +50,7 @@ static const char *name_with_ids(const char *name, const struct fl_task *task, b
 	if (with_tid && task->tid != FL_NO_ID)
 		snprintf(tid, sizeof(tid), "/%d", task->tid);
 	text = fl_asprintf("%s-%s%s", name, pid, tid);
-	interned = fl_intern(text);
+	interned = fl_intern(FL_GLOBAL, text);
 	free(text);
 	return interned;
 }
@@ -69,7 +69,7 @@ static const struct fl_function *process_frame(struct fl_profile *profile,
 
 	if (label)
 		return label;
-	name = is_path ? fl_intern(basename(name)) : name;
+	name = is_path ? fl_intern(FL_GLOBAL, basename(name)) : name;
 	label = fl_label_frame(by_pid ? name_with_ids(name, task, by_tid) : name, FL_NAMES_PROCESS);
 	fl_map_put(&profile->process_frames, key, ids, (void *)label);
 	return label;
@@ -166,22 +166,22 @@ static void on_wait(struct fl_sink *sink, const struct fl_wait *wait)
 		id = child(profile, id, process_frame(profile, task, task->comm, false));
 	id = child(profile, id, fl_label_frame(wait->reason, FL_NAMES_REASON));
 	if (profile->options.culprit)
-		id = child(profile, id, fl_wait_blocker(event) ?: fl_no_stack());
+		id = child(profile, id, fl_wait_blocker(FL_GLOBAL, event) ?: fl_no_stack());
 	else if (event->stack.depth)
 		id = add_frames(profile, id, &event->stack);
 	weigh(profile, id, known(event->time.blocked_ns), event->time.start_ns);
 }
 
 static const struct fl_function *faulting_function(struct fl_profile *profile,
-						   const struct fl_fault *fault)
+						   const struct fl_operation *fault)
 {
 	struct fl_recording *recording = fault->origin.recording;
-	const struct fl_code *ip = &fault->event->ip;
+	const struct fl_code *ip = &fault->event->fault.ip;
 	u64 image = ip->file ? (uintptr_t)ip->file : (uintptr_t)recording;
 	u64 place = ip->file ? ip->offset : ip->address;
 	const struct fl_function *function;
 
-	if (fault->event->mode == FL_MODE_GUP)
+	if (fault->event->fault.mode == FL_MODE_GUP)
 		return note("[get_user_pages]");
 	function = fl_map_get(&profile->codes, image, place);
 	if (function)
@@ -206,10 +206,10 @@ static const struct fl_function *kind_frame(struct fl_profile *profile, const ch
 	return frame;
 }
 
-static void on_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void on_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	struct fl_profile *profile = profile_of(sink);
-	const struct fl_fault_event *event = fault->event;
+	const struct fl_op_event *event = fault->event;
 	const struct fl_task *task = fault->origin.task;
 	u32 id = host_node(profile, &fault->origin);
 
@@ -219,8 +219,10 @@ static void on_fault(struct fl_sink *sink, const struct fl_fault *fault)
 		id = child(profile, id,
 			   process_frame(profile, task, fl_program_label(task), task->exe));
 		id = child(profile, id,
-			   kind_frame(profile, fl_kind_label(event->kind), event->kind));
-		id = child(profile, id, kind_frame(profile, fl_place_label(event), event->kind));
+			   kind_frame(profile, fl_kind_label(event->fault.kind),
+				      event->fault.kind));
+		id = child(profile, id,
+			   kind_frame(profile, fl_place_label(event), event->fault.kind));
 	}
 	weigh(profile, id, known(event->time.duration_ns), event->time.start_ns);
 }
@@ -252,7 +254,8 @@ enum fl_status fl_unit_include(struct fl_unit *unit, const struct fl_recording *
 			       "input before it",
 			       recording->name, name, unit->name);
 	if (unit->hz && recording->sample_hz && unit->hz != recording->sample_hz)
-		fl_warn("%s: sampled at %u Hz and an earlier input at %u Hz, so their counts do not "
+		fl_warn(FL_GLOBAL,
+			"%s: sampled at %u Hz and an earlier input at %u Hz, so their counts do not "
 			"compare",
 			recording->name, recording->sample_hz, unit->hz);
 	unit->hz = !unit->name || unit->hz == recording->sample_hz ? recording->sample_hz : 0;

@@ -9,7 +9,7 @@ struct cut {
 };
 
 struct fitting {
-	struct fl_rows *marks;
+	struct fl_row_list *marks;
 	size_t *parents; /* of each mark, or NO_MARK */
 	FL_VEC(struct cut) cuts; /* in phases */
 };
@@ -41,7 +41,7 @@ static int compare_cuts(const void *left, const void *right)
 }
 
 /* Put callers before callees. Times could not, as many calls take no time at all. */
-static void order_calls(struct fl_rows *calls)
+static void order_calls(struct fl_row_list *calls)
 {
 	struct fl_row *ordered = fl_calloc(calls->count + 1, sizeof(*ordered));
 	FL_VEC(size_t) callers = {}; /* where each one's descendants begin */
@@ -57,11 +57,11 @@ static void order_calls(struct fl_rows *calls)
 		*fl_vec_push(&callers) = first;
 	}
 	free(calls->items);
-	*calls = (struct fl_rows){ ordered, calls->count, calls->count };
+	*calls = (struct fl_row_list){ ordered, calls->count, calls->count };
 	fl_vec_deinit(&callers);
 }
 
-static void order_marks(struct fl_rows *marks)
+static void order_marks(struct fl_row_list *marks)
 {
 	size_t kept = 0;
 
@@ -90,7 +90,7 @@ static void find_parents(struct fitting *fit)
 }
 
 /* The last mark to start before @time_ns. Any that holds that time is it or an ancestor. */
-static size_t last_before(const struct fl_rows *marks, u64 time_ns)
+static size_t last_before(const struct fl_row_list *marks, u64 time_ns)
 {
 	size_t low = 0, high = marks->count;
 
@@ -168,7 +168,7 @@ static void cut_phases(struct fitting *fit)
 	fl_vec_sort(fit->marks, compare_marks);
 }
 
-static void fit_calls(struct fl_rows *marks, struct fl_rows *calls)
+static void fit_calls(struct fl_row_list *marks, struct fl_row_list *calls)
 {
 	struct fitting fit = { .marks = marks };
 	bool in_order = true;
@@ -203,11 +203,12 @@ static bool encloses(const struct fl_row *outer, const struct fl_row *row)
 	return row->end_ns <= outer->end_ns || row->start_ns < outer->end_ns;
 }
 
-static void merge(struct fl_rows *out, const struct fl_rows *marks, const struct fl_rows *calls)
+static void merge(struct fl_row_list *out, const struct fl_row_list *marks,
+		  const struct fl_row_list *calls)
 {
 	const struct fl_row *calls_end = calls->items + calls->count;
 	const struct fl_row *call = calls->items;
-	struct fl_rows open = {}; /* calls keep the depth that they have among calls */
+	struct fl_row_list open = {}; /* calls keep the depth that they have among calls */
 	size_t next_mark = 0;
 	u64 now_ns = 0;
 
@@ -231,15 +232,15 @@ static void merge(struct fl_rows *out, const struct fl_rows *marks, const struct
 	fl_vec_deinit(&open);
 }
 
-void fl_nest_rows(struct fl_rows *marks, struct fl_rows *calls)
+void fl_nest_rows(struct fl_row_list *marks, struct fl_row_list *calls)
 {
-	struct fl_rows merged = {};
+	struct fl_row_list merged = {};
 
 	order_calls(calls);
 	if (!marks->count) {
 		fl_vec_deinit(marks);
 		*marks = *calls;
-		*calls = (struct fl_rows){};
+		*calls = (struct fl_row_list){};
 		return;
 	}
 	order_marks(marks);

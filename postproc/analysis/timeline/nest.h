@@ -15,6 +15,6 @@
  * @marks may be in any order. @calls are in order of completion, and the depth of each holds its
  * number of descendants. Leaves the result in @marks, and frees @calls.
  */
-void fl_nest_rows(struct fl_rows *marks, struct fl_rows *calls);
+void fl_nest_rows(struct fl_row_list *marks, struct fl_row_list *calls);
 
 #endif

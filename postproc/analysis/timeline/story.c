@@ -41,14 +41,14 @@ static void add_waits(struct fl_story *story, const struct fl_wait *waits, u32 c
 	fl_vec_sort(&story->steps, compare_steps);
 }
 
-static void add_attempts(struct fl_story *story, const struct fl_fault *fault)
+static void add_attempts(struct fl_story *story, const struct fl_operation *fault)
 {
-	const struct fl_fault_event *event = fault->event;
+	const struct fl_op_event *event = fault->event;
 	u64 end_ns = event->time.start_ns + event->time.duration_ns;
-	bool whole = fault->attempt_count == event->retries;
+	bool whole = fault->attempt_count == event->fault.retries;
 	struct fl_step *step;
 
-	story->incomplete = fault->attempt_count < event->retries;
+	story->incomplete = fault->attempt_count < event->fault.retries;
 	for (u32 i = 0; i < fault->attempt_count; i++) {
 		const struct fl_attempt_event *attempt = &fault->attempts[i];
 
@@ -57,11 +57,12 @@ static void add_attempts(struct fl_story *story, const struct fl_fault *fault)
 		step->attempt.retried = attempt;
 	}
 	/* A bad access, or one that is still waiting for mmap_lock, has made no attempt. */
-	if (event->last_attempt_ns < event->time.start_ns || event->last_attempt_ns > end_ns)
+	if (event->fault.last_attempt_ns < event->time.start_ns ||
+	    event->fault.last_attempt_ns > end_ns)
 		return;
-	step = add_step(story, FL_STEP_ATTEMPT, event->last_attempt_ns,
-			end_ns - event->last_attempt_ns);
-	step->attempt.number = event->retries + 1;
+	step = add_step(story, FL_STEP_ATTEMPT, event->fault.last_attempt_ns,
+			end_ns - event->fault.last_attempt_ns);
+	step->attempt.number = event->fault.retries + 1;
 }
 
 static void compare_with(struct fl_story *story, const struct fl_group *peers)
@@ -74,7 +75,7 @@ static void compare_with(struct fl_story *story, const struct fl_group *peers)
 }
 
 void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *summary,
-			    const struct fl_fault *fault)
+			    const struct fl_operation *fault)
 {
 	*story = (struct fl_story){
 		.fault = fault,
@@ -82,9 +83,9 @@ void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *sum
 		.time = &fault->event->time,
 		.out_of = summary->faults.count,
 	};
-	if (fault->event->ip.address != FL_UNKNOWN)
-		story->ip = fl_locate(fault->origin.recording, &fault->event->ip);
-	compare_with(story, summary->by_kind[fault->event->kind]);
+	if (fault->event->fault.ip.address != FL_UNKNOWN)
+		story->ip = fl_locate(fault->origin.recording, &fault->event->fault.ip);
+	compare_with(story, summary->by_kind[fault->event->fault.kind]);
 	add_attempts(story, fault);
 	add_waits(story, fault->waits, fault->wait_count);
 }
@@ -97,7 +98,7 @@ void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summar
 
 void fl_story_init_exec(struct fl_story *story, const struct fl_summary *summary, size_t index)
 {
-	const struct fl_exec *exec = fl_slowest_at(&summary->slowest_execs, index);
+	const struct fl_operation *exec = fl_slowest_at(&summary->slowest_execs, index);
 
 	*story = (struct fl_story){
 		.exec = exec,
@@ -140,10 +141,10 @@ static void take_span(struct fl_sink *sink, const struct fl_span *span)
 		*fl_vec_push(&inside->spans[index]) = *span;
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	struct inside *inside = container_of(sink, struct inside, sink);
-	const struct fl_fault_event *event = fault->event;
+	const struct fl_op_event *event = fault->event;
 
 	if (event->inside & FL_IN_EXEC && tid_index(inside, &fault->origin) >= 0)
 		add_step(inside->story, FL_STEP_FAULT, event->time.start_ns,
@@ -225,7 +226,7 @@ enum fl_status fl_story_look_inside(struct fl_story *story, struct fl_error *err
 		.sink.span = recording->content & (FL_HAS_CALLS | FL_HAS_BRANCHES) ? take_span :
 										     NULL,
 		.story = story,
-		.tids = { story->exec ? story->exec->event->old_tid : tid, tid },
+		.tids = { story->exec ? story->exec->event->exec.old_tid : tid, tid },
 	};
 	const struct fl_filter filter = {
 		.pids = inside.tids,
@@ -234,15 +235,12 @@ enum fl_status fl_story_look_inside(struct fl_story *story, struct fl_error *err
 		.until_ns = story->time->start_ns + story->time->duration_ns + 1,
 	};
 	enum fl_status status;
-	bool muted;
 
 	if (!inside.sink.fault && !inside.sink.sample && !inside.sink.span)
 		return FL_OK;
 	/* Damage has been reported already, unless it is in a branch trace. */
-	muted = fl_mute_warnings(!(recording->content & FL_HAS_BRANCHES));
 	status = fl_model_run(container_of(recording, struct fl_reader, recording), &filter,
 			      &inside.sink, err);
-	fl_mute_warnings(muted);
 	for (size_t i = 0; i < ARRAY_SIZE(inside.spans); i++) {
 		add_calls(story, inside.spans[i].items, inside.spans[i].count);
 		fl_vec_deinit(&inside.spans[i]);

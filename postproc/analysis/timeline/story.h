@@ -19,7 +19,7 @@ struct fl_step {
 		} attempt;
 		enum fl_phase phase;
 		const struct fl_wait *wait; /* a preemption too */
-		struct fl_fault_event fault; /* inside an exec */
+		struct fl_op_event fault; /* inside an exec */
 	};
 };
 
@@ -39,8 +39,8 @@ struct fl_story_stack {
 
 /* It points into the summary that it came from, which must outlive it. */
 struct fl_story {
-	const struct fl_fault *fault; /* one of these two is NULL */
-	const struct fl_exec *exec;
+	const struct fl_operation *fault; /* one of these two is NULL */
+	const struct fl_operation *exec;
 	const struct fl_origin *origin;
 	const struct fl_interval *time;
 	u64 rank; /* 1 for the slowest */
@@ -71,7 +71,7 @@ void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summar
 void fl_story_init_exec(struct fl_story *story, const struct fl_summary *summary, size_t index);
 /* For any fault that @summary has counted. It must outlive the story, whose rank is 0. */
 void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *summary,
-			    const struct fl_fault *fault);
+			    const struct fl_operation *fault);
 
 /*
  * Read the story's input again, for the calls, samples and faults inside it. PT is decoded for

@@ -4,7 +4,7 @@
 #include "analysis/latency/labels.h"
 #include "analysis/timeline/nest.h"
 #include "base/buf.h"
-#include "base/intern.h"
+#include "base/context.h"
 
 /* Above any id that Linux hands out. */
 #define FIRST_SPARE_ID 10000000
@@ -39,7 +39,7 @@ static struct fl_timeline_thread *find_thread(struct fl_timeline *timeline,
 static const char *prefixed(const char *prefix, const char *text)
 {
 	char *joined = fl_asprintf("%s: %s", prefix, text);
-	const char *name = fl_intern(joined);
+	const char *name = fl_intern(FL_GLOBAL, joined);
 
 	free(joined);
 	return name;
@@ -66,7 +66,7 @@ static const char *stack_text(const struct fl_stack *stack)
 
 	for (u32 i = 0; i < stack->depth; i++)
 		fl_buf_printf(&text, "%s%s", i ? " < " : "", stack->frames[i].function->name);
-	interned = stack->depth ? fl_intern(fl_buf_string(&text)) : NULL;
+	interned = stack->depth ? fl_intern(FL_GLOBAL, fl_buf_string(&text)) : NULL;
 	fl_buf_deinit(&text);
 	return interned;
 }
@@ -117,37 +117,39 @@ static void take_preemptions(struct fl_sink *sink, const struct fl_wait *waits, 
 	}
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_fault *fault)
+static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
 	struct fl_timeline *timeline = timeline_of(sink);
 	struct fl_row_fault *detail = fl_arena_alloc(&timeline->storage, sizeof(*detail));
-	const struct fl_fault_event *event = fault->event;
+	const struct fl_op_event *event = fault->event;
 
 	*detail = (struct fl_row_fault){
-		.address = event->address,
-		.ip = event->ip,
+		.address = event->fault.address,
+		.ip = event->fault.ip,
 		.place = fl_place_label(event),
-		.offset = event->offset,
+		.offset = event->fault.offset,
 		.blocked_ns = event->time.blocked_ns,
 		.runnable_ns = event->time.runnable_ns,
-		.retries = event->retries,
-		.mode = event->mode,
+		.retries = event->fault.retries,
+		.mode = event->fault.mode,
 	};
 	add_row(find_thread(timeline, &fault->origin), FL_ROW_FAULT,
-		timeline->fault_names[event->kind], &event->time)
+		timeline->fault_names[event->fault.kind], &event->time)
 		->fault = detail;
 	take_preemptions(sink, fault->waits, fault->wait_count);
 }
 
-static void take_exec(struct fl_sink *sink, const struct fl_exec *exec)
+static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	struct fl_timeline *timeline = timeline_of(sink);
 	struct fl_timeline_thread *thread = find_thread(timeline, &exec->origin);
 	struct fl_row_exec *detail = fl_arena_alloc(&timeline->storage, sizeof(*detail));
-	const struct fl_exec_event *event = exec->event;
+	const struct fl_op_event *event = exec->event;
 
-	detail->path = event->path ? fl_intern(event->path) : NULL;
-	detail->interpreter = event->interpreter ? fl_intern(event->interpreter) : NULL;
+	detail->path = event->exec.path ? fl_intern(FL_GLOBAL, event->exec.path) : NULL;
+	detail->interpreter = event->exec.interpreter ?
+				      fl_intern(FL_GLOBAL, event->exec.interpreter) :
+				      NULL;
 	detail->result = event->result;
 	add_row(thread, FL_ROW_EXEC, prefixed("exec", fl_exec_label(event)), &event->time)->exec =
 		detail;

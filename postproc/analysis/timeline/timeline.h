@@ -56,7 +56,7 @@ struct fl_row {
 	bool endless; /* it ended, but nobody knows when: @end_ns is its start */
 };
 
-struct fl_rows {
+struct fl_row_list {
 	struct fl_row *items;
 	size_t count;
 	size_t capacity;
@@ -68,14 +68,14 @@ struct fl_timeline_thread {
 	s32 pid;
 	s32 tid;
 	const char *comm; /* its last, or NULL */
-	struct fl_rows rows; /* by start, each before what lies inside it */
+	struct fl_row_list rows; /* by start, each before what lies inside it */
 
 	/* For viewers, which need ids that are known and never reused. Usually the real ones. */
 	s32 view_pid;
 	s32 view_tid;
 	const struct fl_timeline_thread *leader; /* which of its process's threads names it */
 
-	struct fl_rows calls; /* until the timeline is finished */
+	struct fl_row_list calls; /* until the timeline is finished */
 };
 
 /* One thread made another runnable. */

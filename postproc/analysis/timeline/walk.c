@@ -12,7 +12,7 @@ struct cursor {
 /* Frees the cursor's memory when it returns false. */
 static bool advance(struct cursor *cursor)
 {
-	const struct fl_rows *rows = &cursor->edge.thread->rows;
+	const struct fl_row_list *rows = &cursor->edge.thread->rows;
 	struct fl_row_edge *edge = &cursor->edge;
 
 	edge->begins = cursor->next_row < rows->count &&

@@ -165,10 +165,12 @@ static void survey(struct folded_reader *folded)
 		recording->sample_decimals--;
 
 	if (recording->sample_decimals < exact_decimals)
-		fl_warn("%s: counts are rounded to %u decimals, so that their total fits",
+		fl_warn(FL_GLOBAL,
+			"%s: counts are rounded to %u decimals, so that their total fits",
 			recording->name, recording->sample_decimals);
 	if (stacks > 1 && with_two_counts == stacks)
-		fl_warn("%s: every line ends in two numbers, as in a differential file; the first "
+		fl_warn(FL_GLOBAL,
+			"%s: every line ends in two numbers, as in a differential file; the first "
 			"is read as part of the leaf's name",
 			recording->name);
 }

@@ -14,7 +14,7 @@ static void remember_thread(struct fl_perf_script *script)
 	*known = *task;
 }
 
-static void make_gap(struct fl_perf_script *script, const struct fl_perf_header *header)
+static void make_gap(struct fl_perf_script *script, const struct fl_perf_line_head *header)
 {
 	const struct fl_task *known = fl_map_get(&script->threads, header->tid, 0);
 	struct fl_text_reader *text = &script->text;
@@ -42,7 +42,7 @@ static bool is_bookkeeping(struct fl_slice type)
 
 /* False if the line gives no event. Events of other types do give one, which only tells time. */
 static bool make_branch(struct fl_perf_script *script, struct fl_slice line,
-			const struct fl_perf_header *header)
+			const struct fl_perf_line_head *header)
 {
 	struct fl_slice type = fl_perf_event_type(header->event);
 	struct fl_text_reader *text = &script->text;
@@ -75,7 +75,7 @@ enum fl_status fl_perf_next_branch(struct fl_reader *reader, const struct fl_eve
 	struct fl_perf_script *script = fl_perf_script_of(reader);
 	struct fl_text_reader *text = &script->text;
 	struct fl_perf_location location;
-	struct fl_perf_header header;
+	struct fl_perf_line_head header;
 	struct fl_slice line;
 
 	*event = &text->event;

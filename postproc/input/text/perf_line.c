@@ -23,7 +23,7 @@ static bool take_id(struct fl_slice *text, s32 *id)
 }
 
 /* perf prints the tid alone unless it is asked for the pid. */
-static bool parse_ids(struct fl_slice word, struct fl_perf_header *header)
+static bool parse_ids(struct fl_slice word, struct fl_perf_line_head *header)
 {
 	s32 pid = FL_NO_ID, tid;
 
@@ -67,18 +67,18 @@ static bool parse_time(struct fl_slice word, u64 *time_ns)
 	return true;
 }
 
-static void clear_header(struct fl_slice line, struct fl_perf_header *header)
+static void clear_header(struct fl_slice line, struct fl_perf_line_head *header)
 {
 	struct fl_slice none = { line.end, line.end };
 
-	*header = (struct fl_perf_header){ .comm = none,
-					   .pid = FL_NO_ID,
-					   .tid = FL_NO_ID,
-					   .cpu = FL_NO_ID,
-					   .time_ns = FL_UNKNOWN,
-					   .period = 1,
-					   .event = none,
-					   .rest = none };
+	*header = (struct fl_perf_line_head){ .comm = none,
+					      .pid = FL_NO_ID,
+					      .tid = FL_NO_ID,
+					      .cpu = FL_NO_ID,
+					      .time_ns = FL_UNKNOWN,
+					      .period = 1,
+					      .event = none,
+					      .rest = none };
 }
 
 /* The letters of `-F +misc`, which come just before the time. */
@@ -92,7 +92,7 @@ static bool is_misc(struct fl_slice word)
 }
 
 /* From the right, as the name can look like anything. True if there is a thread or a CPU. */
-static bool parse_task(struct fl_slice text, struct fl_perf_header *header)
+static bool parse_task(struct fl_slice text, struct fl_perf_line_head *header)
 {
 	struct fl_slice before = text;
 	struct fl_slice word = fl_take_last_word(&before);
@@ -130,14 +130,14 @@ static bool take_labelled(struct fl_slice *text, struct fl_slice *word)
 	return false;
 }
 
-static bool parse_period(struct fl_slice word, struct fl_perf_header *header)
+static bool parse_period(struct fl_slice word, struct fl_perf_line_head *header)
 {
 	header->has_period = fl_take_decimal(&word, &header->period);
 	return header->has_period;
 }
 
 /* "[PERIOD] [EVENT:] REST". An address can be all digits too, but has a wider column. */
-static bool parse_after_time(struct fl_slice text, struct fl_perf_header *header)
+static bool parse_after_time(struct fl_slice text, struct fl_perf_line_head *header)
 {
 	struct fl_slice word;
 
@@ -158,7 +158,7 @@ static bool parse_after_time(struct fl_slice text, struct fl_perf_header *header
 }
 
 /* "[COMM] TID [[CPU]] [PERIOD]". Only its width tells a period from the tid of "worker 2". */
-static bool parse_untimed(struct fl_slice text, struct fl_perf_header *header)
+static bool parse_untimed(struct fl_slice text, struct fl_perf_line_head *header)
 {
 	struct fl_slice before = text;
 	struct fl_slice word = fl_take_last_word(&before);
@@ -174,7 +174,7 @@ static bool parse_untimed(struct fl_slice text, struct fl_perf_header *header)
 	return parse_task(text, header);
 }
 
-bool fl_perf_parse_header(struct fl_slice line, struct fl_perf_header *header)
+bool fl_perf_parse_header(struct fl_slice line, struct fl_perf_line_head *header)
 {
 	struct fl_slice text = line, word;
 
@@ -197,13 +197,13 @@ bool fl_perf_parse_header(struct fl_slice line, struct fl_perf_header *header)
 	return false;
 }
 
-void fl_perf_parse_bare_header(struct fl_slice line, struct fl_perf_header *header)
+void fl_perf_parse_bare_header(struct fl_slice line, struct fl_perf_line_head *header)
 {
 	clear_header(line, header);
 	parse_untimed(line, header);
 }
 
-bool fl_perf_parse_error(struct fl_slice line, struct fl_perf_header *header)
+bool fl_perf_parse_error(struct fl_slice line, struct fl_perf_line_head *header)
 {
 	fl_take_blanks(&line);
 	if (!fl_take_literal(&line, "instruction trace error type "))
@@ -269,7 +269,7 @@ bool fl_perf_parse_location(struct fl_slice text, struct fl_perf_location *locat
 	return true;
 }
 
-bool fl_perf_parse_only_frame(const struct fl_perf_header *header,
+bool fl_perf_parse_only_frame(const struct fl_perf_line_head *header,
 			      struct fl_perf_location *location)
 {
 	struct fl_slice text = header->rest;

@@ -10,7 +10,7 @@
 #include "input/text/slice.h"
 
 /* "[COMM] [PID/]TID [[CPU]] [TIME:] [PERIOD] [EVENT:] REST". What is absent is empty or unknown. */
-struct fl_perf_header {
+struct fl_perf_line_head {
 	struct fl_slice comm;
 	s32 pid;
 	s32 tid;
@@ -38,15 +38,15 @@ struct fl_perf_branch {
 };
 
 /* Needs a time, or a thread and an event. */
-bool fl_perf_parse_header(struct fl_slice line, struct fl_perf_header *header);
+bool fl_perf_parse_header(struct fl_slice line, struct fl_perf_line_head *header);
 /* For text that has neither: whatever @line holds is "[COMM] [[PID/]TID] [[CPU]]". */
-void fl_perf_parse_bare_header(struct fl_slice line, struct fl_perf_header *header);
+void fl_perf_parse_bare_header(struct fl_slice line, struct fl_perf_line_head *header);
 /* " instruction trace error ...". The message goes in @header->rest. */
-bool fl_perf_parse_error(struct fl_slice line, struct fl_perf_header *header);
+bool fl_perf_parse_error(struct fl_slice line, struct fl_perf_line_head *header);
 
 bool fl_perf_parse_location(struct fl_slice text, struct fl_perf_location *location);
 /* The frame that a sample without a call graph has at the end of its header. */
-bool fl_perf_parse_only_frame(const struct fl_perf_header *header,
+bool fl_perf_parse_only_frame(const struct fl_perf_line_head *header,
 			      struct fl_perf_location *location);
 /* The REST of a branch's header. Without perf's flags field, kind and flags are both 0. */
 bool fl_perf_parse_branch(struct fl_slice rest, struct fl_perf_branch *branch);

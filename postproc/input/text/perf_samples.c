@@ -18,7 +18,7 @@ static bool is_source_line(struct fl_slice line)
 /* Names such as "dd" and "cc1" are hex too, so a line without a tab may well be the next header. */
 static bool is_header(const struct fl_perf_script *script, struct fl_slice line)
 {
-	struct fl_perf_header header;
+	struct fl_perf_line_head header;
 
 	if (*line.start == '\t')
 		return false;
@@ -32,7 +32,7 @@ static bool is_header(const struct fl_perf_script *script, struct fl_slice line)
 /* perf prints "(inlined)" in place of the file, which is that of the next real frame. */
 static void place_inlined_frames(struct fl_text_reader *text)
 {
-	const char *inlined = fl_intern("inlined");
+	const char *inlined = fl_intern(FL_GLOBAL, "inlined");
 	const struct fl_function *host = NULL;
 
 	for (size_t i = text->frames.count; i--;) {
@@ -41,10 +41,11 @@ static void place_inlined_frames(struct fl_text_reader *text)
 		if ((*function)->module != inlined)
 			host = *function;
 		else if (host && text->frames.items[i].address == text->frames.items[i + 1].address)
-			*function = fl_function_get((*function)->name, host->module,
+			*function = fl_function_get(FL_GLOBAL, (*function)->name, host->module,
 						    host->flags & ~FL_FUNCTION_UNKNOWN);
 		else
-			*function = fl_function_get((*function)->name, NULL, (*function)->flags);
+			*function = fl_function_get(FL_GLOBAL, (*function)->name, NULL,
+						    (*function)->flags);
 	}
 }
 
@@ -90,7 +91,7 @@ static void read_frames(struct fl_perf_script *script, bool wanted)
 }
 
 static bool read_header(struct fl_perf_script *script, struct fl_slice line,
-			struct fl_perf_header *header)
+			struct fl_perf_line_head *header)
 {
 	if (!fl_slice_size(line) || fl_slice_starts(line, "# "))
 		return false;
@@ -117,7 +118,7 @@ enum fl_status fl_perf_next_sample(struct fl_reader *reader, const struct fl_eve
 	struct fl_perf_script *script = fl_perf_script_of(reader);
 	struct fl_text_reader *text = &script->text;
 	struct fl_perf_location location;
-	struct fl_perf_header header;
+	struct fl_perf_line_head header;
 	struct fl_slice line, type;
 
 	*event = &text->event;

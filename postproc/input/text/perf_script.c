@@ -19,7 +19,7 @@ static void classify(struct fl_perf_module *module)
 	if (!fl_slice_size(dso) || fl_slice_is(dso, "[unknown]")) {
 		module->name = NULL;
 	} else if (fl_slice_starts(dso, "[kernel.") || fl_slice_starts(file, "vmlinux")) {
-		module->name = fl_intern("kernel");
+		module->name = fl_intern(FL_GLOBAL, "kernel");
 		module->flags = FL_FUNCTION_KERNEL;
 	} else if (fl_slice_ends(file, ".ko") || fl_slice_search(file, ".ko.")) {
 		module->flags = FL_FUNCTION_KERNEL;
@@ -71,11 +71,12 @@ struct fl_frame fl_perf_frame(struct fl_perf_script *script,
 		offset = FL_UNKNOWN;
 		flags |= FL_FUNCTION_UNKNOWN;
 	}
-	return (struct fl_frame){ fl_function_get(fl_slice_intern(symbol), module_name, flags),
+	return (struct fl_frame){ fl_function_get(FL_GLOBAL, fl_slice_intern(symbol), module_name,
+						  flags),
 				  location->address, offset };
 }
 
-void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_header *header)
+void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_line_head *header)
 {
 	struct fl_recording *recording = &script->text.reader.recording;
 	struct fl_event *event = &script->text.event;
@@ -96,13 +97,13 @@ void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_header *h
 	recording->duration_ns = FL_MAX(recording->duration_ns, event->time_ns);
 }
 
-static bool is_sideband(const struct fl_perf_header *header)
+static bool is_sideband(const struct fl_perf_line_head *header)
 {
 	return fl_slice_starts(header->event, "PERF_RECORD_") ||
 	       fl_slice_starts(fl_slice_trim(header->rest), "PERF_RECORD_");
 }
 
-bool fl_perf_sideband(struct fl_perf_script *script, const struct fl_perf_header *header)
+bool fl_perf_sideband(struct fl_perf_script *script, const struct fl_perf_line_head *header)
 {
 	struct fl_recording *recording = &script->text.reader.recording;
 	struct fl_slice rest = fl_slice_trim(header->rest);
@@ -141,7 +142,8 @@ enum fl_status fl_perf_end(struct fl_perf_script *script)
 	struct fl_buf list = {};
 
 	if (script->other_count && !script->chosen && !script->text.ended)
-		fl_warn("%s: reading only the %s events, and not %s; choose with --event",
+		fl_warn(FL_GLOBAL,
+			"%s: reading only the %s events, and not %s; choose with --event",
 			script->text.reader.recording.name, script->event_type,
 			list_others(script, &list));
 	fl_buf_deinit(&list);
@@ -193,7 +195,7 @@ static bool is_telling(const struct fl_perf_location *location, struct fl_slice 
 static struct survey survey_text(const struct fl_source *source)
 {
 	struct fl_perf_location location;
-	struct fl_perf_header header;
+	struct fl_perf_line_head header;
 	struct fl_perf_branch branch;
 	struct survey found = {};
 	bool after_header = false;
@@ -259,7 +261,7 @@ static bool find_first_sample(struct fl_perf_script *script)
 {
 	struct fl_recording *recording = &script->text.reader.recording;
 	struct fl_lines lines = script->text.lines;
-	struct fl_perf_header header;
+	struct fl_perf_line_head header;
 	struct fl_slice line, type;
 
 	while (fl_lines_next(&lines, &line)) {
@@ -325,7 +327,7 @@ static enum fl_status script_create(const struct fl_source *source,
 	if (branches) {
 		fl_text_init(&script->text, &branch_ops, source, "perf script branches",
 			     FL_HAS_BRANCHES | FL_HAS_TIME);
-		script->event_type = fl_intern("branches");
+		script->event_type = fl_intern(FL_GLOBAL, "branches");
 		script->chosen = options->event;
 	} else {
 		fl_text_init(&script->text, &sample_ops, source, "perf script samples",

@@ -36,12 +36,12 @@ enum fl_status fl_perf_next_branch(struct fl_reader *reader, const struct fl_eve
 				   struct fl_error *err);
 
 /* Set the event's task, CPU and time. */
-void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_header *header);
+void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_line_head *header);
 struct fl_frame fl_perf_frame(struct fl_perf_script *script,
 			      const struct fl_perf_location *location);
 
 /* True for the lines of --show-task-events and the like. It counts what perf says it lost. */
-bool fl_perf_sideband(struct fl_perf_script *script, const struct fl_perf_header *header);
+bool fl_perf_sideband(struct fl_perf_script *script, const struct fl_perf_line_head *header);
 void fl_perf_note_other(struct fl_perf_script *script, struct fl_slice type);
 /* Warn of other event types and unreadable lines, and return FL_END. */
 enum fl_status fl_perf_end(struct fl_perf_script *script);

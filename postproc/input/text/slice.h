@@ -6,7 +6,7 @@
 #ifndef FL_INPUT_TEXT_SLICE_H
 #define FL_INPUT_TEXT_SLICE_H
 
-#include "base/intern.h"
+#include "base/context.h"
 
 struct fl_slice {
 	const char *start;
@@ -77,7 +77,7 @@ static inline const char *fl_slice_search(struct fl_slice text, const char *part
 
 static inline const char *fl_slice_intern(struct fl_slice text)
 {
-	return fl_intern_bytes(text.start, fl_slice_size(text));
+	return fl_intern_bytes(FL_GLOBAL, text.start, fl_slice_size(text));
 }
 
 static inline bool fl_is_blank(char c)

@@ -74,10 +74,11 @@ void fl_text_init(struct fl_text_reader *text, const struct fl_reader_ops *ops,
 {
 	text->reader.ops = ops;
 	text->reader.recording = (struct fl_recording){
+		.context = FL_GLOBAL,
 		.name = source->name,
-		.format = fl_intern(format),
+		.format = fl_intern(FL_GLOBAL, format),
 		.content = content,
-		.sample_unit = fl_intern("samples"),
+		.sample_unit = fl_intern(FL_GLOBAL, "samples"),
 		.duration_ns = FL_UNKNOWN,
 		.counters = text->counters,
 		.counter_count = ARRAY_SIZE(text->counters),
@@ -158,8 +159,9 @@ enum fl_status fl_text_end(struct fl_text_reader *text)
 	text->counters[1].value = text->unreadable;
 	recording->damage = text->unreadable + cut;
 	if (text->unreadable)
-		fl_warn("%s (%s unreadable line%s skipped)", recording->first_damage.text,
-			fl_format_count(text->unreadable).text, text->unreadable > 1 ? "s" : "");
+		fl_warn(FL_GLOBAL, "%s (%s unreadable line%s skipped)",
+			recording->first_damage.text, fl_format_count(text->unreadable).text,
+			text->unreadable > 1 ? "s" : "");
 	else if (cut)
 		fl_fail(&recording->first_damage, FL_E_CORRUPT,
 			"%s: line %llu: the gzip data is cut short", recording->name,
@@ -178,5 +180,6 @@ const struct fl_function *fl_verbatim_function(struct fl_slice name, u32 flags)
 	}
 	if (!fl_slice_size(name))
 		name = fl_slice_of("[unknown]");
-	return fl_function_get(fl_slice_intern(name), module, flags | FL_FUNCTION_VERBATIM);
+	return fl_function_get(FL_GLOBAL, fl_slice_intern(name), module,
+			       flags | FL_FUNCTION_VERBATIM);
 }

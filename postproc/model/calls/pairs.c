@@ -92,11 +92,11 @@ void fl_call_pairs_feed(struct fl_call_pairs *pairs, struct fl_call_track *track
 		call_exits(pairs, &event->call, time_ns);
 		break;
 	case FL_EVENT_FAULT:
-		if (!event->fault.inside && !event->fault.time.open)
+		if (!event->op.inside && !event->op.time.open)
 			pairs->over_ns = time_ns;
 		break;
 	default:
-		if (!event->exec.time.open)
+		if (!event->op.time.open)
 			pairs->over_ns = time_ns;
 	}
 }

@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "base/intern.h"
+#include "base/context.h"
 
 /* From arch/x86/lib/retpoline.S, entry_64.S and fs/exec.c, and the thunks that compilers emit. */
 static const struct {
@@ -40,7 +40,8 @@ void fl_roles_init(struct fl_roles *roles, bool keep_thunks)
 
 	*roles = (struct fl_roles){ .keep_thunks = keep_thunks };
 	for (size_t i = 0; i < FL_LABEL_COUNT; i++)
-		roles->labels[i] = fl_function_get(fl_intern(names[i]), NULL, FL_FUNCTION_LABEL);
+		roles->labels[i] = fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, names[i]), NULL,
+						   FL_FUNCTION_LABEL);
 }
 
 void fl_roles_deinit(struct fl_roles *roles)
@@ -80,7 +81,8 @@ const struct fl_function *fl_name_by_address(struct fl_roles *roles, const struc
 	name = fl_asprintf("[unknown @ %s0x%llx (%s)]", negative ? "-" : "",
 			   negative ? -frame->address : frame->address,
 			   nameless->module ?: "[unknown]");
-	named = fl_function_get(fl_intern(name), nameless->module, nameless->flags);
+	named = fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, name), nameless->module,
+				nameless->flags);
 	free(name);
 	fl_map_put(&roles->by_address, nameless->id, frame->address, (void *)named);
 	return named;

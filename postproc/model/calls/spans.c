@@ -35,7 +35,8 @@ u32 fl_spans_demand(const struct fl_sink *sink, const struct fl_recording *recor
 	return 0;
 }
 
-struct fl_spans *fl_spans_create(struct fl_sink *sink, u64 min_duration_ns)
+struct fl_spans *fl_spans_create(struct fl_context *context, struct fl_sink *sink,
+				 u64 min_duration_ns)
 {
 	struct fl_spans *spans = fl_calloc(1, sizeof(*spans));
 
@@ -134,7 +135,8 @@ void fl_spans_finish(struct fl_spans *spans)
 	fl_map_for_each(thread, &spans->threads)
 		destroy_thread(thread, thread->last_ns);
 	if (spans->output.too_deep)
-		fl_warn("%s: calls nest more than %d deep; the deeper ones count as their caller's time",
+		fl_warn(FL_GLOBAL,
+			"%s: calls nest more than %d deep; the deeper ones count as their caller's time",
 			spans->input_name, FL_MAX_CALL_DEPTH);
 	fl_map_deinit(&spans->threads);
 	fl_roles_deinit(&spans->roles);

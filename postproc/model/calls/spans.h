@@ -17,7 +17,8 @@ struct fl_spans;
 u32 fl_spans_demand(const struct fl_sink *sink, const struct fl_recording *recording);
 
 /* Calls shorter than @min_duration_ns are left out, and their time goes to the caller. */
-struct fl_spans *fl_spans_create(struct fl_sink *sink, u64 min_duration_ns);
+struct fl_spans *fl_spans_create(struct fl_context *context, struct fl_sink *sink,
+				 u64 min_duration_ns);
 /* Give it events of the demanded types, each thread's in time order. */
 void fl_spans_feed(struct fl_spans *spans, const struct fl_origin *origin,
 		   const struct fl_event *event);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/calls/stack.h"
 
-#include "base/intern.h"
+#include "base/context.h"
 
 static void queue(struct fl_call_stack *stack, enum fl_stack_step step,
 		  const struct fl_function *function)
@@ -427,7 +427,8 @@ void fl_call_stack_gap(struct fl_call_stack *stack, const char *message, u64 tim
 		char *name = fl_asprintf("[decode error: %s]", message);
 
 		fl_call_track_instant(stack->batch.track,
-				      fl_function_get(fl_intern(name), NULL, FL_FUNCTION_LABEL),
+				      fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, name), NULL,
+						      FL_FUNCTION_LABEL),
 				      stack->now_ns);
 		free(name);
 	}

@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "analysis/profile/frame_names.h"
-#include "base/intern.h"
+#include "base/context.h"
 #include "base/text.h"
 #include "output/export/protobuf.h"
 
@@ -86,7 +86,7 @@ static u64 string_index(struct writer *writer, const char *text)
 {
 	struct fl_buf visible = {};
 	bool fresh;
-	u64 index = number_of(&writer->strings, fl_intern(text), &fresh);
+	u64 index = number_of(&writer->strings, fl_intern(FL_GLOBAL, text), &fresh);
 
 	if (fresh) {
 		/* pprof prints names to the terminal as they are. */

@@ -65,7 +65,7 @@ static void add_names(struct fl_json *json)
 		fl_json_string(json, fl_kind_name(kind), fl_kind_meaning(kind));
 	fl_json_end_object(json);
 	fl_json_begin_array(json, "phases");
-	for (enum fl_phase phase = 0; phase < FL_PHASE_COUNT; phase++)
+	for (enum fl_phase phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++)
 		fl_json_string(json, NULL, fl_phase_name(phase));
 	fl_json_end_array(json);
 }

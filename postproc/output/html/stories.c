@@ -104,14 +104,14 @@ static void add_inside(struct writer *writer, const struct fl_story *story)
 
 static void add_access(struct fl_json *json, const struct fl_story *story)
 {
-	const struct fl_fault_event *event = story->fault->event;
+	const struct fl_op_event *event = story->fault->event;
 
-	fl_json_string(json, "kind", fl_kind_name(event->kind));
-	fl_json_string(json, "mode", fl_mode_name(event->mode));
-	fl_json_string(json, "access", fl_access_name(event->access));
-	fl_json_address(json, "address", event->address);
+	fl_json_string(json, "kind", fl_kind_name(event->fault.kind));
+	fl_json_string(json, "mode", fl_mode_name(event->fault.mode));
+	fl_json_string(json, "access", fl_access_name(event->fault.access));
+	fl_json_address(json, "address", event->fault.address);
 	fl_json_visible(json, "place", fl_place_label(event));
-	fl_json_address(json, "offset", event->file ? event->offset : FL_UNKNOWN);
+	fl_json_address(json, "offset", event->fault.file ? event->fault.offset : FL_UNKNOWN);
 	if (story->ip.frame.function)
 		fl_json_visible(json, "ip", fl_frame_name(story->ip.frame.function));
 	if (story->ip.source) {

@@ -50,7 +50,7 @@ static void json_execs(struct fl_json *json, const struct fl_exec_group *execs)
 	fl_json_uint(json, "failed", execs->failed);
 	fl_json_uint(json, "open", execs->open);
 	fl_json_begin_object(json, "phases");
-	for (int phase = 0; phase < FL_PHASE_COUNT; phase++)
+	for (int phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++)
 		if (execs->phase_ns[phase])
 			fl_json_uint(json, fl_phase_name(phase), execs->phase_ns[phase]);
 	fl_json_end_object(json);

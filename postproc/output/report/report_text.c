@@ -220,9 +220,9 @@ static void write_slowest(FILE *out, const struct fl_report *report)
 	fputc('\n', out);
 	table = fl_table_create(out, FL_FORMAT_TEXT, columns, ARRAY_SIZE(columns));
 	for (size_t i = 0; i < fl_slowest_count(slowest); i++) {
-		const struct fl_fault *fault = fl_slowest_at(slowest, i);
+		const struct fl_operation *fault = fl_slowest_at(slowest, i);
 		char *command = fl_asprintf("explain %zu", i + 1);
-		char *kind = fl_asprintf("%s%s", fl_kind_name(fault->event->kind),
+		char *kind = fl_asprintf("%s%s", fl_kind_name(fault->event->fault.kind),
 					 fault->event->time.open ? " (open)" : "");
 
 		fl_table_text(table, command);

@@ -41,7 +41,7 @@ static const char *step_name(const struct fl_step *step)
 	case FL_STEP_PHASE:
 		return fl_phase_name(step->phase);
 	case FL_STEP_FAULT:
-		return fl_kind_name(step->fault.kind);
+		return fl_kind_name(step->fault.fault.kind);
 	default:
 		return step->wait->reason;
 	}

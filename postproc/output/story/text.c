@@ -57,9 +57,9 @@ static void tell_who(struct teller *teller)
 	fl_buf_printf(&teller->line, "%s, pid %d", task->comm ?: "[unknown]", task->pid);
 	if (task->tid != task->pid)
 		fl_buf_printf(&teller->line, ", thread %d", task->tid);
-	if (story->exec && story->exec->event->old_tid != task->tid)
+	if (story->exec && story->exec->event->exec.old_tid != task->tid)
 		fl_buf_printf(&teller->line, ", called from thread %d",
-			      story->exec->event->old_tid);
+			      story->exec->event->exec.old_tid);
 	if (story->fault && task->exe)
 		fl_buf_printf(&teller->line, " (%s)", fl_program_label(task));
 	say(teller, "Who");
@@ -77,31 +77,32 @@ static void tell_who(struct teller *teller)
 	say(teller, "When");
 }
 
-static void add_place(struct fl_buf *line, const struct fl_fault_event *fault)
+static void add_place(struct fl_buf *line, const struct fl_op_event *fault)
 {
 	fl_buf_add_string(line, fl_place_label(fault));
-	if (fault->file && fault->file->deleted)
+	if (fault->fault.file && fault->fault.file->deleted)
 		fl_buf_add_string(line, " (deleted)");
-	if (fault->offset != FL_UNKNOWN)
-		fl_buf_printf(line, " at offset 0x%llx", fault->offset);
+	if (fault->fault.offset != FL_UNKNOWN)
+		fl_buf_printf(line, " at offset 0x%llx", fault->fault.offset);
 }
 
-static void tell_fault(struct teller *teller, const struct fl_fault_event *fault)
+static void tell_fault(struct teller *teller, const struct fl_op_event *fault)
 {
 	static const char *const modes[] = { "from user mode", "from the kernel",
 					     "by get_user_pages" };
 	struct fl_site site = fl_site_of(&teller->story->ip);
 
-	fl_buf_printf(&teller->line, "%s: %s", fl_kind_name(fault->kind),
-		      fl_kind_meaning(fault->kind));
+	fl_buf_printf(&teller->line, "%s: %s", fl_kind_name(fault->fault.kind),
+		      fl_kind_meaning(fault->fault.kind));
 	say(teller, "Cause");
 	fl_buf_printf(&teller->line, "%s of 0x%llx %s",
-		      fault->access == FL_ACCESS_EXECUTE ? "instruction fetch" :
-							   fl_access_name(fault->access),
-		      fault->address, modes[fault->mode]);
+		      fault->fault.access == FL_ACCESS_EXECUTE ?
+			      "instruction fetch" :
+			      fl_access_name(fault->fault.access),
+		      fault->fault.address, modes[fault->fault.mode]);
 	say(teller, "Access");
 	add_place(&teller->line, fault);
-	say(teller, fault->file ? "File" : "Memory");
+	say(teller, fault->fault.file ? "File" : "Memory");
 	if (!site.symbol)
 		return;
 	fl_buf_add_string(&teller->line, site.symbol);
@@ -112,14 +113,14 @@ static void tell_fault(struct teller *teller, const struct fl_fault_event *fault
 	say(teller, "Code");
 }
 
-static void tell_exec(struct teller *teller, const struct fl_exec *exec)
+static void tell_exec(struct teller *teller, const struct fl_operation *exec)
 {
-	const struct fl_exec_event *event = exec->event;
-	u64 ns[FL_PHASE_COUNT];
+	const struct fl_op_event *event = exec->event;
+	u64 ns[FL_EXEC_PHASE_COUNT];
 
 	fl_buf_add_string(&teller->line, fl_exec_label(event));
-	if (event->interpreter)
-		fl_buf_printf(&teller->line, ", a script for %s", event->interpreter);
+	if (event->exec.interpreter)
+		fl_buf_printf(&teller->line, ", a script for %s", event->exec.interpreter);
 	if (fl_exec_failed(event))
 		fl_buf_printf(&teller->line, ": failed with %s",
 			      fl_format_result(event->result, false).text);
@@ -271,7 +272,7 @@ static void tell_step(struct teller *teller, const struct fl_step *step, int ind
 		fl_buf_add_string(&teller->line, fl_phase_name(step->phase));
 		break;
 	case FL_STEP_FAULT:
-		fl_buf_printf(&teller->line, "%s fault on ", fl_kind_name(step->fault.kind));
+		fl_buf_printf(&teller->line, "%s fault on ", fl_kind_name(step->fault.fault.kind));
 		add_place(&teller->line, &step->fault);
 		break;
 	case FL_STEP_WAIT:

@@ -35,24 +35,24 @@ static void add_stack(struct fl_buf *out, const struct fl_stack *stack)
 		fl_buf_printf(out, "%s%s", i ? ";" : " stack=", stack->frames[i].function->name);
 }
 
-static void describe_fault(struct fl_buf *out, const struct fl_fault_event *fault)
+static void describe_fault(struct fl_buf *out, const struct fl_op_event *fault)
 {
-	add_name(out, "kind", fl_kind_name(fault->kind));
-	add_name(out, "mode", fl_mode_name(fault->mode));
-	add_name(out, "access", fl_access_name(fault->access));
-	add_hex(out, "address", fault->address);
-	add_hex(out, "ip", fault->ip.address);
-	if (fault->retries)
-		fl_buf_printf(out, " retries=%u", fault->retries);
+	add_name(out, "kind", fl_kind_name(fault->fault.kind));
+	add_name(out, "mode", fl_mode_name(fault->fault.mode));
+	add_name(out, "access", fl_access_name(fault->fault.access));
+	add_hex(out, "address", fault->fault.address);
+	add_hex(out, "ip", fault->fault.ip.address);
+	if (fault->fault.retries)
+		fl_buf_printf(out, " retries=%u", fault->fault.retries);
 	add_name(out, "inside", fl_inside_name(fault->inside));
 	add_flag(out, fault->time.open, "open");
-	add_hex(out, "offset", fault->offset);
+	add_hex(out, "offset", fault->fault.offset);
 	add_name(out, "file", fl_place_label(fault));
 }
 
 static void describe_wait(struct fl_buf *out, const struct fl_wait_event *wait)
 {
-	add_name(out, "reason", fl_wait_reason(wait));
+	add_name(out, "reason", fl_wait_reason(FL_GLOBAL, wait));
 	add_name(out, "inside", fl_inside_name(wait->inside));
 	add_flag(out, wait->time.open, "open");
 	add_flag(out, wait->iowait, "iowait");
@@ -63,15 +63,15 @@ static void describe_wait(struct fl_buf *out, const struct fl_wait_event *wait)
 	add_stack(out, &wait->stack);
 }
 
-static void describe_exec(struct fl_buf *out, const struct fl_exec_event *exec)
+static void describe_exec(struct fl_buf *out, const struct fl_op_event *exec)
 {
 	add_name(out, "result", fl_format_result(exec->result, exec->time.open).text);
 	for (u32 i = 0; i < exec->phase_count; i++)
 		fl_buf_printf(out, "%s%s:%llu",
 			      i ? "," : " phases=", fl_phase_name(exec->phases[i].phase),
 			      exec->phases[i].duration_ns);
-	add_name(out, "interpreter", exec->interpreter);
-	add_name(out, "path", exec->path);
+	add_name(out, "interpreter", exec->exec.interpreter);
+	add_name(out, "path", exec->exec.path);
 }
 
 static void describe_sample(struct fl_buf *out, const struct fl_sample_event *sample)
@@ -109,8 +109,8 @@ static u64 describe(struct fl_buf *out, const struct fl_event *event)
 {
 	switch (event->type) {
 	case FL_EVENT_FAULT:
-		describe_fault(out, &event->fault);
-		return event->fault.time.duration_ns;
+		describe_fault(out, &event->op);
+		return event->op.time.duration_ns;
 	case FL_EVENT_ATTEMPT:
 		add_flag(out, event->attempt.major, "major");
 		add_flag(out, event->attempt.vma_lock, "vma-lock");
@@ -119,8 +119,8 @@ static u64 describe(struct fl_buf *out, const struct fl_event *event)
 		describe_wait(out, &event->wait);
 		return event->wait.time.duration_ns;
 	case FL_EVENT_EXEC:
-		describe_exec(out, &event->exec);
-		return event->exec.time.duration_ns;
+		describe_exec(out, &event->op);
+		return event->op.time.duration_ns;
 	case FL_EVENT_FORK:
 		fl_buf_printf(out, " child_pid=%d child_tid=%d", event->fork.pid, event->fork.tid);
 		break;

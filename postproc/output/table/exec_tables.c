@@ -6,17 +6,17 @@
 /* Deeper processes are drawn at this depth, or a long chain would make the output quadratic. */
 #define MAX_DRAWN_DEPTH 40
 
-void fl_add_main_phases(struct fl_buf *out, const u64 ns[FL_PHASE_COUNT], int how_many)
+void fl_add_main_phases(struct fl_buf *out, const u64 ns[FL_EXEC_PHASE_COUNT], int how_many)
 {
 	u64 total_ns = 0;
 	u32 shown = 0;
 
-	for (int phase = 0; phase < FL_PHASE_COUNT; phase++)
+	for (int phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++)
 		total_ns += ns[phase];
 	while (how_many--) {
 		int top = -1;
 
-		for (int phase = 0; phase < FL_PHASE_COUNT; phase++)
+		for (int phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++)
 			if (!(shown & BIT(phase)) && ns[phase] > (top < 0 ? 0 : ns[top]))
 				top = phase;
 		if (top < 0 || ns[top] < total_ns / 100)
@@ -28,10 +28,10 @@ void fl_add_main_phases(struct fl_buf *out, const u64 ns[FL_PHASE_COUNT], int ho
 }
 
 /* Those that @reached has. Text has room for only the longest. */
-static void phases_cell(struct fl_rows *rows, const u64 ns[FL_PHASE_COUNT], u32 reached)
+static void phases_cell(struct fl_rows *rows, const u64 ns[FL_EXEC_PHASE_COUNT], u32 reached)
 {
-	const char *names[FL_PHASE_COUNT];
-	u64 times[FL_PHASE_COUNT];
+	const char *names[FL_EXEC_PHASE_COUNT];
+	u64 times[FL_EXEC_PHASE_COUNT];
 	size_t count = 0;
 
 	if (rows->text) {
@@ -42,7 +42,7 @@ static void phases_cell(struct fl_rows *rows, const u64 ns[FL_PHASE_COUNT], u32 
 		fl_buf_deinit(&text);
 		return;
 	}
-	for (int phase = 0; phase < FL_PHASE_COUNT; phase++) {
+	for (int phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++) {
 		if (reached & BIT(phase)) {
 			names[count] = fl_phase_name(phase);
 			times[count++] = ns[phase];
@@ -94,26 +94,26 @@ void fl_exec_rows_begin(struct fl_rows *rows, const struct fl_destination *to)
 	fl_rows_begin_list(rows, to, columns);
 }
 
-void fl_exec_row(struct fl_rows *rows, const struct fl_exec *exec)
+void fl_exec_row(struct fl_rows *rows, const struct fl_operation *exec)
 {
-	const struct fl_exec_event *event = exec->event;
+	const struct fl_op_event *event = exec->event;
 	struct fl_table *table = rows->table;
-	u64 ns[FL_PHASE_COUNT];
+	u64 ns[FL_EXEC_PHASE_COUNT];
 	u32 reached = fl_exec_phase_totals(event, ns);
 
 	fl_rows_list_cells(rows, &exec->origin, &event->time);
-	fl_table_text(table, event->path);
-	fl_table_text(table, event->interpreter);
+	fl_table_text(table, event->exec.path);
+	fl_table_text(table, event->exec.interpreter);
 	if (event->time.open)
 		fl_table_null(table);
 	else
 		fl_table_int(table, event->result);
 	fl_table_text(table, fl_format_result(event->result, event->time.open).text);
-	fl_table_id(table, event->old_tid);
+	fl_table_id(table, event->exec.old_tid);
 	total_cells(table, &exec->faults_inside);
 	total_cells(table, &exec->faults_after);
 	phases_cell(rows, ns, reached);
-	program_cell(table, event->path, event->interpreter);
+	program_cell(table, event->exec.path, event->exec.interpreter);
 	fl_rows_end_row(rows);
 }
 
@@ -135,7 +135,7 @@ static void group_cells(struct fl_rows *rows, const struct fl_group *group)
 	const struct fl_exec_group *execs = fl_exec_group_of(group);
 	u32 reached = 0;
 
-	for (int phase = 0; phase < FL_PHASE_COUNT; phase++)
+	for (int phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++)
 		reached |= execs->phase_ns[phase] ? BIT(phase) : 0;
 	fl_table_count(rows->table, execs->failed);
 	total_cells(rows->table, &execs->faults_inside);

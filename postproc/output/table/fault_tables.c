@@ -39,30 +39,31 @@ void fl_fault_rows_begin(struct fl_rows *rows, const struct fl_destination *to)
 	fl_rows_begin_list(rows, to, fault_columns);
 }
 
-void fl_fault_row(struct fl_rows *rows, const struct fl_fault *fault, const struct fl_site *site)
+void fl_fault_row(struct fl_rows *rows, const struct fl_operation *fault,
+		  const struct fl_site *site)
 {
-	const struct fl_fault_event *event = fault->event;
+	const struct fl_op_event *event = fault->event;
 	const struct fl_file *exe = fault->origin.task->exe;
 	struct fl_table *table = rows->table;
 
 	fl_rows_list_cells(rows, &fault->origin, &event->time);
-	fl_table_text(table, fl_kind_name(event->kind));
-	fl_table_text(table, fl_mode_name(event->mode));
-	fl_table_text(table, fl_access_name(event->access));
-	fl_table_address(table, event->address);
-	fl_table_text(table, event->region ? fl_region_name(event->region) : NULL);
-	fl_table_text(table, event->file ? event->file->path : NULL);
+	fl_table_text(table, fl_kind_name(event->fault.kind));
+	fl_table_text(table, fl_mode_name(event->fault.mode));
+	fl_table_text(table, fl_access_name(event->fault.access));
+	fl_table_address(table, event->fault.address);
+	fl_table_text(table, event->fault.region ? fl_region_name(event->fault.region) : NULL);
+	fl_table_text(table, event->fault.file ? event->fault.file->path : NULL);
 	fl_table_text(table, fl_place_label(event));
-	fl_table_offset(table, event->offset);
-	if (event->file)
-		fl_table_bool(table, event->file->deleted);
+	fl_table_offset(table, event->fault.offset);
+	if (event->fault.file)
+		fl_table_bool(table, event->fault.file->deleted);
 	else
 		fl_table_null(table);
-	fl_table_count(table, event->retries);
+	fl_table_count(table, event->fault.retries);
 	fl_table_bool(table, event->inside & FL_IN_EXEC);
 	fl_table_bool(table, fault->startup);
 	fl_table_text(table, exe ? exe->path : NULL);
-	fl_table_address(table, event->ip.address);
+	fl_table_address(table, event->fault.ip.address);
 	fl_table_text(table, site->symbol);
 	site_cells(table, site);
 	fl_rows_end_row(rows);
@@ -76,7 +77,7 @@ void fl_write_slowest_faults(const struct fl_destination *to, const struct fl_sl
 	fl_rows_add_columns(&rows, fl_rank_column);
 	fl_fault_rows_begin(&rows, to);
 	for (size_t i = 0; i < fl_slowest_count(slowest); i++) {
-		const struct fl_fault *fault = fl_slowest_at(slowest, i);
+		const struct fl_operation *fault = fl_slowest_at(slowest, i);
 
 		fl_table_int(rows.table, i + 1);
 		fl_fault_row(&rows, fault, fl_sites_get(&sites, fault));

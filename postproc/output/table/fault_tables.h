@@ -8,7 +8,8 @@
 #include "output/table/rows.h"
 
 void fl_fault_rows_begin(struct fl_rows *rows, const struct fl_destination *to);
-void fl_fault_row(struct fl_rows *rows, const struct fl_fault *fault, const struct fl_site *site);
+void fl_fault_row(struct fl_rows *rows, const struct fl_operation *fault,
+		  const struct fl_site *site);
 
 /* The same rows, numbered as `explain` numbers them. */
 void fl_write_slowest_faults(const struct fl_destination *to, const struct fl_slowest *slowest);

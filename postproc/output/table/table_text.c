@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/table/table_text.h"
 
-#include "base/progress.h"
+#include "base/context.h"
 #include "base/text.h"
 
 #define HELD_ROWS 1000
@@ -153,7 +153,7 @@ static void write_held_rows(struct fl_text_table *table)
 	const char *cell = (const char *)table->cells.data;
 
 	if (table->terminal_width) {
-		fl_progress_clear();
+		fl_progress_clear(FL_GLOBAL);
 		if (!table->laid_out)
 			fit_terminal(table);
 	}

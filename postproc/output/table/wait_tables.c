@@ -20,7 +20,7 @@ void fl_wait_rows_begin(struct fl_rows *rows, const struct fl_destination *to)
 void fl_wait_row(struct fl_rows *rows, const struct fl_wait *wait)
 {
 	const struct fl_wait_event *event = wait->event;
-	const struct fl_fault_event *fault = wait->fault;
+	const struct fl_op_event *fault = wait->op;
 	struct fl_table *table = rows->table;
 
 	fl_rows_list_cells(rows, &wait->origin, &event->time);
@@ -32,8 +32,8 @@ void fl_wait_row(struct fl_rows *rows, const struct fl_wait *wait)
 	fl_table_bool(table, event->woken_by_interrupt);
 	fl_table_text(table, fl_waker_label(event));
 	fl_table_bool(table, event->iowait);
-	fl_table_text(table, fault ? fl_kind_name(fault->kind) : NULL);
-	fl_table_text(table, fault && fault->file ? fault->file->path : NULL);
+	fl_table_text(table, fault ? fl_kind_name(fault->fault.kind) : NULL);
+	fl_table_text(table, fault && fault->fault.file ? fault->fault.file->path : NULL);
 	fl_rows_stack_cell(rows, &event->stack);
 	fl_rows_end_row(rows);
 }
