@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Asks a faultline binary everything about the dumps that release 0.1.0 made.
 
-As a program, it saves the release's own answers: release_answers.py "$(scripts/release)/faultline"
+As a program, it saves the release's own answers: release_answers.py "$(scripts/release)"
 
 The dumps were recorded under `scripts/vm --icount`, from programs in tests/vm/workloads:
 
@@ -55,6 +55,6 @@ def saved():
 
 
 if __name__ == "__main__":
-    release = Path(sys.argv[1]).resolve()
+    release = Path(sys.argv[1]).resolve() / "build/faultline"
     answers = {dump: {query: ask(release, query, dump) for query in QUERIES} for dump in DUMPS}
     ANSWERS.write_bytes(lzma.compress(json.dumps(answers).encode()))
