@@ -6,9 +6,23 @@ import shlex
 import shutil
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+# The kernel whose guests randomise their own addresses and their programs', as real machines do.
+RANDOMISED_KERNEL = "6.1"
+
+
+@cache
+def release_tree():
+    """Where the last release is built, or None in a checkout without its history."""
+    result = subprocess.run([ROOT / "scripts/release"], stdout=subprocess.PIPE, text=True,
+                            check=False)
+    if result.returncode == 77:
+        return None
+    result.check_returncode()
+    return result.stdout.strip()
 
 
 @dataclass(frozen=True, order=True)
@@ -64,9 +78,12 @@ class Guests:
             other = "6.12" if self.kernel == "6.1" else "6.1"
             environment["FAULTLINE_TEST_OTHER_MODULE"] = subprocess.check_output(
                 [ROOT / "scripts/kernel", "module", other], text=True).strip()
+        if any(scenario.name == "released" for scenario in batch):
+            environment["FAULTLINE_TEST_RELEASE"] = release_tree()
         command = [ROOT / "scripts/vm", "--kernel", self.kernel, "--cpus", str(batch[0].cpus)]
         command += ["--numa"] if batch[0].cpus > 1 else []
         command += ["--disk", "64M", "--disk", "64M", "--timeout", str(overall)]
+        command += ["--kaslr", "--aslr"] if self.kernel == RANDOMISED_KERNEL else []
         command += shlex.split(batch[0].vm)
         command += ["--console", self.results / f"console-from-{batch[0]}"]
         command += ["tests/vm/in-guest", self.results, *map(str, batch)]
