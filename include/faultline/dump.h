@@ -13,7 +13,10 @@
 #define FL_DUMP_MAGIC \
 	"\x89"        \
 	"FLN\r\n\x1a\n"
-/* The version of a dump that the recorder has packed. Any other has FL_FORMAT_VERSION. */
+/*
+ * The version of a dump that the recorder has packed; release 0.1.0 wrote 2. Any other dump has
+ * FL_FORMAT_VERSION.
+ */
 #define FL_PACKED_VERSION 2
 #define FL_CHUNK_MAGIC 0x4b4843f1U
 #define FL_MAX_CHUNK_SIZE (1U << 20) /* packed or unpacked */
@@ -34,7 +37,8 @@ enum fl_chunk_type {
 	/* The rest come only from the recorder; docs/dump-format.md describes them. */
 	FL_CHUNK_PACKED_PAGES,
 	FL_CHUNK_STREAM, /* the next piece of an fl_stream */
-	FL_CHUNK_SHAPED_PAGES, /* in FL_PACKED_VERSION, instead of FL_CHUNK_PACKED_PAGES */
+	FL_CHUNK_SHAPED_PAGES, /* in version 2, instead of FL_CHUNK_PACKED_PAGES */
+	FL_CHUNK_SHAPED_PAGES_3, /* in version 3, instead of that */
 };
 
 /* Runs of bytes that may take many chunks. */
@@ -46,6 +50,8 @@ enum fl_stream {
 	FL_STREAM_KERNEL_TEXT,
 	FL_STREAM_ALL_KERNEL_SYMBOLS,
 	FL_STREAM_VDSO,
+	FL_STREAM_USER_STACKS,
+	FL_STREAM_USER_NAMES,
 	FL_STREAM_COUNT
 };
 

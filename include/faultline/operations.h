@@ -15,58 +15,59 @@
  * and a failure is from -4095 to -1.
  */
 enum fl_operation_type {
-	FL_OP_NONE,
+	FL_OPERATION_NONE,
 	/*
 	 * Any form of fork or clone, in the parent; a vfork lasts until the child lets it go on.
 	 * head.flags has fl_fork_flags. @result is the child's tid, as in its struct fl_rec_fork.
 	 * @flags is the low half of the clone flags. @length is the parent's resident bytes,
 	 * roughly.
 	 */
-	FL_OP_FORK,
+	FL_OPERATION_FORK,
 	/*
 	 * Of one thread, from do_exit() to its last moment on a CPU; its FL_REC_EXIT follows.
 	 * @result is the wait status, and @length the process's resident bytes at the start,
 	 * roughly.
 	 */
-	FL_OP_EXIT,
+	FL_OPERATION_EXIT,
 	/*
 	 * @address (the hint), @length, @mode (PROT_*), @flags (MAP_*), and for a file @file and
 	 * @offset. @result is where it went. With MAP_FIXED it drops whatever was there.
 	 */
-	FL_OP_MMAP,
-	FL_OP_MUNMAP, /* @address, @length */
+	FL_OPERATION_MMAP,
+	FL_OPERATION_MUNMAP, /* @address, @length */
 	/* The old @address and @length, @new_length, @flags (MREMAP_*). @result is the new address.
 	 */
-	FL_OP_MREMAP,
-	FL_OP_MPROTECT, /* @address, @length, @mode (PROT_*); pkey_mprotect() too */
-	FL_OP_MADVISE, /* @address, @length, @mode (MADV_*) */
-	FL_OP_BRK, /* @address is the old break and @result the new, which is the old on failure */
+	FL_OPERATION_MREMAP,
+	FL_OPERATION_MPROTECT, /* @address, @length, @mode (PROT_*); pkey_mprotect() too */
+	FL_OPERATION_MADVISE, /* @address, @length, @mode (MADV_*) */
+	FL_OPERATION_BRK, /* @address is the old break and @result the new, which is the old on
+			     failure */
 
 	/* The rest are [FL_RECORD_READS], and are never begun inside an exec or a fault. */
 
 	/* Any read through the page cache, even of what was there: @file, @offset, @length. */
-	FL_OP_READ,
+	FL_OPERATION_READ,
 	/* A walk along a path, for open(), stat() or the like, that blocked. It has the path. */
-	FL_OP_LOOKUP,
-	FL_OP_READDIR, /* a read of the directory @file that blocked */
+	FL_OPERATION_LOOKUP,
+	FL_OPERATION_READDIR, /* a read of the directory @file that blocked */
 
-	FL_OP_LIMIT = 16 /* no type will ever reach this */
+	FL_OPERATION_LIMIT = 16 /* no type will ever reach this */
 };
 
 /* The phases of forks and exits. One that did not happen, or could not be probed, is left out. */
-enum fl_operation_step {
-	FL_OP_STEP_PREPARE,
-	FL_OP_STEP_COPY_MEMORY, /* the mappings and their page tables */
-	FL_OP_STEP_WAIT_FOR_CHILD, /* of a vfork */
-	FL_OP_STEP_FREE_MEMORY,
-	FL_OP_STEP_CLOSE_FILES,
-	FL_OP_STEP_FINISH,
+enum fl_operation_phase {
+	FL_OPERATION_PHASE_PREPARE,
+	FL_OPERATION_PHASE_COPY_MEMORY, /* the mappings and their page tables */
+	FL_OPERATION_PHASE_WAIT_FOR_CHILD, /* of a vfork */
+	FL_OPERATION_PHASE_FREE_MEMORY,
+	FL_OPERATION_PHASE_CLOSE_FILES,
+	FL_OPERATION_PHASE_FINISH,
 };
 
 /* In head.flags, above fl_fork_flags. */
 enum fl_operation_flags {
-	FL_OP_PATH_CUT = 1 << 6,
-	FL_OP_OPEN = 1 << 7, /* it had not ended by @time, and has no result */
+	FL_OPERATION_PATH_CUT = 1 << 6,
+	FL_OPERATION_OPEN = 1 << 7, /* it had not ended by @time, and has no result */
 };
 
 /*
@@ -74,13 +75,13 @@ enum fl_operation_flags {
  * Operations never lie inside each other, nor inside an exec or a fault.
  *
  * Only the first @fields_size bytes of this structure are there, and the fields that are left out
- * are zero: the common call has 56 or 72. After them come @step_count __u64s, in the form of an
- * exec's but with an fl_operation_step, and then @path_size bytes of path as the task gave it.
+ * are zero: the common call has 56 or 72. After them come @phase_count __u64s, in the form of an
+ * exec's but with an fl_operation_phase, and then @path_size bytes of path as the task gave it.
  */
 struct fl_rec_operation {
 	struct fl_rec_head head;
 	__u8 type; /* fl_operation_type */
-	__u8 step_count; /* at most FL_MAX_PHASES */
+	__u8 phase_count; /* at most FL_MAX_PHASES */
 	__u16 fields_size; /* a multiple of FL_RECORD_ALIGN, and at least 56 */
 	__u64 time;
 	__u64 start;
@@ -148,6 +149,8 @@ struct fl_rec_cpu_time {
 	__u32 moment; /* fl_cpu_time_moment */
 	__u64 time;
 	__u64 cpu_time_ns;
+	__u64 io_wait; /* ticks blocked for I/O outside faults and operations, while it was traced
+			*/
 };
 
 enum fl_cache_fill_flags {

@@ -41,7 +41,7 @@ struct fl_page {
 	__u64 first_time;
 	__u64 last_time; /* no record in the page is later */
 	__u32 events; /* records, other than context */
-	__u32 reserved;
+	__u32 reserved; /* in a finished dump: how many of @events were user stacks, and are gone */
 };
 
 enum fl_record_type {
@@ -68,8 +68,9 @@ enum fl_record_type {
 	FL_REC_PLACE = 0x40, /* plus an index below FL_PLACES */
 	FL_REC_CODE = 0x50, /* plus an index below FL_CODES */
 	FL_REC_TASK = 0x60,
-	FL_REC_STACK_WORDS, /* these two are in stacks.h */
+	FL_REC_STACK_WORDS, /* these three are in stacks.h */
 	FL_REC_CODE_MAP,
+	FL_REC_STACK_ID, /* only in a finished dump */
 
 	FL_REC_BRIEF = 0x80, /* a bit, set in the first byte of struct fl_rec_brief */
 };

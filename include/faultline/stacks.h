@@ -17,7 +17,8 @@
  * CODE. A stack names a code map: every executable mapping that its process had at that moment.
  * All maps with one id are the same, whichever CPU has them. A CPU writes a map before the first
  * stack that needs it since the last reset. If it cannot lock the address space then, as for a
- * sample or a wait, the map comes later, in any CPU's pages or a snapshot's; rarely, never.
+ * sample or a wait, the map comes later, in any CPU's pages or a snapshot's; rarely, never. It
+ * also comes later, just after the subject, if that is a call which only proved to need a stack.
  */
 #ifndef FAULTLINE_STACKS_H
 #define FAULTLINE_STACKS_H
@@ -65,16 +66,16 @@ enum fl_stack_subject {
  * user stack, and are outside the draw too.
  */
 enum fl_stack_reason {
-	FL_REASON_SAMPLED,
-	FL_REASON_ALL, /* FL_RECORD_ALL_STACKS */
+	FL_TAKEN_SAMPLED,
+	FL_TAKEN_ALL, /* FL_RECORD_ALL_STACKS */
 	/*
 	 * The next three come out of an allowance for each CPU, which bounds their cost. While it
 	 * is spent, what would have had one goes into the draw.
 	 */
-	FL_REASON_SLOW, /* for an exec or an exit: the process is large, so it will be */
-	FL_REASON_BLOCKED,
-	FL_REASON_DROPS_PAGES, /* a call that may give pages back, and not the loader's */
-	FL_REASON_OPEN, /* in a snapshot: the thread is blocked in its subject */
+	FL_TAKEN_SLOW, /* for an exec or an exit: the process is large, so it will be */
+	FL_TAKEN_BLOCKED,
+	FL_TAKEN_DROPS_PAGES, /* a call that may give pages back, and not the loader's */
+	FL_TAKEN_OPEN, /* in a snapshot: the thread is blocked in its subject */
 };
 
 /*
@@ -96,7 +97,7 @@ struct fl_rec_user_stack {
 	 */
 	__u64 address;
 	__u32 size; /* at most FL_STACK_IMAGE_SIZE; this and @address are multiples of 8 */
-	__u32 reserved2;
+	__u32 uid; /* the thread's effective one, in the initial namespace */
 	__u64 registers[FL_STACK_REGISTERS];
 };
 
@@ -128,6 +129,15 @@ struct fl_rec_code_map {
 	__u8 range_size; /* of each */
 	__u16 first; /* how many ranges the earlier pieces have */
 	__u64 id;
+};
+
+/*
+ * Finishing a dump takes out the three records above, and puts this directly before each subject.
+ * head.flags is the fl_stack_reason. The module never writes it.
+ */
+struct fl_rec_stack_id {
+	struct fl_rec_head head;
+	__u32 id; /* in FL_STREAM_USER_STACKS */
 };
 
 #endif
