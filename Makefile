@@ -24,7 +24,7 @@ test-programs build/san/%: WERROR := -Werror
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 LDLIBS := -ldw -lelf -lzstd -llzma -lz -liberty -lncursesw -ltinfo -lm -pthread
 
-SOURCES := $(sort $(shell find postproc -name '*.c'))
+SOURCES := $(sort $(shell find postproc/ -name '*.c'))
 ifeq ($(LIBIPT),no)
 FL_CFLAGS += -DFL_NO_LIBIPT
 SOURCES := $(filter-out postproc/pt/% postproc/input/pt_%,$(SOURCES))

@@ -5,15 +5,16 @@
 DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # apt SUITE PROGRAM ARG...: apt-get or apt-cache, with state of its own and nothing installed.
-# The suite "host" is this machine's own sources.
+# SUITE can be "host", for this machine's own sources, or name an architecture: bookworm+arm64.
 apt() {
-	local state=$CACHE/apt-$1 sources=()
+	local state=$CACHE/apt-$1 options=()
 
 	[ "$1" = host ] ||
-		sources=(-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=-)
+		options=(-o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=-)
+	[[ $1 != *+* ]] || options+=(-o APT::Architecture="${1#*+}" -o APT::Architectures="${1#*+}")
 	"$2" -o Dir::State::Lists="$state/lists" -o Dir::State::status=/dev/null \
 		-o Dir::Cache="$state" -o Dir::Cache::pkgcache=pkgcache.bin \
-		-o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" "${sources[@]}" "${@:3}"
+		-o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" "${options[@]}" "${@:3}"
 }
 
 # mirror LABEL: where this machine gets Debian or Debian-Security from, if it does.
@@ -42,7 +43,7 @@ update_lists() {
 
 	mkdir -p "$state/lists/partial"
 	if [ "$1" != host ]; then
-		sources=$(sources_of "$1")
+		sources=$(sources_of "${1%+*}")
 		echo "$sources" >"$state/sources.list"
 	fi
 	# An unrelated source may be down; what we need is checked when we ask for it.
