@@ -1,25 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Everything that is known about one fault or exec, in the order that it happened. */
+/* Everything that is known about one operation, named and in the order that it happened. */
 #ifndef FL_ANALYSIS_TIMELINE_STORY_H
 #define FL_ANALYSIS_TIMELINE_STORY_H
 
 #include "analysis/latency/summary.h"
 
 /* A step can lie inside one of an earlier type. */
-enum fl_step_type { FL_STEP_PHASE, FL_STEP_FAULT, FL_STEP_ATTEMPT, FL_STEP_WAIT };
+enum fl_step_type { FL_STEP_PHASE, FL_STEP_OPERATION, FL_STEP_ATTEMPT, FL_STEP_WAIT };
 
 struct fl_step {
 	enum fl_step_type type;
+	bool open; /* it had not ended when the recording did */
 	u64 start_ns;
 	u64 duration_ns;
 	union {
+		enum fl_phase phase;
+		struct fl_operation *op; /* nested in the story's; a copy that the story owns */
 		struct {
 			u32 number; /* from 1; 0 if loss hides which it was */
 			const struct fl_attempt_event *retried; /* NULL for the last */
 		} attempt;
-		enum fl_phase phase;
 		const struct fl_wait *wait; /* a preemption too */
-		struct fl_op_event fault; /* inside an exec */
 	};
 };
 
@@ -37,17 +38,24 @@ struct fl_story_stack {
 	u64 samples;
 };
 
-/* It points into the summary that it came from, which must outlive it. */
-struct fl_story {
-	const struct fl_operation *fault; /* one of these two is NULL */
-	const struct fl_operation *exec;
-	const struct fl_origin *origin;
-	const struct fl_interval *time;
-	u64 rank; /* 1 for the slowest */
-	u64 out_of;
-	struct fl_location ip; /* of a fault; its function is NULL if there is no ip */
+/* The user code behind an operation. Each is NULL unless it is known exactly. */
+struct fl_story_code {
+	const struct fl_named_stack *stack;
+	const struct fl_location *caller;
+};
 
-	/* Faults of its kind, or execs of its path. They include it. */
+struct fl_story {
+	const struct fl_operation *op;
+	u64 rank; /* 1 for the slowest; 0 if the story's owner has not set it */
+	u64 out_of;
+
+	struct fl_location ip; /* of a fault; its function is NULL if there is no ip */
+	struct fl_story_code code;
+	struct fl_story_code dropper; /* of op->drop */
+	/* Where @dropper is not known: who made the latest sampled call like it. Or NULL. */
+	const struct fl_location *likely_dropper;
+
+	/* Set by fl_story_compare(); until then @peers is NULL. */
 	const struct fl_group *peers;
 	struct fl_percentiles usual;
 	double times_median; /* NAN if the median is 0 */
@@ -55,7 +63,7 @@ struct fl_story {
 	FL_VEC(struct fl_step) steps;
 	bool incomplete; /* the steps do not account for its retries or its time off the CPU */
 
-	/* These, and an exec's FL_STEP_FAULTs, come from fl_story_look_inside(). */
+	/* These, and the FL_STEP_OPERATIONs, need another pass: see inside.h. */
 	FL_VEC(struct fl_story_call) calls; /* each before its callees */
 	FL_VEC(struct fl_story_stack) stacks; /* the commonest first */
 	u64 samples;
@@ -64,22 +72,33 @@ struct fl_story {
 	u64 omitted_steps;
 	u64 omitted_calls;
 	struct fl_arena storage;
+
+	/* Temporary: use @op. */
+	const struct fl_operation *fault;
+	const struct fl_origin *origin;
+	const struct fl_interval *time;
 };
 
-/* @index counts from 0 in the summary's slowest_faults, or slowest_execs. */
-void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summary, size_t index);
-void fl_story_init_exec(struct fl_story *story, const struct fl_summary *summary, size_t index);
-/* For any fault that @summary has counted. It must outlive the story, whose rank is 0. */
-void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *summary,
-			    const struct fl_operation *fault);
-
 /*
- * Read the story's input again, for the calls, samples and faults inside it. PT is decoded for
- * that stretch alone, and a fault that can hold none of these costs no pass at all.
+ * @op, which may be a copy, and its recording must outlive the story. Nothing is read again. For
+ * callers and causes, the sink that got @op must have set charge_stacks and find_causes.
  */
-enum fl_status fl_story_look_inside(struct fl_story *story, struct fl_error *err);
+void fl_story_init(struct fl_story *story, const struct fl_operation *op);
+/*
+ * @peers include the operation, and must outlive the story. They are the faults of its kind, the
+ * execs of its path, or else the operations of its type.
+ */
+void fl_story_compare(struct fl_story *story, const struct fl_group *peers);
 /* Drop the shortest steps (but never a phase) and calls, until at most this many are left. */
 void fl_story_abridge(struct fl_story *story, size_t steps, size_t calls);
+/* Put the steps in order, after adding some. */
+void fl_story_sort_steps(struct fl_story *story);
 void fl_story_deinit(struct fl_story *story);
+
+/* Temporary. */
+void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summary, size_t index);
+void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *summary,
+			    const struct fl_operation *fault);
+enum fl_status fl_story_look_inside(struct fl_story *story, struct fl_error *err);
 
 #endif
