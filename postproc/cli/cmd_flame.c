@@ -36,10 +36,9 @@ static void draw(FILE *out, const struct fl_loaded_profile *old,
 		 const struct fl_loaded_profile *loaded)
 {
 	static const char *const titles[] = {
-		[FL_OF_CPU] = "CPU Flame Graph",
-		[FL_OF_WAITS] = "Wait Time Flame Graph",
-		[FL_OF_FAULTS] = "Fault Time Flame Graph",
-		[FL_OF_CALLS] = "Call Time Flame Graph",
+		[FL_OF_CPU] = "CPU Flame Graph",	   [FL_OF_WAITS] = "Wait Time Flame Graph",
+		[FL_OF_FAULTS] = "Fault Time Flame Graph", [FL_OF_CALLS] = "Call Time Flame Graph",
+		[FL_OF_CALLERS] = "Fault Time by Caller",
 	};
 	const struct fl_profile *profile = &loaded->profile;
 	const struct fl_flame_options options = { old ? &old->profile.tree : NULL, reverse,
@@ -56,10 +55,12 @@ static void draw(FILE *out, const struct fl_loaded_profile *old,
 		fl_buf_add_string(&subtitle, "; a frame is as wide as both together");
 	if (reverse)
 		fl_buf_add_string(&subtitle, "; callers are above their callees");
+	fl_buf_add_string(&subtitle, profile->sampling.estimated.count ? "; " : "");
+	fl_add_sampling(&subtitle, profile);
 
 	fl_flame_init(&flame, &profile->tree, &options);
 	if (flame.cut)
-		fl_warn(FL_GLOBAL,
+		fl_warn(profile->tree.context,
 			"stacks are drawn only %d frames deep; their weight is still counted",
 			reverse ? FL_FLAME_MAX_REVERSED_DEPTH : FL_FLAME_MAX_DEPTH);
 	fl_write_flame_svg(out, &flame, &profile->unit, title ?: titles[profile->options.of],
@@ -116,6 +117,7 @@ static const struct fl_option options[] = {
 };
 
 static const struct fl_example examples[] = {
+	{ "Fault time by the code that caused it", "faultline flame --of callers -o callers.svg" },
 	{ "Fault time by program, kind and file", "faultline flame --of faults -o faults.svg" },
 	{ "Where tasks blocked, and why", "faultline flame --of waits -o waits.svg" },
 	{ "What changed between two runs",

@@ -16,7 +16,7 @@ static int run(struct fl_args *args)
 	if (status)
 		return fl_exit_status(status, &err);
 	fl_callgraph_init(&graph, &loaded.profile.tree, loaded.profile.options.of == FL_OF_CALLS);
-	fl_write_gprof(stdout, &graph, &loaded.profile.unit);
+	fl_write_gprof(stdout, &graph, &loaded.profile);
 	fl_callgraph_deinit(&graph);
 	fl_profile_unload(&loaded);
 	return FL_EXIT_OK;

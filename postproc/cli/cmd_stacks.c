@@ -28,10 +28,12 @@ static int run(struct fl_args *args)
 	status = fl_profile_load(&loaded, args, &wanted, &err);
 	if (status)
 		return fl_exit_status(status, &err);
-	if (folded)
+	if (folded) {
 		fl_write_folded(stdout, &loaded.profile, annotations);
-	else
+		fl_profile_note_sampling(&loaded.profile);
+	} else {
 		fl_write_stacks(stdout, &loaded.profile);
+	}
 	fl_profile_unload(&loaded);
 	return FL_EXIT_OK;
 }
@@ -51,7 +53,7 @@ static const struct fl_option options[] = {
 
 static const struct fl_example examples[] = {
 	{ "Where tasks blocked inside faults and execs", "faultline stacks --of waits" },
-	{ "Fault time, for another tool", "faultline stacks --folded --of faults" },
+	{ "Fault time by user stack, for another tool", "faultline stacks --folded --of callers" },
 	{},
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "output/export/pprof.h"
+#include "output/profile/weight.h"
 
 const char *const fl_split_names[] = { "host", "pid", "tid", NULL };
 
@@ -10,7 +11,7 @@ const char *const fl_split_names[] = { "host", "pid", "tid", NULL };
 struct job {
 	struct fl_loaded_profile *loaded;
 	size_t count;
-	const struct fl_filter *filter;
+	const struct fl_args *args;
 };
 
 /* The first input that cannot give the profile, or NULL. */
@@ -31,6 +32,8 @@ static enum fl_status explain_lack(const struct fl_recording *recording, enum fl
 		[FL_OF_WAITS] = "waits, which come from 'faultline record'",
 		[FL_OF_FAULTS] = "faults, which come from 'faultline record'",
 		[FL_OF_CALLS] = "calls, which come from 'faultline record --calls' or Intel PT",
+		[FL_OF_CALLERS] =
+			"user stacks of faults, which come from 'faultline record' unless it is given --stacks none",
 	};
 	struct fl_buf others = {};
 
@@ -69,10 +72,10 @@ static enum fl_status gather(const struct job *job, const struct fl_profile_opti
 
 		fl_profile_init(profile, options, &unit);
 		status = status ?:
-				  fl_inputs_run(&job->loaded[i].inputs, job->filter, &profile->sink,
-						err);
+				  fl_inputs_run(&job->loaded[i].inputs, &job->args->filter,
+						&profile->sink, err);
 		if (fl_calltree_sum(&profile->tree) == ~0ULL)
-			fl_warn(FL_GLOBAL,
+			fl_warn(options->context,
 				"the weights add up to 2^64 or more, so totals are too low");
 	}
 	if (status)
@@ -101,24 +104,27 @@ static enum fl_profile_of default_of(const struct job *job)
 static enum fl_status gather_wanted(const struct job *job, const struct fl_profile_options *wanted,
 				    struct fl_error *err)
 {
-	static const char *const things[] = { "samples", "waits", "faults", "calls" };
 	struct fl_profile_options options = *wanted;
 	enum fl_status status;
 
+	options.context = job->args->context;
 	if (wanted->of == FL_OF_DEFAULT)
 		options.of = default_of(job);
 	status = gather(job, &options, err);
 	/* A short recording can end before its first sample. */
 	if (!status && is_empty(job) && wanted->of == FL_OF_DEFAULT && options.of != FL_OF_FAULTS &&
 	    !lacking(job, FL_OF_FAULTS)) {
-		fl_message("no %s were found, so this is --of faults", things[options.of]);
+		fl_message("no %s were found, so this is --of faults",
+			   fl_profile_things[options.of]);
 		discard_profiles(job);
 		options.of = FL_OF_FAULTS;
 		status = gather(job, &options, err);
 	}
 	if (!status && is_empty(job))
-		fl_warn(FL_GLOBAL, "the profile is empty: no %s %s", things[options.of],
-			fl_filter_is_empty(job->filter) ? "were recorded" : "pass the filters");
+		fl_warn(options.context, "the profile is empty: no %s %s",
+			fl_profile_things[options.of],
+			fl_filter_is_empty(&job->args->filter) ? "were recorded" :
+								 "pass the filters");
 	return status;
 }
 
@@ -139,7 +145,7 @@ static enum fl_status load(const struct job *job, enum fl_status opened,
 enum fl_status fl_profile_load(struct fl_loaded_profile *loaded, const struct fl_args *args,
 			       const struct fl_profile_options *options, struct fl_error *err)
 {
-	const struct job job = { loaded, 1, &args->filter };
+	const struct job job = { loaded, 1, args };
 
 	return load(&job, fl_args_open(args, &loaded->inputs, err), options, err);
 }
@@ -147,14 +153,14 @@ enum fl_status fl_profile_load(struct fl_loaded_profile *loaded, const struct fl
 enum fl_status fl_profile_load_pair(struct fl_loaded_profile loaded[2], const struct fl_args *args,
 				    const struct fl_profile_options *options, struct fl_error *err)
 {
-	const struct job job = { loaded, 2, &args->filter };
+	const struct job job = { loaded, 2, args };
 	enum fl_status status = FL_OK;
 
 	for (size_t i = 0; i < job.count; i++) {
 		loaded[i].inputs = (struct fl_inputs){};
 		status = status ?:
-				  fl_inputs_open(FL_GLOBAL, &loaded[i].inputs, &args->operands[i], 1,
-						 &args->read, err);
+				  fl_inputs_open(args->context, &loaded[i].inputs,
+						 &args->operands[i], 1, &args->read, err);
 	}
 	return load(&job, status, options, err);
 }
@@ -163,6 +169,18 @@ void fl_profile_unload(struct fl_loaded_profile *loaded)
 {
 	fl_profile_deinit(&loaded->profile);
 	fl_inputs_close(&loaded->inputs);
+}
+
+void fl_profile_note_sampling(const struct fl_profile *profile)
+{
+	struct fl_buf text = {};
+
+	fl_add_sampling(&text, profile);
+	/* After the results, where it will be seen. */
+	fflush(stdout);
+	if (text.size)
+		fl_message("%s; 'record --stacks all' takes every one", fl_buf_string(&text));
+	fl_buf_deinit(&text);
 }
 
 enum fl_status fl_export_pprof(FILE *out, const struct fl_args *args,

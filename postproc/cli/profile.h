@@ -43,6 +43,9 @@ enum fl_status fl_profile_load_pair(struct fl_loaded_profile loaded[2], const st
 				    const struct fl_profile_options *options, struct fl_error *err);
 void fl_profile_unload(struct fl_loaded_profile *loaded);
 
+/* For views with no room for it: say on standard error how much was sampled, if not all was. */
+void fl_profile_note_sampling(const struct fl_profile *profile);
+
 /* All of `export --to pprof` but the opening and closing of @out. */
 enum fl_status fl_export_pprof(FILE *out, const struct fl_args *args,
 			       const struct fl_profile_options *options, struct fl_error *err);

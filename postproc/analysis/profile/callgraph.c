@@ -53,7 +53,8 @@ static void link_sites(struct fl_callgraph *graph, const struct fl_calltree *tre
 		const struct fl_node *node = fl_calltree_node(tree, id);
 		struct fl_routine *caller = sites[node->parent].routine;
 
-		sites[id].routine = get_routine(graph, &routines, fl_frame_name(node->function));
+		sites[id].routine = get_routine(graph, &routines,
+						fl_frame_label(tree->context, node->function));
 		if (caller)
 			sites[id].arc = get_arc(graph, &arcs, caller, sites[id].routine);
 	}

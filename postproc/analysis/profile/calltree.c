@@ -5,9 +5,9 @@
 
 #define FIRST_INDEX_SIZE 1024
 
-void fl_calltree_init(struct fl_calltree *tree)
+void fl_calltree_init(struct fl_calltree *tree, struct fl_context *context)
 {
-	*tree = (struct fl_calltree){ .index_size = FIRST_INDEX_SIZE };
+	*tree = (struct fl_calltree){ .context = context, .index_size = FIRST_INDEX_SIZE };
 	tree->index = fl_calloc(tree->index_size, sizeof(*tree->index));
 	fl_vec_push(&tree->nodes)->offset = FL_UNKNOWN;
 }

@@ -23,12 +23,13 @@ struct fl_node {
 };
 
 struct fl_calltree {
+	struct fl_context *context; /* that its functions belong to */
 	FL_VEC(struct fl_node) nodes;
 	u32 *index; /* an open hash table of nodes, by parent, function and offset */
 	size_t index_size;
 };
 
-void fl_calltree_init(struct fl_calltree *tree);
+void fl_calltree_init(struct fl_calltree *tree, struct fl_context *context);
 void fl_calltree_deinit(struct fl_calltree *tree);
 
 /* Good until a node is added. */

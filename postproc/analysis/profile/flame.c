@@ -2,7 +2,6 @@
 #include "analysis/profile/flame.h"
 
 #include "analysis/profile/frame_names.h"
-#include "base/context.h"
 #include "base/map.h"
 
 /* The trees as one, by label, so that a library matches itself under another path. */
@@ -23,7 +22,8 @@ static const struct fl_function *as_labelled(struct merged *merged,
 		return function;
 	labelled = fl_map_get(&merged->by_function, (uintptr_t)function, 0);
 	if (!labelled) {
-		labelled = fl_function_get(FL_GLOBAL, fl_frame_name(function), NULL,
+		labelled = fl_function_get(merged->tree.context,
+					   fl_frame_label(merged->tree.context, function), NULL,
 					   function->flags);
 		fl_map_put(&merged->by_function, (uintptr_t)function, 0, (void *)labelled);
 	}
@@ -104,7 +104,7 @@ static u32 *choose_frames(struct fl_flame *flame, const struct merged *merged, s
 	for (u32 id = 1; id < tree->nodes.count; id++)
 		depths[id] = depths[fl_calltree_node(tree, id)->parent] + 1;
 	limit = narrowest(tree, depths, max_frames);
-	fl_vec_push(&flame->frames)->label = fl_intern(FL_GLOBAL, "all");
+	fl_vec_push(&flame->frames)->label = fl_intern(tree->context, "all");
 	for (size_t i = 0; i < tree->nodes.count; i++) {
 		u32 id = order[i];
 		const struct fl_node *node = fl_calltree_node(tree, id);
@@ -120,6 +120,8 @@ static u32 *choose_frames(struct fl_flame *flame, const struct merged *merged, s
 			frame->label = node->function->name;
 			frame->depth = depths[id];
 			flame->depth = FL_MAX(flame->depth, frame->depth);
+		} else if (id != FL_ROOT && node->total) {
+			flame->merged = true;
 		}
 		frame = &flame->frames.items[frame_of[id]];
 		frame->self = fl_add_saturating(frame->self, node->self - old_self);
@@ -169,11 +171,11 @@ void fl_flame_init(struct fl_flame *flame, const struct fl_calltree *tree,
 	u32 *frame_of;
 
 	*flame = (struct fl_flame){ .compares = options->old };
-	fl_calltree_init(&merged.tree);
+	fl_calltree_init(&merged.tree, tree->context);
 	if (options->old)
 		free(merge(&merged, options->old, true));
 	flame->frame_of_node = merge(&merged, tree, false);
-	flame->cut = merged.cut;
+	flame->cut = flame->merged = merged.cut;
 	fl_calltree_sum(&merged.tree);
 
 	frame_of = choose_frames(flame, &merged, options->max_frames);

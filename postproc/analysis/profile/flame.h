@@ -34,6 +34,7 @@ struct fl_flame {
 	u32 depth; /* of the highest frame */
 	bool compares;
 	bool cut; /* some stack was too deep */
+	bool merged; /* some frames were left out, for that or for being narrow */
 };
 
 void fl_flame_init(struct fl_flame *flame, const struct fl_calltree *tree,

@@ -4,13 +4,13 @@
 #include <ctype.h>
 
 #include "analysis/profile/frame_names.h"
-#include "base/context.h"
 #include "base/map.h"
 #include "base/text.h"
 
 #define ANONYMOUS "(anonymous namespace)"
 
 struct namer {
+	struct fl_context *context;
 	u32 annotations;
 	struct fl_map known; /* what frames_of() has worked out */
 	struct fl_buf raw;
@@ -117,7 +117,7 @@ static void add_frames(struct namer *namer, const struct fl_function *function, 
 	struct fl_buf *out = &namer->raw;
 
 	if (function->flags & FL_FUNCTION_VERBATIM) {
-		add_replacing(out, fl_frame_name(function), ' ');
+		add_replacing(out, fl_frame_label(namer->context, function), ' ');
 		annotate(out, function, FL_ANNOTATE_KERNEL | FL_ANNOTATE_JIT);
 	} else if (function->flags & FL_FUNCTION_LABEL) {
 		add_replacing(out, function->name,
@@ -163,7 +163,7 @@ static const char *frames_of(struct namer *namer, const struct fl_node *node, bo
 	hide_trailing_number(&namer->raw);
 	frames = fl_buf_string(&namer->raw);
 	fl_text_visible(&namer->visible, frames, namer->raw.size);
-	frames = fl_intern(FL_GLOBAL, fl_buf_string(&namer->visible));
+	frames = fl_intern(namer->context, fl_buf_string(&namer->visible));
 	fl_map_put(&namer->known, key, address, (void *)frames);
 	return frames;
 }
@@ -172,9 +172,9 @@ static u32 descend(struct fl_calltree *tree, u32 id, const char *frames)
 {
 	for (;;) {
 		const char *end = strchrnul(frames, ';');
-		const char *name = fl_intern_bytes(FL_GLOBAL, frames, end - frames);
+		const char *name = fl_intern_bytes(tree->context, frames, end - frames);
 
-		id = fl_calltree_child(tree, id, fl_function_get(FL_GLOBAL, name, NULL, 0),
+		id = fl_calltree_child(tree, id, fl_function_get(tree->context, name, NULL, 0),
 				       FL_UNKNOWN);
 		if (!*end)
 			return id;
@@ -186,7 +186,7 @@ static u32 descend(struct fl_calltree *tree, u32 id, const char *frames)
 static void rename_tree(struct fl_calltree *renamed, const struct fl_calltree *tree,
 			u32 annotations)
 {
-	struct namer namer = { .annotations = annotations };
+	struct namer namer = { .context = tree->context, .annotations = annotations };
 	struct {
 		u32 id;
 		bool java;
@@ -261,7 +261,7 @@ void fl_fold(const struct fl_calltree *tree, u32 annotations,
 {
 	struct walk walk = {};
 
-	fl_calltree_init(&walk.tree);
+	fl_calltree_init(&walk.tree, tree->context);
 	rename_tree(&walk.tree, tree, annotations);
 	fl_children_init(&walk.children, &walk.tree);
 	plan_children(&walk, FL_ROOT);

@@ -1,35 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/profile/frame_names.h"
 
-#include "base/context.h"
+static const char *const use_names[FL_LABEL_USES] = { "host", "process", "reason", "note" };
 
-/* By function id. */
-static FL_VEC(const char *) labels;
-
-static const char *use_module(enum fl_label_use use)
+static const struct fl_function *label(struct fl_context *context, const char *name,
+				       const char *use)
 {
-	static const char *const names[FL_LABEL_USES] = { "host", "process", "reason", "note" };
-	static const char *interned[FL_LABEL_USES];
-
-	if (!interned[use])
-		interned[use] = fl_intern(FL_GLOBAL, names[use]);
-	return interned[use];
+	return fl_function_get(context, fl_intern(context, name), fl_intern(context, use),
+			       FL_FUNCTION_LABEL);
 }
 
-const struct fl_function *fl_label_frame(const char *name, enum fl_label_use use)
+const struct fl_function *fl_label_frame(struct fl_context *context, const char *name,
+					 enum fl_label_use use)
 {
-	return fl_function_get(FL_GLOBAL, name, use_module(use), FL_FUNCTION_LABEL);
+	return label(context, name, use_names[use]);
 }
 
 bool fl_frame_is(const struct fl_function *function, enum fl_label_use use)
 {
-	return function->flags & FL_FUNCTION_LABEL && function->module == use_module(use);
+	return function->flags & FL_FUNCTION_LABEL && function->module &&
+	       !strcmp(function->module, use_names[use]);
 }
 
-const struct fl_function *fl_kind_frame(const char *name, enum fl_kind kind)
+const struct fl_function *fl_kind_frame(struct fl_context *context, const char *name,
+					enum fl_kind kind)
 {
-	return fl_function_get(FL_GLOBAL, name, fl_intern(FL_GLOBAL, fl_kind_name(kind)),
-			       FL_FUNCTION_LABEL);
+	return label(context, name, fl_kind_name(kind));
 }
 
 enum fl_kind fl_frame_kind(const struct fl_function *function)
@@ -41,9 +37,9 @@ enum fl_kind fl_frame_kind(const struct fl_function *function)
 	return FL_KIND_COUNT;
 }
 
-const struct fl_function *fl_no_stack(void)
+const struct fl_function *fl_no_stack(struct fl_context *context)
 {
-	return fl_label_frame(fl_intern(FL_GLOBAL, "[no stack]"), FL_NAMES_NOTE);
+	return fl_label_frame(context, "[no stack]", FL_NAMES_NOTE);
 }
 
 const char *fl_module_of(const struct fl_function *function)
@@ -54,19 +50,20 @@ const char *fl_module_of(const struct fl_function *function)
 							basename(function->module);
 }
 
-const char *fl_frame_name(const struct fl_function *function)
+const char *fl_frame_label(struct fl_context *context, const struct fl_function *function)
 {
+	static const char purpose;
 	const char *module = fl_module_of(function);
+	const char **known;
 
 	if (!module)
 		return function->name;
-	while (labels.count <= function->id)
-		fl_vec_push(&labels);
-	if (!labels.items[function->id]) {
-		char *label = fl_asprintf("%s`%s", module, function->name);
+	known = fl_cached(context, &purpose, function->id, sizeof(*known));
+	if (!*known) {
+		char *joined = fl_asprintf("%s`%s", module, function->name);
 
-		labels.items[function->id] = fl_intern(FL_GLOBAL, label);
-		free(label);
+		*known = fl_intern(context, joined);
+		free(joined);
 	}
-	return labels.items[function->id];
+	return *known;
 }

@@ -16,17 +16,18 @@ enum fl_label_use {
 	FL_LABEL_USES
 };
 
-/* @name must be interned. */
-const struct fl_function *fl_label_frame(const char *name, enum fl_label_use use);
+const struct fl_function *fl_label_frame(struct fl_context *context, const char *name,
+					 enum fl_label_use use);
 bool fl_frame_is(const struct fl_function *function, enum fl_label_use use);
 
-/* A kind of fault, or a file or region that had faults of that kind. @name must be interned. */
-const struct fl_function *fl_kind_frame(const char *name, enum fl_kind kind);
+/* A kind of fault, or a file or region that had faults of that kind. */
+const struct fl_function *fl_kind_frame(struct fl_context *context, const char *name,
+					enum fl_kind kind);
 /* The kind given to fl_kind_frame(), or FL_KIND_COUNT for any other function. */
 enum fl_kind fl_frame_kind(const struct fl_function *function);
 
 /* The whole stack of a sample that has neither frames nor a process. */
-const struct fl_function *fl_no_stack(void);
+const struct fl_function *fl_no_stack(struct fl_context *context);
 
 /* Its name says nothing, so only an address can tell one such frame from another. */
 static inline bool fl_is_nameless(const struct fl_function *function)
@@ -37,6 +38,8 @@ static inline bool fl_is_nameless(const struct fl_function *function)
 /* The last component of its module's path, or NULL for a label and where it is unknown. */
 const char *fl_module_of(const struct fl_function *function);
 /* "module`function", or the name alone where there is no module. Interned. */
-const char *fl_frame_name(const struct fl_function *function);
+const char *fl_frame_label(struct fl_context *context, const struct fl_function *function);
+/* Temporary. */
+#define fl_frame_name(function) fl_frame_label(FL_GLOBAL, function)
 
 #endif

@@ -2,17 +2,17 @@
 #include "analysis/profile/hot.h"
 
 #include "analysis/profile/frame_names.h"
-#include "base/context.h"
 #include "base/map.h"
 
-static const char *row_name(const struct fl_function *function, enum fl_hot_key key)
+static const char *row_name(struct fl_context *context, const struct fl_function *function,
+			    enum fl_hot_key key)
 {
 	/* A process is a leaf only for samples that have no frames. */
 	if (fl_frame_is(function, FL_NAMES_PROCESS))
-		function = fl_no_stack();
+		function = fl_no_stack(context);
 	if (key == FL_HOT_FUNCTION || function->flags & FL_FUNCTION_LABEL)
-		return fl_frame_name(function);
-	return fl_intern(FL_GLOBAL, fl_module_of(function) ?: "[unknown]");
+		return fl_frame_label(context, function);
+	return fl_intern(context, fl_module_of(function) ?: "[unknown]");
 }
 
 static int compare_rows(const void *left, const void *right)
@@ -43,7 +43,7 @@ void fl_hot_init(struct fl_hot *hot, const struct fl_calltree *tree, enum fl_hot
 									 hosts[node->parent];
 		if (!node->count && !node->self)
 			continue;
-		name = row_name(node->function, key);
+		name = row_name(tree->context, node->function, key);
 		row = fl_map_get(&rows, (uintptr_t)name, (uintptr_t)hosts[id]);
 		if (!row) {
 			row = fl_vec_push(&hot->rows);

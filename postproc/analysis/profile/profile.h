@@ -12,15 +12,18 @@
 
 /* Beside each is what its stacks hold, root first, and what they weigh. */
 enum fl_profile_of {
-	FL_OF_CPU, /* process, frames: samples, or their period */
-	FL_OF_WAITS, /* reason, frames: time blocked */
+	FL_OF_CPU, /* process, user frames, kernel frames: samples, or their period */
+	FL_OF_WAITS, /* reason, user frames, kernel frames: time blocked */
 	FL_OF_FAULTS, /* program, kind, file: the fault's duration */
 	FL_OF_CALLS, /* process, frames: time in the leaf itself */
+	FL_OF_CALLERS, /* program, the user frames that the fault is charged to: its duration */
 	FL_OF_DEFAULT,
 };
 
-/* "cpu", "waits", "faults", "calls", NULL. */
+/* "cpu", "waits", "faults", "calls", "callers", NULL. */
 extern const char *const fl_profile_names[];
+/* What each counts: "samples", "waits", "faults" or "calls". */
+extern const char *const fl_profile_things[];
 
 enum fl_profile_split { FL_SPLIT_HOST, FL_SPLIT_PID, FL_SPLIT_TID, FL_SPLIT_NONE };
 
@@ -37,9 +40,16 @@ struct fl_profile_options {
 	enum fl_profile_split split;
 	bool offsets; /* tell apart places within a function */
 	bool no_process; /* start at the frames, where there are any */
-	bool culprit; /* keep one frame: the one that ran, asked to block, or faulted */
+	bool culprit; /* keep one frame: the one that ran, asked to block, faulted or called */
 	bool keep_thunks;
 	const struct fl_slots *slots; /* also keep weights by time; not for calls. Or NULL. */
+	struct fl_context *context;
+};
+
+/* How many faults had a user stack of their own, and how many are charged to a stand-in. */
+struct fl_sampling {
+	struct fl_fault_total own;
+	struct fl_fault_total estimated;
 };
 
 struct fl_profile {
@@ -48,11 +58,14 @@ struct fl_profile {
 	struct fl_unit unit;
 	struct fl_calltree tree;
 	struct fl_map slices; /* by node and slot: a u64, the part of the node's own weight */
+	struct fl_sampling sampling; /* of FL_OF_CALLERS */
 
 	struct fl_arena storage;
 	struct fl_map process_frames;
-	struct fl_map kind_frames;
+	struct fl_map labels;
 	struct fl_map codes;
+	struct fl_map user_stacks; /* by stack and parent node: a u32, the node of its leaf */
+	struct fl_map programs; /* by path: a u64, the weight of those who ran it */
 };
 
 /* Does @recording have the data for that profile? */
@@ -69,5 +82,8 @@ enum fl_status fl_unit_include(struct fl_unit *unit, const struct fl_recording *
 void fl_profile_init(struct fl_profile *profile, const struct fl_profile_options *options,
 		     const struct fl_unit *unit);
 void fl_profile_deinit(struct fl_profile *profile);
+
+/* The path of the program with the most weight, or NULL if none is known. The tree is summed. */
+const char *fl_profile_main_program(const struct fl_profile *profile);
 
 #endif

@@ -4,14 +4,14 @@
 #include <zlib.h>
 
 #include "analysis/profile/frame_names.h"
-#include "base/context.h"
 #include "base/text.h"
 #include "output/export/protobuf.h"
+#include "output/profile/weight.h"
 
 /* Field numbers, from profile.proto. */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION };
 enum { PROFILE_FUNCTION = 5, PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION };
-enum { PROFILE_PERIOD_TYPE = 11, PROFILE_PERIOD };
+enum { PROFILE_PERIOD_TYPE = 11, PROFILE_PERIOD, PROFILE_COMMENT };
 enum { VALUE_TYPE = 1, VALUE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES };
 enum { MAPPING_ID = 1, MAPPING_FILENAME = 5, MAPPING_HAS_FUNCTIONS = 7 };
@@ -30,6 +30,7 @@ struct numbering {
 };
 
 struct writer {
+	struct fl_context *context;
 	FILE *out;
 	z_stream zip;
 	struct fl_buf pending; /* whole fields of the profile, not yet compressed */
@@ -86,7 +87,7 @@ static u64 string_index(struct writer *writer, const char *text)
 {
 	struct fl_buf visible = {};
 	bool fresh;
-	u64 index = number_of(&writer->strings, fl_intern(FL_GLOBAL, text), &fresh);
+	u64 index = number_of(&writer->strings, fl_intern(writer->context, text), &fresh);
 
 	if (fresh) {
 		/* pprof prints names to the terminal as they are. */
@@ -96,9 +97,9 @@ static u64 string_index(struct writer *writer, const char *text)
 	return index;
 }
 
-static u64 mapping_id(struct writer *writer, const struct fl_function *function)
+/* @module is interned, or NULL for frames that have none. */
+static u64 mapping_id(struct writer *writer, const char *module)
 {
-	const char *module = fl_module_of(function) ? function->module : NULL;
 	struct fl_buf mapping = {};
 	bool fresh;
 	u64 id = number_of(&writer->mappings, module, &fresh);
@@ -115,8 +116,9 @@ static u64 mapping_id(struct writer *writer, const struct fl_function *function)
 
 static u64 location_id(struct writer *writer, const struct fl_function *function)
 {
-	const char *name = function->flags & FL_FUNCTION_UNKNOWN ? fl_frame_name(function) :
-								   function->name;
+	const char *name = function->flags & FL_FUNCTION_UNKNOWN ?
+				   fl_frame_label(writer->context, function) :
+				   function->name;
 	struct fl_buf message = {};
 	struct fl_buf line = {};
 	bool fresh;
@@ -130,7 +132,8 @@ static u64 location_id(struct writer *writer, const struct fl_function *function
 
 	fl_proto_varint(&line, LINE_FUNCTION, id);
 	fl_proto_varint(&message, LOCATION_ID, id);
-	fl_proto_varint(&message, LOCATION_MAPPING, mapping_id(writer, function));
+	fl_proto_varint(&message, LOCATION_MAPPING,
+			mapping_id(writer, fl_module_of(function) ? function->module : NULL));
 	fl_proto_move(&message, LOCATION_LINE, &line);
 	add_field(writer, PROFILE_LOCATION, &message);
 	fl_buf_deinit(&line);
@@ -153,6 +156,7 @@ static bool add_sample_types(struct writer *writer, const struct fl_profile *pro
 		[FL_OF_WAITS] = "blocked",
 		[FL_OF_FAULTS] = "fault_time",
 		[FL_OF_CALLS] = "time",
+		[FL_OF_CALLERS] = "fault_time",
 	};
 	const struct fl_unit *unit = &profile->unit;
 	enum fl_profile_of of = profile->options.of;
@@ -160,8 +164,7 @@ static bool add_sample_types(struct writer *writer, const struct fl_profile *pro
 	char scaled[32];
 
 	if (counted)
-		add_value_type(writer, PROFILE_SAMPLE_TYPE,
-			       of == FL_OF_CPU ? "samples" : fl_profile_names[of], "count");
+		add_value_type(writer, PROFILE_SAMPLE_TYPE, fl_profile_things[of], "count");
 	snprintf(scaled, sizeof(scaled), "1e-%u", unit->decimals);
 	if (unit->is_time)
 		add_value_type(writer, PROFILE_SAMPLE_TYPE, weights[of], "nanoseconds");
@@ -193,10 +196,21 @@ static void add_sample(struct writer *writer, const struct fl_calltree *tree,
 	fl_buf_deinit(&packed);
 }
 
+static void add_comment(struct writer *writer, const struct fl_profile *profile)
+{
+	struct fl_buf text = {};
+
+	fl_add_sampling(&text, profile);
+	if (text.size)
+		fl_proto_varint(&writer->pending, PROFILE_COMMENT,
+				string_index(writer, fl_buf_string(&text)));
+	fl_buf_deinit(&text);
+}
+
 enum fl_status fl_write_pprof(FILE *out, const struct fl_profile *profile,
 			      const struct fl_recording *recording, struct fl_error *err)
 {
-	struct writer writer = { .out = out };
+	struct writer writer = { .context = profile->tree.context, .out = out };
 	bool counted;
 
 	if (fl_calltree_node(&profile->tree, FL_ROOT)->total > INT64_MAX)
@@ -209,6 +223,9 @@ enum fl_status fl_write_pprof(FILE *out, const struct fl_profile *profile,
 	/* String 0 must be the empty one. */
 	add_field(&writer, PROFILE_STRING, &(struct fl_buf){});
 	counted = add_sample_types(&writer, profile);
+	add_comment(&writer, profile);
+	/* Readers take the first mapping for the program that was profiled. */
+	mapping_id(&writer, fl_profile_main_program(profile));
 	fl_vec_for_each(node, &profile->tree.nodes)
 		if (node->count || node->self)
 			add_sample(&writer, &profile->tree, node, counted);

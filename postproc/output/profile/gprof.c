@@ -216,13 +216,18 @@ static void print_index(struct page *page)
 	}
 }
 
-void fl_write_gprof(FILE *out, const struct fl_callgraph *graph, const struct fl_unit *unit)
+void fl_write_gprof(FILE *out, const struct fl_callgraph *graph, const struct fl_profile *profile)
 {
+	const struct fl_unit *unit = &profile->unit;
+	struct fl_buf sampling = {};
 	struct page page = { .out = out, .graph = graph };
 
 	choose_columns(&page, unit);
 	fputs("Flat profile:\n\n", out);
-	if (unit->hz)
+	fl_add_sampling(&sampling, profile);
+	if (sampling.size)
+		fprintf(out, "The total is measured; %s.\n", fl_buf_string(&sampling));
+	else if (unit->hz)
 		fprintf(out, "Each sample counts as %g seconds.\n", page.per_weight);
 	else if (unit->is_time)
 		fputs("Times are measured, not sampled.\n", out);
@@ -231,6 +236,7 @@ void fl_write_gprof(FILE *out, const struct fl_callgraph *graph, const struct fl
 	print_flat_profile(&page);
 	print_call_graph(&page);
 	print_index(&page);
+	fl_buf_deinit(&sampling);
 	fl_buf_deinit(&page.unit);
 	fl_buf_deinit(&page.name);
 }

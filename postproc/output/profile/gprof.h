@@ -8,6 +8,6 @@
 #include "analysis/profile/callgraph.h"
 #include "analysis/profile/profile.h"
 
-void fl_write_gprof(FILE *out, const struct fl_callgraph *graph, const struct fl_unit *unit);
+void fl_write_gprof(FILE *out, const struct fl_callgraph *graph, const struct fl_profile *profile);
 
 #endif

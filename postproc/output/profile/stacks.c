@@ -20,9 +20,10 @@ static bool needs_offset(const char *label)
 	return strchr(label, '+') || !label[strspn(label, "0123456789. ")];
 }
 
-static void add_frame(struct fl_buf *out, const struct fl_node *node)
+static void add_frame(struct fl_buf *out, const struct fl_calltree *tree,
+		      const struct fl_node *node)
 {
-	const char *label = fl_frame_name(node->function);
+	const char *label = fl_frame_label(tree->context, node->function);
 	const char *module = fl_module_of(node->function);
 
 	fl_buf_add_string(out, INDENT);
@@ -45,13 +46,15 @@ static void add_frame(struct fl_buf *out, const struct fl_node *node)
 void fl_write_stacks(FILE *out, const struct fl_profile *profile)
 {
 	const struct fl_calltree *tree = &profile->tree;
-	const struct fl_function *no_stack = fl_no_stack();
+	const struct fl_function *no_stack = fl_no_stack(tree->context);
 	struct fl_buf text = {};
 	size_t count;
 	u32 *leaves = fl_calltree_by_weight(tree, &count);
 
 	/* FlameGraph's stackcollapse.pl drops the first three lines unread. */
 	add_visible(&text, profile->unit.name);
+	fl_buf_add_string(&text, profile->sampling.estimated.count ? "; " : "");
+	fl_add_sampling(&text, profile);
 	fprintf(out, "# faultline stacks --of %s\n# leaf first, then the weight in %s\n\n",
 		fl_profile_names[profile->options.of], fl_buf_string(&text));
 	for (size_t i = 0; i < count; i++) {
@@ -61,7 +64,7 @@ void fl_write_stacks(FILE *out, const struct fl_profile *profile)
 		text.size = 0;
 		for (; node->function; node = fl_calltree_node(tree, node->parent))
 			if (node->function != no_stack)
-				add_frame(&text, node);
+				add_frame(&text, tree, node);
 		fprintf(out, "\n%s%17s\n", fl_buf_string(&text),
 			fl_format_weight(weight, &profile->unit).text);
 	}

@@ -43,3 +43,18 @@ struct fl_weight_text fl_format_weight_grouped(u64 weight, const struct fl_unit 
 {
 	return format(weight, unit, true);
 }
+
+void fl_add_sampling(struct fl_buf *out, const struct fl_profile *profile)
+{
+	const struct fl_fault_total *own = &profile->sampling.own;
+	const struct fl_fault_total *estimated = &profile->sampling.estimated;
+
+	if (estimated->count)
+		fl_buf_printf(
+			out,
+			"shares are estimated from the stacks of %s of %s faults, with %.1f%% of the time",
+			fl_format_count(own->count).text,
+			fl_format_count(own->count + estimated->count).text,
+			100.0 * own->total_ns /
+				FL_MAX((double)own->total_ns + estimated->total_ns, 1));
+}

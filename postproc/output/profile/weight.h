@@ -4,6 +4,7 @@
 #define FL_OUTPUT_PROFILE_WEIGHT_H
 
 #include "analysis/profile/profile.h"
+#include "base/buf.h"
 
 struct fl_weight_text {
 	char text[64];
@@ -16,5 +17,8 @@ struct fl_weight_text fl_format_weight_grouped(u64 weight, const struct fl_unit 
 
 /* How many of @unit's weights make a whole one. */
 u64 fl_unit_scale(const struct fl_unit *unit);
+
+/* Append a clause that says how much was sampled, if any of the weight is estimated. */
+void fl_add_sampling(struct fl_buf *out, const struct fl_profile *profile);
 
 #endif
