@@ -88,6 +88,8 @@ build/faultline: build/obj/postproc/cli/main.o build/libfaultline.a
 build/san/faultline: build/san/postproc/cli/main.o build/san/libfaultline.a
 	$(CC) $(SANITIZE) -o $@ $^ $(LDLIBS)
 
+# cmocka 2 deprecates assertions whose replacements Debian 12's cmocka lacks.
+$(UNIT_TESTS:=.o): WARNINGS += -Wno-deprecated-declarations
 $(UNIT_TESTS): %: %.o build/san/libfaultline.a
 	$(CC) $(SANITIZE) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS) -lcmocka
 
