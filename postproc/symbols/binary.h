@@ -9,8 +9,10 @@
 
 #include "base/error.h"
 #include "event/names.h"
+#include "symbols/code_names.h"
 
 struct fl_binary;
+struct fl_frame_rule;
 
 /* Returns the size of the build id; 0 if @fd has none or is not ELF. It takes a few small reads. */
 u8 fl_read_build_id(int fd, u8 build_id[FL_MAX_BUILD_ID]);
@@ -26,9 +28,8 @@ enum fl_status fl_binary_open_fd(struct fl_context *context, int fd, const char 
 enum fl_status fl_binary_open_memory(struct fl_context *context, const void *bytes, size_t size,
 				     const char *path, const char *symfs, struct fl_binary **binary,
 				     struct fl_error *err);
-/* Opens @symfs/@path. */
-enum fl_status fl_binary_open(struct fl_context *context, const char *path, const char *symfs,
-			      struct fl_binary **binary, struct fl_error *err);
+/* Let it ask debuginfod for a debug file that is not here. Call this before any lookup. */
+void fl_binary_allow_fetching(struct fl_binary *binary);
 void fl_binary_close(struct fl_binary *binary);
 
 /* Returns its size, which is 0 if there is none. */
@@ -48,12 +49,14 @@ struct fl_segment {
 const struct fl_segment *fl_binary_segments(const struct fl_binary *binary, size_t *count);
 
 /*
- * Fill in the function at @offset and the offset within it; fl_binary_locate() adds the source
- * line, if known. The frame's address is left alone. False, with nothing changed, if no symbol
- * covers @offset. The results outlive @binary.
+ * Fill in the function at @offset and the offset within it, reading no DWARF. The frame's address
+ * is left alone. False, with nothing changed, if no symbol covers @offset. It outlives @binary.
  */
 bool fl_binary_frame(struct fl_binary *binary, u64 offset, struct fl_frame *frame);
-bool fl_binary_locate(struct fl_binary *binary, u64 offset, struct fl_location *location);
+/* All that it says of the instruction at @offset. The strings last as long as @binary. */
+void fl_binary_describe(struct fl_binary *binary, u64 offset, struct fl_code_names *names);
+/* How to unwind from there. It is worked out once, and lasts as long as @binary. */
+const struct fl_frame_rule *fl_binary_frame_rule(struct fl_binary *binary, u64 offset);
 
 /* Where the function around @offset begins, by the unwind table that strip leaves; or @offset. */
 u64 fl_binary_function_start(const struct fl_binary *binary, u64 offset);

@@ -8,7 +8,9 @@
 #include "base/alloc.h"
 #include "base/context.h"
 #include "event/reader.h"
+#include "symbols/debuginfod.h"
 #include "symbols/elf_file.h"
+#include "symbols/locations.h"
 
 #define MAX_MISSING_WARNINGS 3
 
@@ -18,6 +20,7 @@ struct slot {
 };
 
 struct search {
+	struct fl_context *context;
 	const struct fl_file *file;
 	const char *symfs;
 	struct fl_error mismatch; /* about the first candidate that was there, but wrong */
@@ -67,16 +70,18 @@ static struct fl_binary *try_path(struct search *search, char *path)
 			fl_fail(&why, FL_E_UNSUPPORTED, "%s: its %s differs from the one recorded",
 				path, differs);
 		else
-			fl_binary_open_fd(FL_GLOBAL, fd, search->file->path, search->symfs, &binary,
-					  &why);
+			fl_binary_open_fd(search->context, fd, search->file->path, search->symfs,
+					  &binary, &why);
 		close(fd);
 	} else if (errno == EACCES) {
 		fl_fail_errno(&why, "%s", path);
 	}
 	if (!search->mismatch.text[0])
 		search->mismatch = why;
-	if (binary)
-		search->found = fl_intern(FL_GLOBAL, path);
+	if (binary) {
+		search->found = fl_intern(search->context, path);
+		fl_binary_allow_fetching(binary);
+	}
 	free(path);
 	return binary;
 }
@@ -116,6 +121,14 @@ static struct fl_binary *search_perf_cache(struct search *search)
 	return binary;
 }
 
+static struct fl_binary *fetch(struct search *search)
+{
+	const struct fl_file *file = search->file;
+	char *path = fl_debuginfod_fetch(FL_FETCH_BINARY, file->build_id, file->build_id_size);
+
+	return path ? try_path(search, path) : NULL;
+}
+
 static void warn_once(struct fl_binary_cache *cache, const struct search *search)
 {
 	const char *path = search->file->path;
@@ -124,14 +137,15 @@ static void warn_once(struct fl_binary_cache *cache, const struct search *search
 		return;
 	fl_map_put(&cache->warned, (uintptr_t)path, 0, cache);
 	if (search->mismatch.text[0])
-		fl_warn(FL_GLOBAL, "%s, so it is not used (--symfs DIR says where binaries are)",
+		fl_warn(cache->context,
+			"%s, so it is not used (--symfs DIR says where binaries are)",
 			search->mismatch.text);
 	else if (++cache->missing <= MAX_MISSING_WARNINGS)
-		fl_warn(FL_GLOBAL, "%s: not found%s%s, so its code is shown as offsets%s", path,
-			cache->symfs ? " under " : "", cache->symfs ?: "",
+		fl_warn(cache->context, "%s: not found%s%s, so its code is shown as offsets%s",
+			path, cache->symfs ? " under " : "", cache->symfs ?: "",
 			cache->symfs ? "" : " (--symfs DIR says where binaries are)");
 	else if (cache->missing == MAX_MISSING_WARNINGS + 1)
-		fl_warn(FL_GLOBAL, "more binaries were not found");
+		fl_warn(cache->context, "more binaries were not found");
 }
 
 /* "[vdso]" and "//anon" are the kernel's names for memory that has no file. */
@@ -153,11 +167,11 @@ static const struct slot *find(struct fl_binary_cache *cache, const struct fl_fi
 	struct slot *slot = fl_map_get(&cache->by_identity, (uintptr_t)file->path, identity(file));
 
 	if (!slot) {
-		struct search search = { file, cache->symfs };
+		struct search search = { cache->context, file, cache->symfs };
 
 		slot = fl_calloc(1, sizeof(*slot));
-		slot->binary = search_for(&search) ?: search_perf_cache(&search);
-		slot->where = search.found ?: fl_intern(FL_GLOBAL, search.mismatch.text);
+		slot->binary = search_for(&search) ?: search_perf_cache(&search) ?: fetch(&search);
+		slot->where = search.found ?: fl_intern(cache->context, search.mismatch.text);
 		if (!slot->binary && warn)
 			warn_once(cache, &search);
 		fl_map_put(&cache->by_identity, (uintptr_t)file->path, identity(file), slot);
@@ -188,16 +202,17 @@ struct fl_binary *fl_binary_cache_seek(struct fl_binary_cache *cache, const stru
 struct fl_location fl_binary_cache_locate(struct fl_binary_cache *cache, const struct fl_code *code)
 {
 	struct fl_binary *binary = fl_binary_cache_get(cache, code->file);
-	struct fl_location location = { .frame.address = code->address };
+	struct fl_code_names names;
 
-	if (binary && fl_binary_locate(binary, code->offset, &location))
-		return location;
-	return fl_locate_unknown(FL_GLOBAL, code);
+	if (!binary)
+		return fl_locate_unknown(cache->context, code);
+	fl_binary_describe(binary, code->offset, &names);
+	return fl_location_of(cache->context, code, &names);
 }
 
 struct fl_frame fl_binary_cache_frame(struct fl_binary_cache *cache, const struct fl_code *code)
 {
-	return fl_branch_frame(FL_GLOBAL, fl_binary_cache_get(cache, code->file), code);
+	return fl_branch_frame(cache->context, fl_binary_cache_get(cache, code->file), code);
 }
 
 struct fl_frame fl_branch_frame(struct fl_context *context, struct fl_binary *binary,
@@ -207,11 +222,11 @@ struct fl_frame fl_branch_frame(struct fl_context *context, struct fl_binary *bi
 	struct fl_code start = *code;
 
 	if (!binary)
-		return fl_locate_unknown(FL_GLOBAL, code).frame;
+		return fl_locate_unknown(context, code).frame;
 	if (fl_binary_frame(binary, code->offset, &frame))
 		return frame;
 	start.offset = fl_binary_function_start(binary, code->offset);
-	frame = fl_locate_unknown(FL_GLOBAL, &start).frame;
+	frame = fl_locate_unknown(context, &start).frame;
 	frame.offset = code->offset - start.offset;
 	return frame;
 }

@@ -1,24 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/demangle.h"
 
-#include "base/context.h"
+#include <setjmp.h>
+
+#include "base/buf.h"
 
 /* libiberty has a macro of this name too. */
 #undef ARRAY_SIZE
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* as on Red Hat's systems */
+#endif
+
+/* Back references let a short symbol stand for a name of any length. */
+#define MAX_NAME_SIZE (64 << 10)
+
+struct name {
+	struct fl_buf text;
+	jmp_buf too_long;
+};
+
+static void add_piece(const char *piece, size_t size, void *opaque)
+{
+	struct name *name = opaque;
+
+	if (name->text.size + size > MAX_NAME_SIZE)
+		longjmp(name->too_long, 1);
+	fl_buf_add(&name->text, piece, size);
+}
+
+/* Rust's older symbols are also well-formed C++ ones, so Rust is tried first. */
+static bool demangle_into(struct name *name, const char *symbol, int options)
+{
+	if (setjmp(name->too_long))
+		return false;
+	if (rust_demangle_callback(symbol, options, add_piece, name))
+		return true;
+	name->text.size = 0;
+	return cplus_demangle_v3_callback(symbol, options, add_piece, name);
+}
+
+/* Of @symbol, the first @length bytes are its name. */
+static const char *demangle(struct fl_context *context, const char *symbol, size_t length,
+			    int options)
+{
+	const char *at = strchr(symbol, '@'), *result;
+	char *mangled = fl_asprintf("%.*s", (int)length, symbol);
+	struct name name = {};
+
+	if (!demangle_into(&name, mangled, options)) {
+		name.text.size = 0;
+		fl_buf_add_string(&name.text, mangled);
+	}
+	/* Any other suffix is a symbol version. */
+	if (at && at != symbol && !strcmp(at, "@plt"))
+		fl_buf_add_string(&name.text, at);
+	result = fl_intern(context, fl_buf_string(&name.text));
+	fl_buf_deinit(&name.text);
+	free(mangled);
+	return result;
+}
+
+static size_t unversioned_length(const char *symbol)
+{
+	return strcspn(symbol, "@") ?: strlen(symbol);
+}
 
 const char *fl_demangle(struct fl_context *context, const char *symbol)
 {
-	size_t length = strcspn(symbol, "@") ?: strlen(symbol);
-	/* Any other suffix is a symbol version. */
-	const char *suffix = strcmp(symbol + length, "@plt") ? "" : "@plt";
-	char *bare = fl_asprintf("%.*s", (int)length, symbol);
-	char *plain = cplus_demangle(bare, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
-	char *whole = fl_asprintf("%s%s", plain ?: bare, suffix);
-	const char *name = fl_intern(FL_GLOBAL, whole);
+	return demangle(context, symbol, unversioned_length(symbol), DMGL_PARAMS | DMGL_ANSI);
+}
 
-	free(whole);
-	free(plain);
-	free(bare);
-	return name;
+const char *fl_demangle_bare(struct fl_context *context, const char *symbol)
+{
+	/* Go's names have dots too, so only these count, and only before a number or the end. */
+	static const char *const suffixes[] = { ".cold",       ".part",	    ".isra", ".constprop",
+						".localalias", ".lto_priv", ".llvm", ".abi0" };
+	size_t length = unversioned_length(symbol);
+
+	for (size_t i = 0; i < sizeof(suffixes) / sizeof(*suffixes); i++) {
+		const char *suffix = strstr(symbol, suffixes[i]);
+		const char *rest = suffix ? suffix + strlen(suffixes[i]) : NULL;
+
+		if (suffix && suffix != symbol &&
+		    (!*rest || (*rest == '.' && rest[1] >= '0' && rest[1] <= '9')))
+			length = FL_MIN(length, (size_t)(suffix - symbol));
+	}
+	return demangle(context, symbol, length, DMGL_ANSI);
 }

@@ -6,5 +6,7 @@
 
 /* A C++ or Rust @symbol as its source spells it, any other as it is; interned. "@plt" is kept. */
 const char *fl_demangle(struct fl_context *context, const char *symbol);
+/* The same without parameters, or the suffix of a compiler's copy such as ".cold" or ".isra.0". */
+const char *fl_demangle_bare(struct fl_context *context, const char *symbol);
 
 #endif

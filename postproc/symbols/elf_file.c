@@ -4,25 +4,41 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/buf.h"
+#include "symbols/debuginfod.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
+int fl_reopen(int place)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", place);
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+/* Looking at a path and then opening it would let its owner swap in a device between the two. */
 int fl_open_regular(const char *path)
 {
+	int place = open(path, O_PATH | O_CLOEXEC), fd = -1;
 	struct stat info;
 
-	if (stat(path, &info))
+	if (place < 0)
 		return -1;
-	if (!S_ISREG(info.st_mode)) {
+	if (!fstat(place, &info)) {
 		errno = S_ISDIR(info.st_mode) ? EISDIR : ENOEXEC;
-		return -1;
+		fd = S_ISREG(info.st_mode) ? fl_reopen(place) : -1;
 	}
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	/* A chroot may have no /proc. */
+	if (fd < 0 && errno == ENOENT && access("/proc/self", F_OK))
+		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	close(place);
+	return fd;
 }
 
 char *fl_path_under(const char *root, const char *path)
@@ -95,6 +111,19 @@ const char *fl_elf_section_name(Elf *elf, const GElf_Shdr *header)
 	return elf_strptr(elf, names, header->sh_name) ?: "";
 }
 
+Elf_Data *fl_elf_section_data(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	for (Elf_Scn *section = NULL; (section = fl_elf_next_section(elf, section, header));) {
+		Elf_Data *data;
+
+		if (strcmp(fl_elf_section_name(elf, header), name) != 0)
+			continue;
+		data = elf_rawdata(section, NULL);
+		return data && data->d_buf ? data : NULL;
+	}
+	return NULL;
+}
+
 /* What a debug file must match: the build id if there is one, or else the link's checksum. */
 struct debug_identity {
 	u8 build_id[FL_MAX_BUILD_ID];
@@ -116,10 +145,10 @@ static bool is_debug_file_of(Elf *candidate, const struct debug_identity *wanted
 	return bytes && crc32_z(0, (const u8 *)bytes, size) == wanted->crc;
 }
 
-/* Frees @path. */
+/* Frees @path, which may be NULL. */
 static Elf *try_debug_file(const struct debug_identity *wanted, char *path)
 {
-	int fd = fl_open_regular(path);
+	int fd = path ? fl_open_regular(path) : -1;
 	Elf *elf;
 
 	free(path);
@@ -183,4 +212,45 @@ Elf *fl_elf_find_debug_file(Elf *elf, const char *path, const char *symfs)
 	wanted.link = dwelf_elf_gnu_debuglink(elf, &wanted.crc);
 	debug = symfs ? find_under(&wanted, symfs, path) : NULL;
 	return debug ?: find_under(&wanted, "", path);
+}
+
+static Elf *fetch(const struct debug_identity *wanted)
+{
+	return try_debug_file(wanted, fl_debuginfod_fetch(FL_FETCH_DEBUG_FILE, wanted->build_id,
+							  wanted->build_id_size));
+}
+
+Elf *fl_elf_fetch_debug_file(Elf *elf)
+{
+	struct debug_identity wanted = {};
+
+	wanted.build_id_size = fl_elf_build_id(elf, wanted.build_id);
+	return fetch(&wanted);
+}
+
+static Elf *find_shared_under(const struct debug_identity *wanted, const char *root,
+			      const char *path)
+{
+	/* A relative path starts from the debug file's folder, and climbs to this. */
+	const char *shared = strstr(path, "/.dwz/");
+
+	return find_by_build_id(wanted, root) ?:
+						try_debug_file(wanted,
+				       *path != '/' && shared ?
+								       fl_asprintf("%s" DEBUG_ROOT "%s", root, shared) :
+								       fl_path_under(root, path));
+}
+
+Elf *fl_elf_find_shared_dwarf(const char *path, const u8 *build_id, size_t size, const char *symfs,
+			      bool may_fetch)
+{
+	struct debug_identity wanted = { .build_id_size = size };
+	Elf *shared;
+
+	if (size > FL_MAX_BUILD_ID)
+		return NULL;
+	memcpy(wanted.build_id, build_id, size);
+	shared = symfs ? find_shared_under(&wanted, symfs, path) : NULL;
+	shared = shared ?: find_shared_under(&wanted, "", path);
+	return shared || !may_fetch ? shared : fetch(&wanted);
 }

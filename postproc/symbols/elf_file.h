@@ -9,6 +9,8 @@
 
 /* Paths come from a trace, so a device or a pipe is never opened. -1 and errno on failure. */
 int fl_open_regular(const char *path);
+/* Open for reading the very file that @place, an O_PATH descriptor, stands for. */
+int fl_reopen(int place);
 
 /* "ROOT/PATH", or PATH for a NULL @root, and ".build-id/ab/cdef". The caller frees both. */
 char *fl_path_under(const char *root, const char *path);
@@ -25,8 +27,15 @@ u8 fl_elf_build_id(Elf *elf, u8 build_id[FL_MAX_BUILD_ID]);
 Elf_Scn *fl_elf_next_section(Elf *elf, Elf_Scn *previous, GElf_Shdr *header);
 /* "" if it has none. */
 const char *fl_elf_section_name(Elf *elf, const GElf_Shdr *header);
+/* The bytes of the section called @name, and its @header; NULL if it has none in the file. */
+Elf_Data *fl_elf_section_data(Elf *elf, const char *name, GElf_Shdr *header);
 
 /* The separate debug file of @elf, which the task knew as @path; or NULL. */
 Elf *fl_elf_find_debug_file(Elf *elf, const char *path, const char *symfs);
+/* The same from debuginfod, if the user has named a server. */
+Elf *fl_elf_fetch_debug_file(Elf *elf);
+/* The file that a .gnu_debugaltlink with this @path and build id means; or NULL. */
+Elf *fl_elf_find_shared_dwarf(const char *path, const u8 *build_id, size_t size, const char *symfs,
+			      bool may_fetch);
 
 #endif

@@ -18,6 +18,7 @@ struct entry {
 };
 
 struct fl_kallsyms {
+	struct fl_context *context;
 	char *text; /* cut up in place into the symbols' strings */
 	FL_VEC(struct entry) entries;
 };
@@ -107,8 +108,8 @@ static enum fl_status parse_lines(struct fl_kallsyms *table, size_t size, const 
 			       "kernel.kptr_restrict below 2",
 			       name);
 	if (bad_count)
-		fl_warn(FL_GLOBAL, "%s: line %zu is not a kernel symbol; %zu skipped in all", name,
-			first_bad, bad_count);
+		fl_warn(table->context, "%s: line %zu is not a kernel symbol; %zu skipped in all",
+			name, first_bad, bad_count);
 	return FL_OK;
 }
 
@@ -205,6 +206,7 @@ enum fl_status fl_kallsyms_parse(struct fl_context *context, const void *text, s
 	struct fl_kallsyms *parsed = fl_calloc(1, sizeof(*parsed));
 	enum fl_status status;
 
+	parsed->context = context;
 	parsed->text = fl_calloc(size + 1, 1);
 	if (size)
 		memcpy(parsed->text, text, size);
@@ -223,11 +225,11 @@ enum fl_status fl_kallsyms_load(struct fl_context *context, const char *path,
 				struct fl_kallsyms **table, struct fl_error *err)
 {
 	struct fl_source source;
-	enum fl_status status = fl_source_open(FL_GLOBAL, &source, path, err);
+	enum fl_status status = fl_source_open(context, &source, path, err);
 
 	if (status)
 		return status;
-	status = fl_kallsyms_parse(FL_GLOBAL, source.data, source.size, source.name, table, err);
+	status = fl_kallsyms_parse(context, source.data, source.size, source.name, table, err);
 	fl_source_close(&source);
 	return status;
 }
@@ -288,11 +290,13 @@ struct fl_frame fl_kallsyms_frame(struct fl_kallsyms *table, u64 address)
 	struct entry *entry = find_entry(table, address);
 
 	if (!entry)
-		return fl_locate_unknown(FL_GLOBAL, &(struct fl_code){ .address = address }).frame;
+		return fl_locate_unknown(table->context, &(struct fl_code){ .address = address })
+			.frame;
 	if (!entry->function)
 		entry->function = fl_function_get(
-			FL_GLOBAL, fl_demangle(FL_GLOBAL, entry->symbol.name),
-			fl_intern(FL_GLOBAL, entry->symbol.module ?: "kernel"), FL_FUNCTION_KERNEL);
+			table->context, fl_demangle(table->context, entry->symbol.name),
+			fl_intern(table->context, entry->symbol.module ?: "kernel"),
+			FL_FUNCTION_KERNEL);
 	return (struct fl_frame){ entry->function, address, address - entry->symbol.address };
 }
 

@@ -8,15 +8,21 @@
 #include "base/context.h"
 #include "symbols/binary_cache.h"
 
+static void report(struct fl_context *context, enum fl_severity severity, const char *text)
+{
+	fprintf(stderr, "%s\n", text);
+}
+
 int main(int argc, char **argv)
 {
-	struct fl_binary_cache cache = { .context = FL_GLOBAL };
+	struct fl_context context = { .report = report };
+	struct fl_binary_cache cache = { .context = &context };
 	struct fl_file file = {};
 	char line[32];
 
 	if (argc != 6)
 		return 2;
-	file.path = fl_intern(FL_GLOBAL, argv[1]);
+	file.path = fl_intern(&context, argv[1]);
 	cache.symfs = argv[2][0] ? argv[2] : NULL;
 	for (const char *hex = argv[3]; *hex; hex += 2)
 		file.build_id[file.build_id_size++] = strtoul((char[3]){ hex[0], hex[1] }, NULL,
@@ -33,5 +39,6 @@ int main(int argc, char **argv)
 		       fl_binary_cache_frame(&cache, &code).function->name);
 	}
 	fl_binary_cache_deinit(&cache);
+	fl_context_deinit(&context);
 	return 0;
 }
