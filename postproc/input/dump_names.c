@@ -11,18 +11,31 @@
 /* How far the wall clock may have been stepped, and the boot still be taken for the same. */
 #define BOOT_TIME_SLACK_NS (2 * FL_NS_PER_SEC)
 
+static bool is_this_boot(const struct fl_info *info)
+{
+	u64 booted = info->start_realtime_ns - info->start_monotonic_ns;
+	struct utsname here;
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	booted -= now.tv_sec * FL_NS_PER_SEC + now.tv_nsec - fl_now_ns();
+	return booted + BOOT_TIME_SLACK_NS < 2 * BOOT_TIME_SLACK_NS && !uname(&here) &&
+	       !strncmp(here.nodename, info->host, sizeof(here.nodename)) &&
+	       !strncmp(here.release, info->release, sizeof(here.release));
+}
+
 enum fl_status fl_dump_names_init(struct fl_dump_names *names, const struct fl_dump *dump,
 				  const struct fl_read_options *options, struct fl_error *err)
 {
 	const struct fl_kernel_symbol *anchor;
 	enum fl_status status;
 
-	*names = (struct fl_dump_names){ .dump = dump,
-					 .binaries = { dump->source->context, options->symfs } };
+	*names = (struct fl_dump_names){ .dump = dump };
+	fl_dump_stacks_init(&names->user, dump, options->symfs, is_this_boot(&dump->info));
 	if (!options->kallsyms || dump->streams[FL_STREAM_KERNEL_SYMBOLS].count)
 		return FL_OK;
 	names->kernel_sought = true;
-	status = fl_kallsyms_load(FL_GLOBAL, options->kallsyms, &names->kernel, err);
+	status = fl_kallsyms_load(dump->source->context, options->kallsyms, &names->kernel, err);
 	if (status)
 		return status;
 	anchor = fl_kallsyms_find_name(names->kernel, ANCHOR);
@@ -40,22 +53,8 @@ void fl_dump_names_deinit(struct fl_dump_names *names)
 {
 	fl_kallsyms_destroy(names->kernel);
 	fl_map_deinit(&names->kernel_frames);
-	fl_user_symbols_deinit(&names->user);
-	fl_binary_cache_deinit(&names->binaries);
+	fl_dump_stacks_deinit(&names->user);
 	fl_arena_deinit(&names->arena);
-}
-
-static bool is_this_boot(const struct fl_info *info)
-{
-	u64 booted = info->start_realtime_ns - info->start_monotonic_ns;
-	struct utsname here;
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	booted -= now.tv_sec * FL_NS_PER_SEC + now.tv_nsec - fl_now_ns();
-	return booted + BOOT_TIME_SLACK_NS < 2 * BOOT_TIME_SLACK_NS && !uname(&here) &&
-	       !strncmp(here.nodename, info->host, sizeof(here.nodename)) &&
-	       !strncmp(here.release, info->release, sizeof(here.release));
 }
 
 /* A bare snapshot, or a dump that was cut off, has no symbols of its own. */
@@ -68,10 +67,11 @@ static void seek_kernel_symbols(struct fl_dump_names *names)
 	names->kernel_sought = true;
 	fl_dump_read_stream(dump, FL_STREAM_KERNEL_SYMBOLS, &text);
 	if (text.size) {
-		fl_kallsyms_parse(FL_GLOBAL, text.data, text.size, dump->source->name,
+		fl_kallsyms_parse(dump->source->context, text.data, text.size, dump->source->name,
 				  &names->kernel, &err);
 	} else if (is_this_boot(&dump->info) &&
-		   !fl_kallsyms_load(FL_GLOBAL, "/proc/kallsyms", &names->kernel, &err)) {
+		   !fl_kallsyms_load(dump->source->context, "/proc/kallsyms", &names->kernel,
+				     &err)) {
 		const struct fl_kernel_symbol *anchor = fl_kallsyms_find_name(names->kernel,
 									      ANCHOR);
 
@@ -82,7 +82,7 @@ static void seek_kernel_symbols(struct fl_dump_names *names)
 	}
 	fl_buf_deinit(&text);
 	if (!names->kernel)
-		fl_warn(FL_GLOBAL,
+		fl_warn(dump->source->context,
 			"%s: has no kernel symbols; to name its addresses, give --kallsyms a copy "
 			"of that machine's /proc/kallsyms",
 			dump->source->name);
@@ -99,7 +99,7 @@ static struct fl_frame look_up(struct fl_dump_names *names, u64 address)
 	symbol = fl_kallsyms_find(names->kernel, address + names->slide);
 	/* Modules do not move with the kernel. */
 	if (!symbol || (names->slide && symbol->module))
-		return fl_locate_unknown(FL_GLOBAL, &code).frame;
+		return fl_locate_unknown(names->dump->source->context, &code).frame;
 	frame = fl_kallsyms_frame(names->kernel, address + names->slide);
 	frame.address = address;
 	return frame;
@@ -117,41 +117,11 @@ struct fl_frame fl_dump_kernel_frame(struct fl_dump_names *names, u64 address)
 	return *frame;
 }
 
-static const struct fl_location *recorded_location(struct fl_dump_names *names,
-						   const struct fl_code *code)
-{
-	if (!names->user_read) {
-		struct fl_buf stream = {};
-
-		fl_dump_read_stream(names->dump, FL_STREAM_USER_SYMBOLS, &stream);
-		fl_user_symbols_read(&names->user, &stream, &names->dump->files);
-		fl_buf_deinit(&stream);
-		names->user_read = true;
-	}
-	return fl_user_symbol_find(&names->user, code);
-}
-
 struct fl_location fl_dump_locate(struct fl_dump_names *names, const struct fl_code *code)
 {
-	const struct fl_location *recorded;
-	struct fl_location location;
-
-	if (!code->file && (s64)code->address < 0)
+	if (code->file)
+		return fl_dump_stacks_locate(&names->user, code);
+	if ((s64)code->address < 0)
 		return (struct fl_location){ .frame = fl_dump_kernel_frame(names, code->address) };
-	if (!code->file)
-		return fl_locate_unknown(FL_GLOBAL, code);
-
-	/* --symfs may have debug files that the recorded machine lacked. */
-	recorded = recorded_location(names, code);
-	if (!recorded || names->binaries.symfs) {
-		location = fl_binary_cache_locate(&names->binaries, code);
-		if (!recorded || location.source ||
-		    (!recorded->source && !(location.frame.function->flags & FL_FUNCTION_UNKNOWN)))
-			return location;
-	}
-	if (!recorded->frame.function)
-		return fl_locate_unknown(FL_GLOBAL, code);
-	location = *recorded;
-	location.frame.address = code->address;
-	return location;
+	return fl_locate_unknown(names->dump->source->context, code);
 }

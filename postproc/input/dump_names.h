@@ -5,8 +5,7 @@
 
 #include "dump/dump.h"
 #include "event/reader.h"
-#include "dump/user_symbols.h"
-#include "symbols/binary_cache.h"
+#include "input/dump_stacks.h"
 #include "symbols/kallsyms.h"
 
 struct fl_dump_names {
@@ -15,9 +14,7 @@ struct fl_dump_names {
 	bool kernel_sought;
 	u64 slide; /* from the recording's kernel to @kernel, which may be of another boot */
 	struct fl_map kernel_frames; /* by address */
-	struct fl_user_symbols user;
-	bool user_read;
-	struct fl_binary_cache binaries;
+	struct fl_dump_stacks user;
 	struct fl_arena arena;
 };
 

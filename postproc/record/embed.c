@@ -6,7 +6,7 @@
 
 #include "base/context.h"
 #include "dump/ring_cursor.h"
-#include "dump/user_symbols.h"
+#include "record/embed_user.h"
 #include "symbols/kallsyms.h"
 
 struct addresses {
@@ -14,7 +14,7 @@ struct addresses {
 	struct fl_frame placeholder;
 	struct fl_map seen; /* by address, or by offset and file */
 	FL_VEC(u64) kernel;
-	FL_VEC(struct fl_code) user;
+	fl_user_places user;
 };
 
 static bool is_new(struct addresses *addresses, u64 address, const struct fl_file *file)
@@ -49,7 +49,7 @@ static void collect(struct addresses *addresses, const struct fl_dump *dump,
 			note_kernel_address(&addresses->context, fault->fault.ip.address);
 		else if (fault->fault.ip.file &&
 			 is_new(addresses, fault->fault.ip.offset, fault->fault.ip.file))
-			*fl_vec_push(&addresses->user) = fault->fault.ip;
+			*fl_vec_push(&addresses->user) = fl_user_place_of(&fault->fault.ip, 0);
 	}
 	fl_ring_cursor_deinit(cursor);
 	free(cursor);
@@ -96,66 +96,43 @@ static void name_kernel(struct addresses *addresses, int control, struct fl_buf 
 	}
 }
 
-static int compare_codes(const void *a, const void *b)
+static enum fl_status write_stream(struct fl_dump_writer *writer, enum fl_stream stream,
+				   const struct fl_buf *bytes, struct fl_error *err)
 {
-	const struct fl_code *first = a, *second = b;
-
-	return FL_COMPARE(first->file->id, second->file->id) ?:
-		       FL_COMPARE(first->offset, second->offset);
-}
-
-/* In order of file, so that one binary is in memory at a time. */
-static void name_user(struct addresses *addresses, const struct fl_file_table *files,
-		      struct fl_buf *stream)
-{
-	const struct fl_file *file = NULL;
-	struct fl_binary *binary = NULL;
-
-	fl_vec_sort(&addresses->user, compare_codes);
-	fl_vec_for_each(code, &addresses->user) {
-		struct fl_location location = {};
-
-		if (code->file != file) {
-			if (binary)
-				fl_binary_close(binary);
-			file = code->file;
-			binary = fl_file_table_binary(files, file);
-		}
-		if (binary)
-			fl_user_symbol_write(stream, code,
-					     fl_binary_locate(binary, code->offset, &location) ?
-						     &location :
-						     NULL);
-	}
-	if (binary)
-		fl_binary_close(binary);
+	return fl_dump_write_stream(writer, stream, FL_CHUNK_ZSTD, bytes->data, bytes->size, err);
 }
 
 enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_session *session,
-				struct fl_dump_writer *writer, struct fl_error *err)
+				struct fl_user_stacks *stacks, struct fl_dump_writer *writer,
+				struct fl_error *err)
 {
-	struct fl_recording recording = { .context = FL_GLOBAL, .name = dump->source->name };
+	struct fl_context *context = stacks->context;
+	struct fl_recording recording = { .context = context, .name = dump->source->name };
 	struct addresses addresses = {
-		.context = { &recording, fl_clock_of(&dump->info), &dump->files, ~0U,
-			     note_kernel_address },
+		.context = { .recording = &recording,
+			     .clock = fl_clock_of(&dump->info),
+			     .files = &dump->files,
+			     .types = ~0U,
+			     .kernel_frame = note_kernel_address },
 		/* With no offset, the decoder tries every address that a reader might. */
-		.placeholder = { fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, ""), NULL, 0), 0,
+		.placeholder = { fl_function_get(context, fl_intern(context, ""), NULL, 0), 0,
 				 FL_UNKNOWN },
 	};
-	struct fl_buf kernel = {}, user = {};
+	struct fl_buf kernel = {}, names = {}, frames = {};
 	enum fl_status status;
 
 	fl_vec_for_each(ring, &dump->rings)
 		collect(&addresses, dump, *ring);
 	name_kernel(&addresses, session->symbols, &kernel);
-	name_user(&addresses, &session->files, &user);
-	status = fl_dump_write_stream(writer, FL_STREAM_KERNEL_SYMBOLS, FL_CHUNK_ZSTD, kernel.data,
-				      kernel.size, err);
-	if (!status)
-		status = fl_dump_write_stream(writer, FL_STREAM_USER_SYMBOLS, FL_CHUNK_ZSTD,
-					      user.data, user.size, err);
+	fl_unwind_and_name(dump, &session->files, stacks, &addresses.user, &names);
+	if (dump->info.flags & FL_RECORD_STACKS)
+		fl_user_stacks_write(stacks, &frames);
+	status = write_stream(writer, FL_STREAM_KERNEL_SYMBOLS, &kernel, err);
+	status = status ?: write_stream(writer, FL_STREAM_USER_NAMES, &names, err);
+	status = status ?: write_stream(writer, FL_STREAM_USER_STACKS, &frames, err);
 	fl_buf_deinit(&kernel);
-	fl_buf_deinit(&user);
+	fl_buf_deinit(&names);
+	fl_buf_deinit(&frames);
 	fl_vec_deinit(&addresses.kernel);
 	fl_vec_deinit(&addresses.user);
 	fl_map_deinit(&addresses.seen);
