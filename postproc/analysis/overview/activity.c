@@ -18,7 +18,7 @@ static struct fl_activity *activity_of(struct fl_sink *sink)
 }
 
 /* Gives the series that it counted in, or NULL if the input has changed since the summary. */
-static struct fl_series *tally(struct fl_activity *activity, enum fl_subject subject,
+static struct fl_series *tally(struct fl_activity *activity, enum fl_series_of subject,
 			       const char *name, u32 slot, u64 duration_ns, u64 blocked_ns)
 {
 	struct fl_series_list *list = &activity->lists[subject];
@@ -56,10 +56,10 @@ static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 	struct fl_series *kind;
 	struct fl_series *file;
 
-	kind = tally(activity, FL_SUBJECT_KINDS, fl_kind_label(event->fault.kind), slot, ns,
+	kind = tally(activity, FL_SERIES_OF_KINDS, fl_kind_label(event->fault.kind), slot, ns,
 		     blocked_ns);
-	file = tally(activity, FL_SUBJECT_FILES, fl_place_label(event), slot, ns, blocked_ns);
-	tally(activity, FL_SUBJECT_PROGRAMS, fl_program_label(fault->origin.task), slot, ns,
+	file = tally(activity, FL_SERIES_OF_FILES, fl_place_label(event), slot, ns, blocked_ns);
+	tally(activity, FL_SERIES_OF_PROGRAMS, fl_program_label(fault->origin.task), slot, ns,
 	      blocked_ns);
 	if (file && file->group && event->fault.file && event->fault.offset != FL_UNKNOWN) {
 		file->offsets = file->offsets ?: fl_offset_map_create();
@@ -76,7 +76,7 @@ static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
 	struct fl_activity *activity = activity_of(sink);
 	const struct fl_interval *time = &wait->event->time;
 
-	tally(activity, FL_SUBJECT_WAITS, wait->reason,
+	tally(activity, FL_SERIES_OF_WAITS, wait->reason,
 	      fl_slot_of(&activity->slots, time->start_ns), time->blocked_ns, time->blocked_ns);
 }
 
@@ -86,7 +86,7 @@ static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
 	const struct fl_interval *time = &exec->event->time;
 	u32 slot = fl_slot_of(&activity->slots, time->start_ns);
 
-	tally(activity, FL_SUBJECT_EXECS, fl_exec_label(exec->event), slot, time->duration_ns,
+	tally(activity, FL_SERIES_OF_EXECS, fl_exec_label(exec->event), slot, time->duration_ns,
 	      time->blocked_ns);
 	activity->failed_execs[slot] += fl_exec_failed(exec->event);
 }
@@ -108,24 +108,24 @@ static void list_init(struct fl_series_list *list, const struct fl_groups *group
 void fl_activity_init(struct fl_activity *activity, const struct fl_summary *summary,
 		      const struct fl_slots *slots)
 {
-	struct fl_series_list *kinds = &activity->lists[FL_SUBJECT_KINDS];
+	struct fl_series_list *kinds = &activity->lists[FL_SERIES_OF_KINDS];
 
 	*activity = (struct fl_activity){
 		.sink = { .fault = take_fault, .wait = take_wait, .exec = take_exec },
 		.slots = *slots,
 	};
 	list_init(kinds, &summary->kinds, FL_KIND_COUNT);
-	list_init(&activity->lists[FL_SUBJECT_FILES], &summary->files, MAX_FILES);
-	list_init(&activity->lists[FL_SUBJECT_PROGRAMS], &summary->programs, MAX_PROGRAMS);
-	list_init(&activity->lists[FL_SUBJECT_WAITS], &summary->waits, MAX_REASONS);
-	list_init(&activity->lists[FL_SUBJECT_EXECS], &summary->exec_paths, MAX_EXEC_PATHS);
+	list_init(&activity->lists[FL_SERIES_OF_FILES], &summary->files, MAX_FILES);
+	list_init(&activity->lists[FL_SERIES_OF_PROGRAMS], &summary->programs, MAX_PROGRAMS);
+	list_init(&activity->lists[FL_SERIES_OF_WAITS], &summary->waits, MAX_REASONS);
+	list_init(&activity->lists[FL_SERIES_OF_EXECS], &summary->exec_paths, MAX_EXEC_PATHS);
 	for (size_t i = 0; i < kinds->count; i++)
 		kinds->items[i].latency = fl_calloc(slots->count, sizeof(*kinds->items[i].latency));
 }
 
 void fl_activity_deinit(struct fl_activity *activity)
 {
-	for (size_t subject = 0; subject < FL_SUBJECT_COUNT; subject++) {
+	for (size_t subject = 0; subject < FL_SERIES_OF_COUNT; subject++) {
 		struct fl_series_list *list = &activity->lists[subject];
 
 		for (size_t i = 0; i < list->count; i++) {

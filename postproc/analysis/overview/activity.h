@@ -35,19 +35,19 @@ struct fl_series_list {
 	struct fl_map by_name;
 };
 
-enum fl_subject {
-	FL_SUBJECT_KINDS,
-	FL_SUBJECT_FILES,
-	FL_SUBJECT_PROGRAMS,
-	FL_SUBJECT_WAITS, /* whose durations are their blocked time */
-	FL_SUBJECT_EXECS,
-	FL_SUBJECT_COUNT
+enum fl_series_of {
+	FL_SERIES_OF_KINDS,
+	FL_SERIES_OF_FILES,
+	FL_SERIES_OF_PROGRAMS,
+	FL_SERIES_OF_WAITS, /* whose durations are their blocked time */
+	FL_SERIES_OF_EXECS,
+	FL_SERIES_OF_COUNT
 };
 
 struct fl_activity {
 	struct fl_sink sink;
 	struct fl_slots slots;
-	struct fl_series_list lists[FL_SUBJECT_COUNT];
+	struct fl_series_list lists[FL_SERIES_OF_COUNT];
 	struct fl_operation *slowest[FL_MAX_SLOTS]; /* NULL where there was no fault */
 	u64 failed_execs[FL_MAX_SLOTS];
 };

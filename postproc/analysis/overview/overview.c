@@ -74,7 +74,6 @@ static enum fl_status read_by_slot(struct fl_overview *overview, const struct fl
 	struct fl_sink *sinks[FL_OF_DEFAULT + 1] = { [FL_OF_DEFAULT] = &overview->activity.sink };
 	struct fl_profile profiles[FL_OF_DEFAULT];
 	enum fl_status status = FL_OK;
-	bool branches = false;
 
 	for (enum fl_profile_of of = 0; of < FL_OF_DEFAULT; of++) {
 		const struct fl_profile_options options = {
@@ -89,9 +88,6 @@ static enum fl_status read_by_slot(struct fl_overview *overview, const struct fl
 		fl_profile_init(&profiles[of], &options, &unit);
 		sinks[of] = &profiles[of].sink;
 	}
-	/* The first pass has warned of all damage but that in branch traces, which it skipped. */
-	for (size_t i = 0; i < overview->reader_count; i++)
-		branches |= overview->readers[i]->recording.content & FL_HAS_BRANCHES;
 	status = status ?: run(overview, filter, sinks, ARRAY_SIZE(sinks), err);
 	for (enum fl_profile_of of = 0; of < FL_OF_DEFAULT; of++) {
 		fl_sliced_flame_init(&overview->flames[of], &profiles[of]);

@@ -16,7 +16,7 @@ struct fl_sliced_flame {
 	struct fl_flame flame; /* it has no frames if the profile was empty */
 	struct fl_unit unit;
 	FL_VEC(struct fl_flame_slice)
-		slices; /* by frame and slot; none if the profile had no slots */
+	slices; /* by frame and slot; none if the profile had no slots */
 };
 
 /* Narrow frames are merged into their parents until it fits, so no weight is lost. */

@@ -110,10 +110,10 @@ static void add_list(struct writer *writer, const char *key, const struct fl_ser
 
 void fl_html_add_activity(struct fl_json *json, const struct fl_activity *activity)
 {
-	static const char *const keys[FL_SUBJECT_COUNT] = {
-		[FL_SUBJECT_KINDS] = "kinds",	    [FL_SUBJECT_FILES] = "files",
-		[FL_SUBJECT_PROGRAMS] = "programs", [FL_SUBJECT_WAITS] = "waits",
-		[FL_SUBJECT_EXECS] = "execs",
+	static const char *const keys[FL_SERIES_OF_COUNT] = {
+		[FL_SERIES_OF_KINDS] = "kinds",	      [FL_SERIES_OF_FILES] = "files",
+		[FL_SERIES_OF_PROGRAMS] = "programs", [FL_SERIES_OF_WAITS] = "waits",
+		[FL_SERIES_OF_EXECS] = "execs",
 	};
 	struct writer writer = { json, activity->slots.count };
 
@@ -128,7 +128,7 @@ void fl_html_add_activity(struct fl_json *json, const struct fl_activity *activi
 		fl_json_uint(json, NULL, activity->failed_execs[slot]);
 	fl_json_end_array(json);
 	fl_json_begin_object(json, "series");
-	for (size_t subject = 0; subject < FL_SUBJECT_COUNT; subject++)
+	for (size_t subject = 0; subject < FL_SERIES_OF_COUNT; subject++)
 		add_list(&writer, keys[subject], &activity->lists[subject]);
 	fl_json_end_object(json);
 }
