@@ -31,10 +31,11 @@ sources_of() {
 	security=$(mirror Debian-Security)
 	[ -n "$main" ] || { rm -rf "$CACHE/apt-host"; die "no Debian mirror in apt's sources"; }
 	echo "$prefix $main $1 main"
+	# A host that runs unstable names no security mirror. By custom it lies beside the main one.
 	case $1 in
 	unstable) ;;
 	experimental) echo "$prefix $main unstable main" ;;
-	*) [ -z "$security" ] || echo "$prefix $security $1-security main" ;;
+	*) echo "$prefix ${security:-${main%/}-security} $1-security main" ;;
 	esac
 }
 

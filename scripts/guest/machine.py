@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import select
+import shlex
 import shutil
 import socket
 import subprocess
@@ -38,7 +39,7 @@ class GuestError(Exception):
 class Guest:
     """A running QEMU. Whenever we wait for it, the command's output is passed on."""
 
-    def __init__(self, command: list[str], timeout: float, state_fd: int | None = None) -> None:
+    def __init__(self, command: list[str], timeout: float) -> None:
         self.timeout = timeout
         self.deadline = time.monotonic() + timeout if timeout else None
         self.sockets: dict[str, socket.socket] = {}
@@ -50,8 +51,7 @@ class Guest:
             theirs.append(other.detach())
             command = [*command, "-chardev", f"socket,id={name},fd={theirs[-1]}"]
         # QEMU must not outlive us, even if we are killed outright.
-        self.qemu = subprocess.Popen(["setpriv", "--pdeathsig", "KILL", *command],
-                                     pass_fds=theirs + ([] if state_fd is None else [state_fd]))
+        self.qemu = subprocess.Popen(["setpriv", "--pdeathsig", "KILL", *command], pass_fds=theirs)
         for descriptor in theirs:
             os.close(descriptor)
 
@@ -126,17 +126,22 @@ class Guest:
             while time.monotonic() < until:
                 self.pump(0.1)
 
-    def save(self, state_fd: int) -> None:
+    def save(self, state: Path) -> None:
         """Wait for init to be ready, then write the whole machine to that file."""
         self.read_line("control")
         self.monitor("qmp_capabilities")
         self.monitor("migrate-set-parameters", (), **{"max-bandwidth": 1 << 40})
         self.monitor("stop")
-        self.monitor("getfd", [state_fd], fdname="state")
+        # Old QEMUs take a file only as a descriptor, and new ones only by name. All take a socket.
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self.monitor("getfd", [theirs.fileno()], fdname="state")
         self.monitor("migrate", uri="fd:state")
+        with ours, ours.makefile("rb") as stream, state.open("wb") as file:
+            shutil.copyfileobj(stream, file)
         while (status := self.monitor("query-migrate").get("status")) != "completed":
             if status == "failed":
-                raise GuestError("QEMU could not save the booted guest; is the disk full?")
+                raise GuestError("QEMU could not save the booted guest")
             time.sleep(0.05)
 
     def resume(self) -> None:
@@ -201,7 +206,7 @@ class Machine:
         options += " -machine q35,sata=off,smbus=off"
         options += f" -nodefaults -display none -no-reboot -m {self.memory >> 20}M"
         options += f" -smp {self.cpus},sockets={self.cpus}" if self.numa else f" -smp {self.cpus}"
-        options += " -serial chardev:console -mon monitor,mode=control -device virtio-serial-pci"
+        options += " -serial chardev:console -qmp chardev:monitor -device virtio-serial-pci"
         for port in PORTS:
             options += f" -device virtserialport,chardev={port},name={port}"
         for share in ("root", "cwd"):
@@ -273,8 +278,8 @@ class Machine:
             self.build_initramfs(scratch, saved / "initramfs")
             if not self.kvm:
                 command = [*self.command(scratch), "-initrd", str(saved / "initramfs")]
-                with (saved / "state").open("wb") as state, Guest(command, timeout) as guest:
-                    guest.save(state.fileno())
+                with Guest(command, timeout) as guest:
+                    guest.save(saved / "state")
             (saved / "ready").touch()
         by_age = sorted(saved.parent.iterdir(), key=lambda path: path.stat().st_mtime)
         for stale in by_age[:-SAVED_MACHINES_PER_KERNEL]:
@@ -295,8 +300,7 @@ class Machine:
                 guest.read_line("control")
                 yield guest
             return
-        with (saved / "state").open("rb") as state, \
-                Guest([*command, "-incoming", f"fd:{state.fileno()}"], timeout,
-                      state.fileno()) as guest:
+        command += ["-incoming", f"exec:cat {shlex.quote(str(saved / 'state'))}"]
+        with Guest(command, timeout) as guest:
             guest.resume()
             yield guest
