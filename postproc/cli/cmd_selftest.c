@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
 #include <errno.h>
 #include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
+#include "base/temporary.h"
 #include "base/text.h"
 #include "cli/inputs.h"
 #include "record/child.h"
@@ -13,10 +16,8 @@
 #define PAGE 4096
 
 static struct fl_record_options options = {
-	.command = fl_known_job_command,
-	.buffer_size = (u64)FL_DEFAULT_RING_PAGES * FL_PAGE_SIZE,
-	.sample_hz = FL_DEFAULT_SAMPLE_HZ,
-	.max_files = FL_DEFAULT_FILES,
+	FL_RECORD_DEFAULTS,
+	.target.command = fl_known_job_command,
 	.no_pack = true,
 	.quiet = true,
 };
@@ -35,9 +36,8 @@ struct seen {
 	u64 execs, failed_execs;
 };
 
-static void on_fault(struct fl_sink *sink, const struct fl_operation *fault)
+static void count_fault(struct seen *seen, const struct fl_operation *fault)
 {
-	struct seen *seen = container_of(sink, struct seen, sink);
 	u64 private_page = (fault->event->fault.address - seen->job.read_then_written) / PAGE;
 	u64 shared_page = (fault->event->fault.address - seen->job.shared) / PAGE;
 	enum fl_kind kind = fault->event->fault.kind;
@@ -55,14 +55,20 @@ static void on_fault(struct fl_sink *sink, const struct fl_operation *fault)
 	}
 }
 
-static void on_exec(struct fl_sink *sink, const struct fl_operation *exec)
+static void count_exec(struct seen *seen, const struct fl_operation *exec)
 {
-	struct seen *seen = container_of(sink, struct seen, sink);
 	const struct fl_op_event *event = exec->event;
 
 	seen->execs += !event->result && exec->origin.task->ppid == seen->job.pid;
 	seen->failed_execs += event->result == -ENOENT && event->exec.path &&
 			      !strcmp(event->exec.path, FL_JOB_MISSING_PROGRAM);
+}
+
+static void on_operation(struct fl_sink *sink, const struct fl_operation *op)
+{
+	struct seen *seen = container_of(sink, struct seen, sink);
+
+	(op->event->type == FL_OP_FAULT ? count_fault : count_exec)(seen, op);
 }
 
 static u64 pages_seen_once(const u8 counts[FL_JOB_PAGES])
@@ -115,6 +121,7 @@ static bool print_checks(const struct seen *seen, const struct fl_recording *rec
 
 static const char *machine_note(void)
 {
+#ifdef __x86_64__
 	unsigned int leaf, vendor[3], unused;
 
 	__cpuid(1, leaf, unused, vendor[0], unused);
@@ -124,6 +131,9 @@ static const char *machine_note(void)
 	return memcmp(vendor, "TCGTCGTCGTCG", sizeof(vendor)) ?
 		       "This is a virtual machine.\n" :
 		       "This machine is emulated, so these are no processor's times.\n";
+#else
+	return "";
+#endif
 }
 
 static void print_cost(const struct fl_recording *recording, double untraced_ns, double traced_ns)
@@ -139,17 +149,22 @@ static void print_cost(const struct fl_recording *recording, double untraced_ns,
 static enum fl_status run_untraced(int reports, struct fl_job_report *job, struct fl_error *err)
 {
 	struct fl_child child = {};
-	enum fl_status status = fl_child_fork(&child, fl_known_job_command, err);
+	enum fl_status status = fl_child_fork(&child, fl_known_job_command, NULL, err);
 
-	status = status ?: fl_child_run(&child, err);
+	if (status)
+		return status;
+	fl_child_run(&child);
 	fl_child_reap(&child);
+	status = fl_child_check(&child, err);
 	return status ?: fl_known_job_report(reports, job, err);
 }
 
 /* The untraced job runs on both sides of the traced one, in case the CPU's speed drifts. */
-static enum fl_status test(const char *dump, bool *passed, struct fl_error *err)
+static enum fl_status test(struct fl_context *context, const char *dump, bool *passed,
+			   struct fl_error *err)
 {
-	struct seen seen = { .sink = { .fault = on_fault, .exec = on_exec } };
+	struct seen seen = { .sink = { .operation = on_operation,
+				       .ops = BIT(FL_OP_FAULT) | BIT(FL_OP_EXEC) } };
 	const struct fl_read_options read_options = {};
 	struct fl_job_report before, after;
 	struct fl_inputs inputs = {};
@@ -160,10 +175,10 @@ static enum fl_status test(const char *dump, bool *passed, struct fl_error *err)
 		return status;
 	options.output = dump;
 	status = run_untraced(reports, &before, err);
-	status = status ?: fl_record(&options, &exit_status, err);
+	status = status ?: fl_record(context, &options, &exit_status, err);
 	status = status ?: fl_known_job_report(reports, &seen.job, err);
 	status = status ?: run_untraced(reports, &after, err);
-	status = status ?: fl_inputs_open(FL_GLOBAL, &inputs, &dump, 1, &read_options, err);
+	status = status ?: fl_inputs_open(context, &inputs, &dump, 1, &read_options, err);
 	status = status ?: fl_inputs_run(&inputs, NULL, &seen.sink, err);
 	if (!status) {
 		const struct fl_recording *recording = &inputs.readers.items[0]->recording;
@@ -190,13 +205,13 @@ static int run(struct fl_args *args)
 		return fl_usage_error("selftest takes no file");
 	if (fl_check_root(&err))
 		return fl_exit_status(FL_E_SYSTEM, &err);
-	dump = fl_asprintf("%s/faultline-selftest-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	dump = fl_asprintf("%s/faultline-selftest-XXXXXX", fl_temporary_directory());
 	fd = mkstemp(dump);
 	if (fd < 0) {
 		status = fl_fail_errno(&err, "cannot write %s", dump);
 	} else {
 		close(fd);
-		status = test(dump, &passed, &err);
+		status = test(args->context, dump, &passed, &err);
 		unlink(dump);
 	}
 	free(dump);

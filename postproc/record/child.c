@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "record/user.h"
+
 #define EXIT_NOT_RUN 127
 
 /* Not left to execvp(), whose failed attempts would be recorded as the command's own. */
@@ -33,57 +35,97 @@ static bool find_program(const char *name, char path[PATH_MAX])
 	}
 }
 
-static __attribute__((noreturn)) void await_and_exec(int channel, const char *path,
-						     char *const *argv)
+static __attribute__((noreturn)) void await_and_exec(int channel, char *const *argv,
+						     const struct fl_user *user)
 {
-	char go;
+	struct fl_start_failure failure = {};
+	char path[PATH_MAX], go;
 
-	if (read(channel, &go, 1) == 1) {
-		int cause;
-
+	if (user && !fl_user_become(user))
+		failure = (struct fl_start_failure){ FL_NO_USER, errno };
+	else if (!find_program(argv[0], path))
+		failure = (struct fl_start_failure){ FL_NO_PROGRAM, errno };
+	if (read(channel, &go, 1) != 1)
+		_exit(EXIT_NOT_RUN);
+	if (!failure.step) {
 		/* With a slash in the path, all that this adds is the shell for a bare script. */
 		execvp(path, argv);
-		cause = errno;
-		send(channel, &cause, sizeof(cause), MSG_NOSIGNAL);
+		failure = (struct fl_start_failure){ FL_NO_EXEC, errno };
 	}
+	send(channel, &failure, sizeof(failure), MSG_NOSIGNAL);
 	_exit(EXIT_NOT_RUN);
 }
 
-enum fl_status fl_child_fork(struct fl_child *child, char *const *argv, struct fl_error *err)
+static enum fl_status fork_as(struct fl_child *child, char *const *argv, const struct fl_user *user,
+			      struct fl_error *err)
 {
-	char path[PATH_MAX];
 	int ends[2];
 	pid_t pid;
 
-	if (!find_program(argv[0], path))
-		return fl_fail(err, FL_E_SYSTEM,
-			       "%s: command not found; check its spelling, or give its full path",
-			       argv[0]);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fl_fail_errno(err, "cannot start %s", argv[0]);
 	pid = fork();
 	if (!pid) {
 		close(ends[0]);
-		await_and_exec(ends[1], path, argv);
+		await_and_exec(ends[1], argv, user);
 	}
 	if (pid < 0) {
 		fl_fail_errno(err, "cannot start %s", argv[0]);
 		close(ends[0]);
 	} else {
-		*child = (struct fl_child){ .pid = pid, .channel = ends[0], .name = argv[0] };
+		*child = (struct fl_child){
+			.pid = pid, .name = argv[0], .starting = true, .channel = ends[0]
+		};
 	}
 	close(ends[1]);
 	return pid < 0 ? FL_E_SYSTEM : FL_OK;
 }
 
-enum fl_status fl_child_run(struct fl_child *child, struct fl_error *err)
+enum fl_status fl_child_fork(struct fl_child *child, char *const *argv, const char *user,
+			     struct fl_error *err)
 {
-	int cause;
+	enum fl_status status;
+	struct fl_user found;
 
-	/* If the child has been killed, both fail, and reaping it tells the rest. */
+	if (!user)
+		return fork_as(child, argv, NULL, err);
+	status = fl_user_init(&found, user, err);
+	if (status)
+		return status;
+	status = fork_as(child, argv, &found, err);
+	fl_user_deinit(&found);
+	return status;
+}
+
+void fl_child_run(struct fl_child *child)
+{
+	/* If the child has been killed this fails, and reaping it tells the rest. */
 	send(child->channel, "", 1, MSG_NOSIGNAL);
-	if (read(child->channel, &cause, sizeof(cause)) != sizeof(cause))
+}
+
+void fl_child_update(struct fl_child *child)
+{
+	if (!child->starting ||
+	    (recv(child->channel, &child->failure, sizeof(child->failure), MSG_DONTWAIT) < 0 &&
+	     errno == EAGAIN))
+		return;
+	close(child->channel);
+	child->starting = false;
+}
+
+enum fl_status fl_child_check(const struct fl_child *child, struct fl_error *err)
+{
+	const int cause = child->failure.cause;
+
+	if (!child->failure.step)
 		return FL_OK;
+	if (child->failure.step == FL_NO_USER)
+		return fl_fail(err, FL_E_SYSTEM, "%s: cannot be run as that user: %s", child->name,
+			       strerror(cause));
+	if (child->failure.step == FL_NO_PROGRAM && (cause != EACCES || !strchr(child->name, '/')))
+		return fl_fail(err, FL_E_SYSTEM,
+			       "%s: command not found; check its spelling, or give its full path",
+			       child->name);
 	return fl_fail(err, FL_E_SYSTEM, "%s: cannot be run: %s; check that it is a program",
 		       child->name, strerror(cause));
 }
@@ -94,9 +136,11 @@ void fl_child_reap(struct fl_child *child)
 
 	if (!child->pid)
 		return;
-	close(child->channel);
+	if (child->starting)
+		shutdown(child->channel, SHUT_WR);
 	while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
 		;
+	fl_child_update(child);
 	child->exit_status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 	child->pid = 0;
 }

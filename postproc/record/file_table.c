@@ -1,133 +1,174 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/file_table.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/statfs.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
-#include <linux/magic.h>
 #include <faultline/control.h>
 
-#include "base/context.h"
-
 /* An open file keeps its disk space even if it is deleted, and a copy takes memory. */
+#define MAX_WAITING 2048
 #define MAX_KEPT 2048
 #define MAX_KEPT_BYTES (2ULL << 30)
 #define MAX_COPIED_BYTES (128ULL << 20)
-#define MAX_COPY_SIZE (32LL << 20)
+#define MAX_COPY_SIZE (32ULL << 20)
 
-static bool is_unchanged(int fd, const struct fl_file_info *info, struct stat *now)
+static void let_go(struct fl_traced_file *file)
 {
-	return !fstat(fd, now) && (u64)now->st_size == info->size &&
-	       now->st_mtim.tv_sec == info->mtime_sec && now->st_mtim.tv_nsec == info->mtime_nsec;
+	if (file->fd >= 0)
+		close(file->fd);
+	file->fd = -1;
+	file->way = FL_BY_PATH;
 }
 
-static bool is_on(const char *path, dev_t device)
+/* TEMPORARY, until the module has FL_IOC_FILE_ENTRY. */
+static int fetch_entry(int control, struct fl_file_entry_request *request)
 {
-	struct stat folder;
+	struct fl_file_request old;
+	char path[32];
 
-	return !stat(path, &folder) && folder.st_dev == device;
+	if (!ioctl(control, FL_IOC_FILE_ENTRY, request))
+		return 0;
+	old.info.id = request->info.id;
+	if (errno != ENOTTY || ioctl(control, FL_IOC_FILE, &old))
+		return -1;
+	request->info = old.info;
+	request->uid = request->gid = 0;
+	memcpy(request->path, old.path, old.info.path_size);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", old.fd);
+	request->path_fd = old.fd < 0 ? -1 : open(path, O_PATH | O_CLOEXEC);
+	if (old.fd >= 0)
+		close(old.fd);
+	return 0;
 }
 
-static int copy_to_memory(int fd, off_t size)
+static void fetch_new(struct fl_file_table *table, int control)
 {
-	int copy = memfd_create("faultline", MFD_CLOEXEC);
-	off_t done = 0;
+	struct fl_file_entry_request request;
 
-	while (copy >= 0 && done < size) {
-		if (sendfile(copy, fd, &done, size - done) <= 0) {
-			close(copy);
-			return -1;
-		}
+	for (;;) {
+		struct fl_traced_file *file;
+
+		request.size = sizeof(request);
+		request.info.id = table->files.count + 1;
+		if (fetch_entry(control, &request))
+			return;
+		file = fl_vec_push(&table->files);
+		*file = (struct fl_traced_file){
+			.info = request.info,
+			.path = fl_intern_bytes(table->context, request.path,
+						request.info.path_size),
+			.uid = request.uid,
+			.gid = request.gid,
+			.way = FL_BY_HANDLE,
+			.fd = request.path_fd,
+		};
+		if (file->fd >= 0 && table->waiting.count < MAX_WAITING)
+			*fl_vec_push(&table->waiting) = file->info.id;
+		else
+			let_go(file);
 	}
-	return copy;
 }
 
-static bool is_at(const char *path, const struct stat *file)
+/* A file that is past the limits is sought by its path at the end. */
+static void accept_inspection(struct fl_file_table *table, struct fl_traced_file *file,
+			      const struct fl_inspection *inspection, int copy)
 {
-	struct stat found;
+	const u64 size = file->info.size;
 
-	return !stat(path, &found) && found.st_dev == file->st_dev && found.st_ino == file->st_ino;
-}
-
-static bool is_in_memory(int fd)
-{
-	struct statfs system;
-
-	return !fstatfs(fd, &system) && system.f_type == TMPFS_MAGIC;
-}
-
-/*
- * Holding a file makes unmounting its file system fail, and copying one from a disk would warm the
- * page cache under the very job that is being measured. So it is held only where we keep that file
- * system busy anyway or have no other way to it, and copied only from memory. Any other file, and
- * any past the limits, is sought by name at the end.
- */
-static void keep(struct fl_file_table *table, struct fl_known_file *file, int fd,
-		 const struct stat *status)
-{
-	u64 size = status->st_size;
-
-	if (table->kept == MAX_KEPT || table->kept_bytes + size > MAX_KEPT_BYTES)
+	file->seen_inode = inspection->seen_inode;
+	file->info.build_id_size = inspection->build_id_size;
+	memcpy(file->info.build_id, inspection->build_id, sizeof(file->info.build_id));
+	if (file->info.build_id_size)
+		*fl_vec_push(&table->revised) = file->info.id;
+	if (copy >= 0) {
+		let_go(file);
+		file->fd = copy;
+		file->way = FL_BY_COPY;
+	}
+	if (inspection->way != file->way || table->kept == MAX_KEPT ||
+	    size > MAX_KEPT_BYTES - table->kept_bytes) {
+		let_go(file);
 		return;
-	if (is_on("/", status->st_dev) || is_on(".", status->st_dev) ||
-	    !is_at(file->path, status)) {
-		file->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	} else if (is_in_memory(fd) && size <= MAX_COPY_SIZE &&
-		   table->copied_bytes + size <= MAX_COPIED_BYTES) {
-		file->fd = copy_to_memory(fd, status->st_size);
-		file->is_copy = file->fd >= 0;
-		table->copied_bytes += file->is_copy ? size : 0;
 	}
-	if (file->fd >= 0) {
-		table->kept++;
-		table->kept_bytes += size;
+	table->kept++;
+	table->kept_bytes += size;
+	table->copied_bytes += file->way == FL_BY_COPY ? size : 0;
+}
+
+static struct fl_keeping_rules keeping_rules(const struct fl_file_table *table)
+{
+	const u64 room = MAX_COPIED_BYTES - FL_MIN(table->copied_bytes, MAX_COPIED_BYTES);
+	struct statx working = {};
+
+	/* This flag keeps the question from a file system's server. */
+	statx(AT_FDCWD, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, 0, &working);
+	return (struct fl_keeping_rules){
+		.working_device = makedev(working.stx_dev_major, working.stx_dev_minor),
+		.max_copy_size = FL_MIN(room, MAX_COPY_SIZE),
+	};
+}
+
+/* Files on a device that has an inspector waiting stay in the queue until that one is answered. */
+static void inspect_next(struct fl_file_table *table)
+{
+	fl_vec_for_each(id, &table->waiting) {
+		const struct fl_traced_file *file = &table->files.items[*id - 1];
+		struct fl_keeping_rules rules;
+
+		if (fl_inspectors_are_on(&table->inspectors, file->info.device))
+			continue;
+		rules = keeping_rules(table);
+		if (fl_inspectors_ask(&table->inspectors, file, &rules)) {
+			const u32 *end = table->waiting.items + table->waiting.count--;
+
+			memmove(id, id + 1, (end - id - 1) * sizeof(*id));
+		}
+		return;
 	}
 }
 
 void fl_file_table_update(struct fl_file_table *table, int control)
 {
-	struct fl_file_request request;
+	struct fl_inspection inspection;
+	int copy;
 
-	for (;;) {
-		struct fl_known_file *file;
-		struct stat status;
-
-		request.info.id = table->files.count + 1;
-		if (ioctl(control, FL_IOC_FILE, &request))
-			return;
-		file = fl_vec_push(&table->files);
-		file->info = request.info;
-		file->path = fl_intern_bytes(FL_GLOBAL, request.path, request.info.path_size);
-		file->fd = -1;
-		if (request.fd < 0)
-			continue;
-		/* Our few reads must not start read-ahead for the job. */
-		posix_fadvise(request.fd, 0, 0, POSIX_FADV_RANDOM);
-		if (is_unchanged(request.fd, &file->info, &status)) {
-			file->info.build_id_size = fl_read_build_id(request.fd,
-								    file->info.build_id);
-			keep(table, file, request.fd, &status);
-		}
-		close(request.fd);
-	}
+	fetch_new(table, control);
+	for (u32 id; (id = fl_inspectors_collect(&table->inspectors, &inspection, &copy));)
+		accept_inspection(table, &table->files.items[id - 1], &inspection, copy);
+	if (table->waiting.count && fl_file_table_awaited(table) < 0)
+		inspect_next(table);
 }
 
-enum fl_status fl_file_table_write(const struct fl_file_table *table, size_t *written,
-				   struct fl_dump_writer *writer, u16 flags, struct fl_error *err)
+int fl_file_table_awaited(const struct fl_file_table *table)
+{
+	return fl_inspectors_awaited(&table->inspectors);
+}
+
+void fl_file_table_deinit(struct fl_file_table *table)
+{
+	fl_inspectors_deinit(&table->inspectors);
+	fl_vec_for_each(file, &table->files)
+		let_go(file);
+	fl_vec_deinit(&table->files);
+	fl_vec_deinit(&table->revised);
+	fl_vec_deinit(&table->waiting);
+}
+
+enum fl_status fl_write_file_entries(const struct fl_traced_file *files, size_t count,
+				     struct fl_dump_writer *writer, u16 flags, struct fl_error *err)
 {
 	enum fl_status status = FL_OK;
 	struct fl_buf chunk = {};
 
-	while (!status && *written < table->files.count) {
-		const struct fl_known_file *file = &table->files.items[(*written)++];
-
-		fl_buf_add(&chunk, &file->info, sizeof(file->info));
-		fl_buf_add(&chunk, file->path, file->info.path_size);
-		if (*written < table->files.count && chunk.size < FL_MAX_CHUNK_SIZE / 2)
+	for (size_t i = 0; !status && i < count; i++) {
+		fl_buf_add(&chunk, &files[i].info, sizeof(files[i].info));
+		fl_buf_add(&chunk, files[i].path, files[i].info.path_size);
+		if (i + 1 < count && chunk.size < FL_MAX_CHUNK_SIZE / 2)
 			continue;
 		status = fl_dump_write(writer, fl_chunk_of(FL_CHUNK_FILES, flags), chunk.data,
 				       chunk.size, err);
@@ -137,35 +178,51 @@ enum fl_status fl_file_table_write(const struct fl_file_table *table, size_t *wr
 	return status;
 }
 
+enum fl_status fl_file_table_write(const struct fl_file_table *table, size_t *written,
+				   struct fl_dump_writer *writer, u16 flags, struct fl_error *err)
+{
+	const size_t first = *written;
+
+	*written = table->files.count;
+	if (first == *written)
+		return FL_OK;
+	return fl_write_file_entries(table->files.items + first, *written - first, writer, flags,
+				     err);
+}
+
+static bool is_refused(const struct fl_file_table *table, const struct fl_file_info *info)
+{
+	for (u32 i = 0; table->access && i < table->access->refusal_count; i++) {
+		const struct fl_file_refusal *refusal = &table->access->refusals[i];
+		const struct fl_file_info *refused = &table->files.items[refusal->id - 1].info;
+
+		if (refused->device == info->device &&
+		    (refusal->whole_device || refused->inode == info->inode))
+			return true;
+	}
+	return table->refuse_all;
+}
+
+int fl_file_table_open(const struct fl_file_table *table, u32 id)
+{
+	if (!id || id > table->files.count || is_refused(table, &table->files.items[id - 1].info))
+		return -1;
+	if (table->access)
+		table->access->in_use = id;
+	return fl_traced_file_open(&table->files.items[id - 1]);
+}
+
 struct fl_binary *fl_file_table_binary(const struct fl_file_table *table,
 				       const struct fl_file *file)
 {
-	const struct fl_known_file *known;
-	struct fl_binary *binary = NULL;
-	struct stat status;
+	int fd = fl_file_table_open(table, file->id);
+	struct fl_binary *binary;
 	struct fl_error err;
-	int fd;
 
-	if (!file->id || file->id > table->files.count)
-		return NULL;
-	known = &table->files.items[file->id - 1];
-	fd = known->fd >= 0 ? known->fd : open(file->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
-	if (known->is_copy || (is_unchanged(fd, &known->info, &status) &&
-			       (fd == known->fd || status.st_ino == known->info.inode))) {
-		if (fl_binary_open_fd(FL_GLOBAL, fd, file->path, NULL, &binary, &err))
-			binary = NULL;
-	}
-	if (fd != known->fd)
-		close(fd);
+	if (fl_binary_open_fd(table->context, fd, file->path, NULL, &binary, &err))
+		binary = NULL;
+	close(fd);
 	return binary;
-}
-
-void fl_file_table_deinit(struct fl_file_table *table)
-{
-	fl_vec_for_each(file, &table->files)
-		if (file->fd >= 0)
-			close(file->fd);
-	fl_vec_deinit(&table->files);
 }

@@ -4,11 +4,10 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <faultline/control.h>
 
-#include "base/context.h"
-#include "base/map.h"
-#include "record/module.h"
+#include "record/kernel_files.h"
 
 /*
  * Each does enough work that the probe's cost does not swamp it. No kernel has them all: the
@@ -54,13 +53,14 @@ static const char *const default_set[] = {
 };
 
 struct choice {
+	struct fl_context *context;
 	struct fl_buf *names;
 	struct fl_map seen;
 };
 
 static void choose(struct choice *choice, const char *name)
 {
-	name = fl_intern(FL_GLOBAL, name);
+	name = fl_intern(choice->context, name);
 	if (fl_map_get(&choice->seen, (uintptr_t)name, 0))
 		return;
 	fl_map_put(&choice->seen, (uintptr_t)name, 0, choice);
@@ -69,8 +69,8 @@ static void choose(struct choice *choice, const char *name)
 
 static FILE *open_function_list(struct fl_error *err)
 {
-	const char *tracefs = fl_mount_point("tracefs");
-	const char *debugfs = fl_mount_point("debugfs");
+	char *tracefs = fl_find_mount("tracefs");
+	char *debugfs = fl_find_mount("debugfs");
 	char path[PATH_MAX];
 	FILE *list;
 
@@ -80,6 +80,8 @@ static FILE *open_function_list(struct fl_error *err)
 	else
 		snprintf(path, sizeof(path), "%s/tracing/available_filter_functions",
 			 debugfs ?: "");
+	free(tracefs);
+	free(debugfs);
 	list = fopen(path, "re");
 	if (!list)
 		fl_fail(err, FL_E_SYSTEM,
@@ -110,18 +112,19 @@ static enum fl_status choose_matches(struct choice *choice, const char *const *g
 	fclose(list);
 	for (size_t i = 0; i < count && !status; i++)
 		if (!matched[i])
-			status = fl_fail(err, FL_E_UNSUPPORTED,
-					 "--func %s: no kernel function matches; see "
-					 "available_filter_functions in tracefs",
-					 globs[i]);
+			status =
+				fl_fail(err, FL_E_UNSUPPORTED,
+					"--func %s: no kernel function that can be traced matches; "
+					"see available_filter_functions in tracefs",
+					globs[i]);
 	free(matched);
 	return status;
 }
 
-enum fl_status fl_functions_choose(struct fl_buf *names, const char *const *globs, size_t count,
-				   struct fl_error *err)
+enum fl_status fl_functions_choose(struct fl_context *context, struct fl_buf *names,
+				   const char *const *globs, size_t count, struct fl_error *err)
 {
-	struct choice choice = { .names = names };
+	struct choice choice = { .context = context, .names = names };
 	enum fl_status status;
 
 	for (size_t i = 0; i < ARRAY_SIZE(default_set); i++)
@@ -134,4 +137,42 @@ enum fl_status fl_functions_choose(struct fl_buf *names, const char *const *glob
 				 choice.seen.count, FL_MAX_FUNCTIONS);
 	fl_map_deinit(&choice.seen);
 	return status;
+}
+
+void fl_functions_find_called(struct fl_map *called, const struct fl_page *page)
+{
+	const u8 *next = (const u8 *)(page + 1), *end = (const u8 *)page + page->size;
+
+	while (next < end) {
+		const struct fl_rec_instant *record = (const void *)next;
+
+		if (record->head.type == FL_REC_CALL_ENTER)
+			fl_map_put(called, (u64)(s64)record->value, 0, called);
+		next += *next & FL_REC_BRIEF ? sizeof(struct fl_rec_brief) : record->head.size;
+	}
+}
+
+static bool was_called(const struct fl_map *called, int control, const char *glob)
+{
+	for (size_t i = 0; i < called->capacity; i++) {
+		struct fl_symbol_request request = { .address = called->entries[i].key[0] };
+
+		if (!called->entries[i].value || ioctl(control, FL_IOC_SYMBOL, &request))
+			continue;
+		request.text[strcspn(request.text, "+")] = '\0';
+		if (!fnmatch(glob, request.text, 0))
+			return true;
+	}
+	return false;
+}
+
+void fl_functions_warn_of_uncalled(struct fl_context *context, const struct fl_map *called,
+				   int control, const char *const *globs, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!was_called(called, control, globs[i]))
+			fl_warn(context,
+				"--func %s: no call was recorded; calls are followed only inside "
+				"faults and execs",
+				globs[i]);
 }

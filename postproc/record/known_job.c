@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/context.h"
 
 /* The descriptor to report to, or "child" for a program that only exits. */
 #define ROLE "FAULTLINE_SELFTEST"

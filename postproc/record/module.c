@@ -4,39 +4,28 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <mntent.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <faultline/control.h>
+#include <faultline/mark.h>
 
-#include "base/context.h"
 #include "base/source.h"
+#include "record/kernel_files.h"
 
 #define SIGNING_ADVICE "sign it with a key that the kernel trusts, or turn Secure Boot off"
 
-const char *fl_mount_point(const char *type)
-{
-	FILE *mounts = setmntent("/proc/self/mounts", "re");
-	const char *found = NULL;
-	struct mntent *entry;
-
-	while (mounts && !found && (entry = getmntent(mounts)))
-		if (!strcmp(entry->mnt_type, type))
-			found = fl_intern(FL_GLOBAL, entry->mnt_dir);
-	if (mounts)
-		endmntent(mounts);
-	return found;
-}
-
 /* With symbol versions on, the kernel itself would accept a module built for a near relative. */
-static enum fl_status check_release(const char *path, struct fl_error *err)
+static enum fl_status check_release(struct fl_context *context, const char *path,
+				    struct fl_error *err)
 {
 	static const char key[] = "vermagic=";
 	struct fl_source module;
-	enum fl_status status = fl_source_open(FL_GLOBAL, &module, path, err);
+	enum fl_status status = fl_source_open(context, &module, path, err);
 	const char *built_for = NULL;
 	struct utsname running;
 	const u8 *found;
@@ -47,9 +36,9 @@ static enum fl_status check_release(const char *path, struct fl_error *err)
 	if (found) {
 		const char *magic = (const char *)found + strlen(key);
 
-		magic = fl_intern_field(FL_GLOBAL, magic,
+		magic = fl_intern_field(context, magic,
 					(const char *)module.data + module.size - magic);
-		built_for = fl_intern_bytes(FL_GLOBAL, magic, strcspn(magic, " "));
+		built_for = fl_intern_bytes(context, magic, strcspn(magic, " "));
 	}
 	fl_source_close(&module);
 	uname(&running);
@@ -64,9 +53,9 @@ static enum fl_status check_release(const char *path, struct fl_error *err)
 	return FL_OK;
 }
 
-static enum fl_status load_file(const char *path, struct fl_error *err)
+static enum fl_status load_file(struct fl_context *context, const char *path, struct fl_error *err)
 {
-	enum fl_status status = check_release(path, err);
+	enum fl_status status = check_release(context, path, err);
 	int fd, cause;
 
 	if (status)
@@ -89,7 +78,7 @@ static enum fl_status load_file(const char *path, struct fl_error *err)
 }
 
 /* In a build tree, the module is beside the program or one level up. */
-static const char *find_built_module(void)
+static const char *find_built_module(struct fl_context *context)
 {
 	char path[PATH_MAX + sizeof("/faultline.ko")];
 	ssize_t size = readlink("/proc/self/exe", path, PATH_MAX);
@@ -102,7 +91,7 @@ static const char *find_built_module(void)
 		size = slash - path;
 		snprintf(slash, sizeof(path) - size, "/faultline.ko");
 		if (!access(path, R_OK))
-			return fl_intern(FL_GLOBAL, path);
+			return fl_intern(context, path);
 	}
 	return NULL;
 }
@@ -123,13 +112,13 @@ static bool modprobe(const char *option)
 	return !status;
 }
 
-static enum fl_status load(struct fl_error *err)
+static enum fl_status load(struct fl_context *context, struct fl_error *err)
 {
 	const char *path = getenv("FAULTLINE_MODULE");
 
-	path = path && *path ? path : find_built_module();
+	path = path && *path ? path : find_built_module(context);
 	if (path)
-		return load_file(path, err);
+		return load_file(context, path, err);
 	if (modprobe("--"))
 		return FL_OK;
 	if (modprobe("--dry-run"))
@@ -147,32 +136,62 @@ enum fl_status fl_check_root(struct fl_error *err)
 			   FL_OK;
 }
 
-enum fl_status fl_module_open(int *fd, const char **directory, struct fl_error *err)
+/* The device serves where debugfs is not mounted, or lockdown forbids it. */
+static int open_control(void)
 {
-	const char *debugfs = fl_mount_point("debugfs");
-	char path[PATH_MAX];
+	char *debugfs = fl_find_mount("debugfs");
+	int fd = -1, cause = ENOENT;
 
-	if (!debugfs)
-		return fl_fail(
-			err, FL_E_SYSTEM,
-			"debugfs is not mounted; run: mount -t debugfs none /sys/kernel/debug");
-	snprintf(path, sizeof(path), "%s/faultline", debugfs);
-	*directory = fl_intern(FL_GLOBAL, path);
-	if (access(path, F_OK) && load(err))
+	if (debugfs) {
+		char *path = fl_asprintf("%s/faultline/control", debugfs);
+
+		fd = open(path, O_RDWR | O_CLOEXEC);
+		cause = errno;
+		free(path);
+		free(debugfs);
+	}
+	if (fd < 0)
+		fd = open(FL_DEVICE_PATH, O_RDWR | O_CLOEXEC);
+	if (fd < 0 && errno == ENOENT)
+		errno = cause;
+	return fd;
+}
+
+enum fl_status fl_module_open(struct fl_context *context, int *fd, struct fl_error *err)
+{
+	*fd = open_control();
+	if (*fd < 0 && access("/sys/module/faultline", F_OK) && load(context, err))
 		return FL_E_SYSTEM;
-
-	snprintf(path, sizeof(path), "%s/control", *directory);
-	*fd = open(path, O_RDWR | O_CLOEXEC);
+	if (*fd < 0)
+		*fd = open_control();
 	if (*fd >= 0)
 		return FL_OK;
-	if (errno == EPERM)
+	switch (errno) {
+	case ENOENT:
 		return fl_fail(err, FL_E_SYSTEM,
-			       "%s: kernel lockdown forbids using debugfs; boot without lockdown "
-			       "(or Secure Boot)",
-			       path);
-	if (errno == EACCES)
+			       "debugfs is not mounted, and there is no " FL_DEVICE_PATH
+			       "; run: mount -t debugfs none /sys/kernel/debug");
+	case EPERM:
 		return fl_fail(err, FL_E_SYSTEM,
-			       "%s: needs CAP_SYS_ADMIN; run it as root outside any container",
-			       path);
-	return fl_fail_errno(err, "cannot open %s", path);
+			       "kernel lockdown forbids using debugfs, and " FL_DEVICE_PATH
+			       " is missing or barred; in a container, pass that device in");
+	case EACCES:
+		return fl_fail(err, FL_E_SYSTEM,
+			       "recording needs CAP_SYS_ADMIN; run it as root outside any user "
+			       "namespace, or in a privileged container");
+	default:
+		return fl_fail_errno(err, "cannot open the module's control file");
+	}
+}
+
+void fl_module_mark(const char *name)
+{
+	struct fl_mark_request request = { .size = sizeof(request) };
+	int control = geteuid() ? -1 : open_control();
+
+	snprintf(request.name, sizeof(request.name), "%s", name);
+	if (control < 0 || ioctl(control, FL_IOC_MARK, &request))
+		faultline_mark(name);
+	if (control >= 0)
+		close(control);
 }

@@ -1,42 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The recording that the module is making for us, and getting its contents into a dump. */
+/* The recording that the module is making for us, and getting its contents out. */
 #ifndef FL_RECORD_SESSION_H
 #define FL_RECORD_SESSION_H
 
 #include <faultline/control.h>
 
-#include "dump/writer.h"
 #include "record/file_table.h"
+
+/* The most that one call of fl_session_sink.pages brings. */
+#define FL_MAX_DRAINED_PAGES 32
+
+/* Takes what a session drains. What it is given lasts only for the call. */
+struct fl_session_sink {
+	/*
+	 * Entries of the file table, cgroups included, before any page that uses them. An entry can
+	 * come again with its build id.
+	 */
+	enum fl_status (*files)(struct fl_session_sink *sink, const struct fl_traced_file *files,
+				size_t count, struct fl_error *err);
+	/* The next complete pages of one CPU. */
+	enum fl_status (*pages)(struct fl_session_sink *sink, const struct fl_page *const *pages,
+				size_t count, struct fl_error *err);
+	size_t files_given; /* starts as zero */
+};
 
 struct fl_mapped_ring {
 	const u8 *pages; /* NULL until the ring has had a page */
 	u64 consumed;
-};
-
-/* Of the dump being written. */
-struct fl_dump_tally {
-	size_t files;
-	u64 events;
-	u64 ring_events; /* those that are not merely open */
-	u64 ring_events_made; /* from here on, known once the snapshot is written */
-	struct fl_totals totals;
+	u64 produced;
 };
 
 struct fl_session {
+	struct fl_context *context;
 	int control; /* -1 when closed */
 	int symbols; /* the same file again, which owns no recording and so can stay open */
-	const char *directory;
 	struct fl_info info;
 	struct fl_mapped_ring *rings; /* by CPU */
 	struct fl_file_table files;
-	struct fl_dump_tally tally;
-	u64 max_size; /* pages that would take a dump past this are left out */
-	bool full; /* some have been */
+	u64 max_size; /* of the next dump, or FL_UNKNOWN */
 };
 
-/* fl_session_deinit() follows even a failure. */
-enum fl_status fl_session_init(struct fl_session *session, struct fl_error *err);
-enum fl_status fl_session_start(struct fl_session *session, const struct fl_config *config,
+/* Leaves it closed. fl_session_deinit() can follow at any time. */
+void fl_session_init(struct fl_session *session, struct fl_context *context);
+/* Open the module, which is loaded if need be. */
+enum fl_status fl_session_open(struct fl_session *session, struct fl_error *err);
+enum fl_status fl_session_start(struct fl_session *session, const struct fl_setup *setup,
 				struct fl_error *err);
 struct fl_totals fl_session_totals(const struct fl_session *session);
 /* Hand partly filled pages over too. */
@@ -48,14 +56,14 @@ void fl_session_stop(const struct fl_session *session);
 void fl_session_close(struct fl_session *session);
 void fl_session_deinit(struct fl_session *session);
 
-/* In stream mode, write the pages that are complete, and the files that they name. */
-enum fl_status fl_session_drain(struct fl_session *session, struct fl_dump_writer *writer,
+/* Give @sink the files that it has not had. */
+enum fl_status fl_session_drain_files(struct fl_session *session, struct fl_session_sink *sink,
+				      struct fl_error *err);
+/* In stream mode, give it those and the pages that are complete. */
+enum fl_status fl_session_drain(struct fl_session *session, struct fl_session_sink *sink,
 				struct fl_error *err);
 
-/* Have the module copy what is still in the rings, what is open, and its totals. */
+/* Have the module copy what is still in the rings, what is open, and its totals, as a dump. */
 enum fl_status fl_session_snapshot(const struct fl_session *session, int *fd, struct fl_error *err);
-/* Write that, and close @fd. */
-enum fl_status fl_session_write_snapshot(struct fl_session *session, int fd,
-					 struct fl_dump_writer *writer, struct fl_error *err);
 
 #endif
