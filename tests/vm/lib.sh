@@ -107,9 +107,28 @@ begin() {
 	await while_alive "$job" is_recording
 }
 
+# end NAME: stop a job with SIGTERM.
 end() {
 	signal TERM "$1"
 	finish "$1"
+}
+
+# as_user UID COMMAND...: with that number as its group too.
+as_user() {
+	id=$1
+	shift
+	/usr/bin/setpriv --reuid "$id" --regid "$id" --clear-groups "$@"
+}
+
+# in_cgroup PATH COMMAND...: PATH is as in /proc/PID/cgroup.
+in_cgroup() {
+	# shellcheck disable=SC2016 # for the inner shell
+	sh -c 'echo $$ >"/sys/fs/cgroup$0/cgroup.procs" && exec "$@"' "$@"
+}
+
+# is_unused: does nothing hold the module?
+is_unused() {
+	read -r users </sys/module/faultline/refcnt && [ "$users" = 0 ]
 }
 
 load() {

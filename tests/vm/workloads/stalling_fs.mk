@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0
+$(OUT)/bin/stalling_fs: LINK := -pthread
+$(OUT)/bin/stalling_fs: LIBS := -lfuse3
