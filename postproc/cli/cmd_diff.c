@@ -37,7 +37,7 @@ static enum fl_status read_side(struct side *side, const struct fl_args *args, s
 
 	if (status)
 		return status;
-	fl_summary_finish(&side->summary);
+	fl_summary_update(&side->summary);
 	fl_inputs_warn_of_loss(&side->inputs);
 	return FL_OK;
 }
@@ -61,7 +61,7 @@ static enum fl_status check_whole(const struct side *side, struct fl_error *err)
 
 static bool is_empty(const struct side *side)
 {
-	return !side->summary.faults.count && !side->summary.execs.group.count;
+	return !side->summary.faults.count && !side->summary.execs.count;
 }
 
 static int give_verdict(const struct side *old, const struct side *new, const struct fl_diff *diff,

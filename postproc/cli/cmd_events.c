@@ -23,6 +23,7 @@ static int run(struct fl_args *args)
 	if (status)
 		return fl_exit_status(status, &err);
 	to.show_hosts = inputs.readers.count > 1;
+	fl_messages_make_way(args->context);
 	fl_event_rows_begin(&listing.rows, &to);
 	status = fl_inputs_run(&inputs, &args->filter, &listing.sink, &err);
 	fl_rows_finish(&listing.rows);

@@ -1,84 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/query.h"
-#include "output/table/exec_tables.h"
+#include "analysis/latency/process_tree.h"
+#include "cli/view.h"
 
-static int by = FL_NOT_CHOSEN;
-static bool list, only_open, tree;
-static u64 top;
-
-static struct fl_slowest ranking;
-
-static void list_exec(struct fl_sink *sink, const struct fl_operation *exec)
-{
-	if (!only_open || exec->event->time.open)
-		fl_exec_row(&container_of(sink, struct fl_listing, sink)->rows, exec);
-}
-
-static enum fl_status show_list(struct fl_query *query)
-{
-	struct fl_listing listing = { .sink.exec_settled = list_exec };
-
-	fl_exec_rows_begin(&listing.rows, &query->to);
-	return fl_query_list(query, &listing);
-}
-
-static void rank_exec(struct fl_sink *sink, const struct fl_operation *exec)
-{
-	fl_slowest_add_exec(&ranking, exec);
-}
-
-static enum fl_status show_slowest(struct fl_query *query)
-{
-	enum fl_status status = fl_query_run(query, &(struct fl_sink){ .exec_settled = rank_exec });
-
-	if (!status) {
-		fl_slowest_finish(&ranking);
-		fl_write_slowest_execs(&query->to, &ranking);
-		fl_query_note_if_empty(query, fl_slowest_count(&ranking));
-	}
-	fl_slowest_deinit(&ranking);
-	return status;
-}
+static struct fl_view view = { &fl_exec_entity, "path" };
+static bool tree;
 
 static enum fl_status show_tree(struct fl_query *query)
 {
 	struct fl_process_tree processes;
+	struct fl_rows rows = {};
 	enum fl_status status;
 
 	fl_process_tree_init(&processes);
 	status = fl_query_run(query, &processes.sink);
 	if (!status) {
 		fl_process_tree_finish(&processes);
-		fl_write_process_tree(&query->to, &processes);
+		fl_rows_begin_list(&rows, &query->to, &fl_process_entity);
+		fl_vec_for_each(node, &processes.nodes)
+			fl_rows_add_item(&rows, *node);
+		fl_rows_finish(&rows);
 		fl_query_note_if_empty(query, processes.nodes.count);
 	}
 	fl_process_tree_deinit(&processes);
 	return status;
 }
 
-static enum fl_status show_groups(struct fl_query *query)
-{
-	struct fl_exec_groups grouping;
-	enum fl_status status;
-
-	fl_exec_groups_init(&grouping, by == FL_NOT_CHOSEN ? FL_EXECS_BY_PATH : by);
-	status = fl_query_groups(query, &grouping.sink, &grouping.groups,
-				 fl_exec_layout(grouping.key), top);
-	fl_groups_deinit(&grouping.groups);
-	return status;
-}
-
 static int run(struct fl_args *args)
 {
-	list |= only_open;
-	if ((by != FL_NOT_CHOSEN || top) + list + !!ranking.limit + tree > 1)
+	if (fl_view_choices(&view) + tree > 1)
 		return fl_usage_error(
 			"choose one of --by (with --top), --list, --slowest and --tree");
-	if (tree)
-		return fl_query(args, "processes", show_tree);
-	if (list)
-		return fl_query(args, only_open ? "open execs" : "execs", show_list);
-	return fl_query(args, "execs", ranking.limit ? show_slowest : show_groups);
+	return tree ? fl_query(args, "processes", show_tree) : fl_view_run(args, &view);
 }
 
 const struct fl_command fl_cmd_execs = {
@@ -92,13 +44,15 @@ const struct fl_command fl_cmd_execs = {
 		"In the tree, the ALL columns include a process's descendants.",
 	.options =
 		(const struct fl_option[]){
-			{ "by", 0, "KEY", fl_parse_choice, &by, "what to group by (default: path)",
-			  fl_exec_key_names },
-			{ "top", 0, "N", fl_parse_positive, &top, "only the first N groups" },
-			{ "list", 0, NULL, fl_parse_flag, &list, "one row for each exec" },
-			{ "open", 0, NULL, fl_parse_flag, &only_open,
+			{ "by", 0, "KEY,...", fl_parse_string, &view.keys,
+			  "what to group by (default: path), from the columns of the list; often",
+			  (const char *const[]){ "path", "argv", "result", "caller", "cgroup",
+						 "section", "host", NULL } },
+			{ "top", 0, "N", fl_parse_positive, &view.top, "only the first N groups" },
+			{ "list", 0, NULL, fl_parse_flag, &view.list, "one row for each exec" },
+			{ "open", 0, NULL, fl_parse_flag, &view.only_open,
 			  "list only the execs that had not ended" },
-			{ "slowest", 0, "N", fl_parse_positive, &ranking.limit,
+			{ "slowest", 0, "N", fl_parse_positive, &view.slowest,
 			  "the N slowest, numbered as for explain --exec" },
 			{ "tree", 0, NULL, fl_parse_flag, &tree,
 			  "the processes, with their own and inherited totals" },

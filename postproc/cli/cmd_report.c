@@ -28,6 +28,7 @@ static void write_report(const struct fl_query *query, const struct fl_summary *
 		.arguments = arguments,
 		.filters = filters,
 		.top = top,
+		.by_host = by != FL_NOT_CHOSEN || query->inputs.readers.count > 1,
 		.top_hosts = by == FL_NOT_CHOSEN ? top : 0,
 	};
 
@@ -52,11 +53,10 @@ static enum fl_status answer(struct fl_query *query)
 	enum fl_status status;
 
 	fl_summary_init(&summary, top);
-	summary.by_host = by != FL_NOT_CHOSEN || query->inputs.readers.count > 1;
 	/* The report itself says what was lost. */
 	status = fl_inputs_run(&query->inputs, &query->args->filter, &summary.sink, &query->err);
 	if (!status) {
-		fl_summary_finish(&summary);
+		fl_summary_update(&summary);
 		write_report(query, &summary);
 	}
 	fl_summary_deinit(&summary);

@@ -1,41 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/query.h"
-#include "output/table/wait_tables.h"
+#include "cli/view.h"
 
-static int by = FL_NOT_CHOSEN;
-static bool list;
-static u64 top;
-
-static void list_wait(struct fl_sink *sink, const struct fl_wait *wait)
-{
-	fl_wait_row(&container_of(sink, struct fl_listing, sink)->rows, wait);
-}
-
-static enum fl_status show_list(struct fl_query *query)
-{
-	struct fl_listing listing = { .sink.wait = list_wait };
-
-	fl_wait_rows_begin(&listing.rows, &query->to);
-	return fl_query_list(query, &listing);
-}
-
-static enum fl_status show_groups(struct fl_query *query)
-{
-	struct fl_wait_groups grouping;
-	enum fl_status status;
-
-	fl_wait_groups_init(&grouping, by == FL_NOT_CHOSEN ? FL_WAITS_BY_REASON : by);
-	status = fl_query_groups(query, &grouping.sink, &grouping.groups,
-				 fl_wait_layout(grouping.key), top);
-	fl_groups_deinit(&grouping.groups);
-	return status;
-}
+static struct fl_view view = { &fl_wait_entity, "reason" };
 
 static int run(struct fl_args *args)
 {
-	if (list && (by != FL_NOT_CHOSEN || top))
+	if (fl_view_choices(&view) > 1)
 		return fl_usage_error("choose one of --by (with --top) and --list");
-	return fl_query(args, "waits", list ? show_list : show_groups);
+	return fl_view_run(args, &view);
 }
 
 const struct fl_command fl_cmd_waits = {
@@ -48,10 +20,13 @@ const struct fl_command fl_cmd_waits = {
 		"blocked. --kind, --file and --min-duration select the waits inside matching faults.",
 	.options =
 		(const struct fl_option[]){
-			{ "by", 0, "KEY", fl_parse_choice, &by,
-			  "what to group by (default: reason)", fl_wait_key_names },
-			{ "top", 0, "N", fl_parse_positive, &top, "only the first N groups" },
-			{ "list", 0, NULL, fl_parse_flag, &list, "one row for each wait" },
+			{ "by", 0, "KEY,...", fl_parse_string, &view.keys,
+			  "what to group by (default: reason), from the columns of the list; often",
+			  (const char *const[]){ "reason", "stack", "waker", "waker_call",
+						 "waker_stack", "caller", "inside", "file", "comm",
+						 "cgroup", "section", "host", NULL } },
+			{ "top", 0, "N", fl_parse_positive, &view.top, "only the first N groups" },
+			{ "list", 0, NULL, fl_parse_flag, &view.list, "one row for each wait" },
 			{},
 		},
 	.examples =

@@ -3,11 +3,15 @@
 
 FL_COMMAND(record)
 
+FL_COMMAND(mark)
+
 FL_COMMAND(report)
 
 FL_COMMAND(faults)
 
 FL_COMMAND(execs)
+
+FL_COMMAND(ops)
 
 FL_COMMAND(waits)
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <locale.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -124,7 +125,10 @@ int main(int argc, char **argv)
 
 	/* A parent that ignores SIGPIPE would leave us working for a reader that has gone. */
 	signal(SIGPIPE, SIG_DFL);
+	/* Output is UTF-8 whatever the user's locale, and tables must know its width. */
+	setlocale(LC_CTYPE, "C.UTF-8");
 	fl_messages_attach(FL_GLOBAL);
+	fl_shared_options_init();
 	exit_status = dispatch(argc, argv);
 	fl_progress_clear(FL_GLOBAL);
 	if (fl_all_written(stdout) || errno == EPIPE)

@@ -74,3 +74,11 @@ void fl_messages_attach(struct fl_context *context)
 	context->report = print_report;
 	context->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
 }
+
+void fl_messages_make_way(struct fl_context *context)
+{
+	if (!isatty(STDOUT_FILENO))
+		return;
+	erase_progress();
+	context->progress = NULL;
+}

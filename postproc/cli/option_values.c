@@ -171,3 +171,15 @@ enum fl_status fl_parse_percent(const struct fl_option *option, const char *text
 	*(double *)option->target = percent;
 	return FL_OK;
 }
+
+enum fl_status fl_parse_list(const struct fl_option *option, const char *text,
+			     fl_option_parser *parse_item, struct fl_error *err)
+{
+	char *copy = fl_strdup(text);
+	enum fl_status status = FL_OK;
+
+	for (char *rest = copy; rest && !status;)
+		status = parse_item(option, strsep(&rest, ","), err);
+	free(copy);
+	return status;
+}

@@ -41,6 +41,10 @@ fl_option_parser fl_parse_duration; /* u64 ns: "50us", "1.5ms"; the unit is requ
 fl_option_parser fl_parse_seconds; /* u64 ns: the same, but a bare number is seconds */
 fl_option_parser fl_parse_percent; /* double, not negative: "10", "2.5%" */
 
+/* For a parser of lists: hand each item of @text, which has commas between them, to @parse_item. */
+enum fl_status fl_parse_list(const struct fl_option *option, const char *text,
+			     fl_option_parser *parse_item, struct fl_error *err);
+
 /* For operands, and for parsers of a command's own. False unless all of @text is read. */
 bool fl_read_number(const char *text, u64 *value);
 /* A bare number is in units of @bare_unit_ns; with 0 there, it is refused. */

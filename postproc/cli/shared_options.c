@@ -9,18 +9,17 @@ static struct fl_args shared;
 static FL_VEC(s32) pids;
 static struct fl_strings images;
 static u64 threads;
+/* The names of the enums' values, in order. That of FL_WHY_UNKNOWN is left out. */
+static const char *kinds[FL_KIND_COUNT + 1], *modes[FL_MODE_COUNT + 1], *whys[FL_WHY_COUNT];
 
-/* Hand each item of a comma-separated list to @parse_item. */
-static enum fl_status parse_list(const struct fl_option *option, const char *text,
-				 fl_option_parser *parse_item, struct fl_error *err)
+void fl_shared_options_init(void)
 {
-	char *copy = fl_strdup(text);
-	enum fl_status status = FL_OK;
-
-	for (char *rest = copy; rest && !status;)
-		status = parse_item(option, strsep(&rest, ","), err);
-	free(copy);
-	return status;
+	for (int kind = 0; kind < FL_KIND_COUNT; kind++)
+		kinds[kind] = fl_kind_name(kind);
+	for (int mode = 0; mode < FL_MODE_COUNT; mode++)
+		modes[mode] = fl_mode_name(mode);
+	for (int why = FL_WHY_FIRST; why < FL_WHY_COUNT; why++)
+		whys[why - FL_WHY_FIRST] = fl_why_name(why);
 }
 
 static enum fl_status parse_pid(const struct fl_option *option, const char *text,
@@ -38,28 +37,26 @@ static enum fl_status parse_pid(const struct fl_option *option, const char *text
 static enum fl_status parse_pids(const struct fl_option *option, const char *text,
 				 struct fl_error *err)
 {
-	return parse_list(option, text, parse_pid, err);
+	return fl_parse_list(option, text, parse_pid, err);
 }
 
-static enum fl_status parse_kind(const struct fl_option *option, const char *text,
-				 struct fl_error *err)
+/* Add to the set at @option->target the bit of @text's place in @option->choices. */
+static enum fl_status parse_member(const struct fl_option *option, const char *text,
+				   struct fl_error *err)
 {
-	const char *names[FL_KIND_COUNT + 1] = {};
-	int kind = 0;
-	const struct fl_option choice = { .target = &kind, .choices = names };
+	int index = 0;
+	const struct fl_option choice = { .target = &index, .choices = option->choices };
 
-	for (int i = 0; i < FL_KIND_COUNT; i++)
-		names[i] = fl_kind_name(i);
 	if (fl_parse_choice(&choice, text, err))
 		return FL_E_USAGE;
-	shared.filter.kinds |= BIT(kind);
+	*(u32 *)option->target |= BIT(index);
 	return FL_OK;
 }
 
-static enum fl_status parse_kinds(const struct fl_option *option, const char *text,
-				  struct fl_error *err)
+static enum fl_status parse_set(const struct fl_option *option, const char *text,
+				struct fl_error *err)
 {
-	return parse_list(option, text, parse_kind, err);
+	return fl_parse_list(option, text, parse_member, err);
 }
 
 /* To the model, an end of 0 would mean no end at all. */
@@ -83,11 +80,20 @@ const struct fl_option fl_filter_options[] = {
 	{ "pid", 0, "PID,...", parse_pids, NULL, "only these processes or threads" },
 	{ "comm", 0, "NAME", fl_parse_string, &shared.filter.comm,
 	  "only tasks with this name; it can be a glob" },
-	{ "kind", 0, "KIND,...", parse_kinds, NULL,
-	  "only faults of these kinds: invalid, uffd, swap, numa, huge, file-io, file-cow, cow, "
-	  "shmem, file-write, file, anon, other" },
+	{ "cgroup", 0, "PATH", fl_parse_string, &shared.filter.cgroup,
+	  "only tasks in this cgroup or below it; it can be a glob" },
+	{ "caller", 0, "FUNCTION", fl_parse_string, &shared.filter.caller,
+	  "only what this function caused; it can be a glob" },
+	{ "kind", 0, "KIND,...", parse_set, &shared.filter.kinds, "only faults of these kinds",
+	  kinds },
+	{ "why", 0, "WHY,...", parse_set, &shared.filter.whys,
+	  "only faults whose page was missing for these reasons", whys },
+	{ "mode", 0, "MODE,...", parse_set, &shared.filter.modes,
+	  "only faults taken in these modes", modes },
 	{ "file", 0, "PATH", fl_parse_string, &shared.filter.file,
 	  "only faults on this file and execs of it: a path, a last component or a glob" },
+	{ "during", 0, "NAME", fl_parse_string, &shared.filter.during,
+	  "only in the sections of this name, which marks start; it can be a glob" },
 	{ "from", 0, "TIME", fl_parse_seconds, &shared.filter.from_ns,
 	  "only from this time in the recording: 2.5 (seconds), 300ms" },
 	{ "until", 0, "TIME", parse_until, &shared.filter.until_ns, "only before this time" },
@@ -127,6 +133,7 @@ enum fl_status fl_shared_options_get(struct fl_args *args, struct fl_error *err)
 		return fl_fail(err, FL_E_USAGE, "--symfs %s: not a directory", symfs);
 
 	*args = shared;
+	args->filter.whys <<= FL_WHY_FIRST;
 	args->filter.pids = pids.items;
 	args->filter.pid_count = pids.count;
 	args->read.images = images.items;

@@ -9,6 +9,9 @@ extern const struct fl_option fl_format_options[];
 extern const struct fl_option fl_filter_options[];
 extern const struct fl_option fl_input_options[];
 
+/* Before parsing, or printing help. */
+void fl_shared_options_init(void);
+
 /* After parsing: check that they agree with each other, and put them in @args. */
 enum fl_status fl_shared_options_get(struct fl_args *args, struct fl_error *err);
 

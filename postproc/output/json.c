@@ -157,11 +157,17 @@ void fl_json_int(struct fl_json *json, const char *key, s64 value)
 void fl_json_string(struct fl_json *json, const char *key, const char *text)
 {
 	struct fl_buf *out = begin_value(json, key);
+	struct fl_buf visible = {};
 
+	if (text && json->visible) {
+		fl_text_visible(&visible, text, strlen(text));
+		text = fl_buf_string(&visible);
+	}
 	if (text)
 		fl_json_quote(out, text);
 	else
 		fl_buf_add_string(out, "null");
+	fl_buf_deinit(&visible);
 	end_value(json);
 }
 
@@ -170,7 +176,7 @@ void fl_json_uint(struct fl_json *json, const char *key, u64 value)
 	struct fl_buf *out = begin_value(json, key);
 
 	if (value != FL_UNKNOWN)
-		fl_add_digits(out, value, 10);
+		fl_add_decimal(out, value);
 	else
 		fl_buf_add_string(out, "null");
 	end_value(json);

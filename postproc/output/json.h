@@ -10,10 +10,14 @@
 
 #include "base/buf.h"
 
-/* Set @out and @wrap_depth, and zero the rest. Closing the outermost value flushes and frees. */
+/*
+ * The caller sets @out, @wrap_depth and @visible. Other fields start as zero. Closing the
+ * outermost value flushes and frees.
+ */
 struct fl_json {
 	FILE *out;
 	unsigned int wrap_depth; /* values nested this deep, or less, start a line of their own */
+	bool visible; /* strings are for a script to show, so control characters are spelled out */
 	unsigned int depth;
 	bool needs_comma;
 	struct fl_buf pending;

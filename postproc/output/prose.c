@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "analysis/latency/groups.h"
+#include "analysis/fields/value.h"
 
 void fl_print_line(FILE *out, enum fl_style style, const char *fmt, ...)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/terminal.h"
 
-#include <locale.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -35,30 +34,16 @@ size_t fl_terminal_width(FILE *out)
 	return size.ws_col ?: DEFAULT_WIDTH;
 }
 
-/* Output is UTF-8 whatever the user's locale, so widths come from a locale of our own. */
-static size_t wide_character_width(u32 codepoint)
-{
-	static locale_t utf8;
-	locale_t previous;
-	int width;
-
-	if (!utf8)
-		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) ?: LC_GLOBAL_LOCALE;
-	previous = uselocale(utf8);
-	width = wcwidth(codepoint);
-	uselocale(previous);
-	return width < 0 ? 1 : width;
-}
-
 /* Step over one character, and give its width. */
 static size_t next_character(const char **text)
 {
 	u32 codepoint;
 	size_t length = (u8)(**text) < 0x80 ? 0 :
 					      fl_utf8_decode(*text, strnlen(*text, 4), &codepoint);
+	int width = length ? wcwidth((wchar_t)codepoint) : 1;
 
 	*text += length ?: 1;
-	return length ? wide_character_width(codepoint) : 1;
+	return width < 0 ? 1 : width;
 }
 
 size_t fl_text_width(const char *text)
@@ -70,7 +55,8 @@ size_t fl_text_width(const char *text)
 	return width;
 }
 
-size_t fl_text_fit(struct fl_buf *out, const char *text, size_t width)
+/* Cut @text to @width, of which about @head goes to what comes before the ellipsis. */
+static size_t fit(struct fl_buf *out, const char *text, size_t width, size_t head)
 {
 	size_t rest = fl_text_width(text);
 	size_t used = strlen(ELLIPSIS);
@@ -80,10 +66,11 @@ size_t fl_text_fit(struct fl_buf *out, const char *text, size_t width)
 		fl_buf_add_string(out, text);
 		return rest;
 	}
-	/* Most of the room goes to the end, where a path has its file's name. */
-	while (used < strlen(ELLIPSIS) + (width - strlen(ELLIPSIS)) / 3) {
-		size_t step = next_character(&next);
+	for (const char *after = next;; next = after) {
+		size_t step = next_character(&after);
 
+		if (used + step > strlen(ELLIPSIS) + head)
+			break;
 		used += step;
 		rest -= step;
 	}
@@ -93,4 +80,15 @@ size_t fl_text_fit(struct fl_buf *out, const char *text, size_t width)
 		rest -= next_character(&next);
 	fl_buf_add_string(out, next);
 	return used + rest;
+}
+
+size_t fl_text_fit(struct fl_buf *out, const char *text, size_t width)
+{
+	/* Most of the room goes to the end, where a path has its file's name. */
+	return fit(out, text, width, (width - strlen(ELLIPSIS)) / 3);
+}
+
+size_t fl_text_fit_start(struct fl_buf *out, const char *text, size_t width)
+{
+	return fit(out, text, width, width - strlen(ELLIPSIS));
 }

@@ -20,7 +20,7 @@ struct batch {
 
 static void summarise(struct fl_summary *summary, const struct batch *batches)
 {
-	static struct fl_recording recording;
+	static struct fl_recording recording = { .context = FL_GLOBAL };
 
 	fl_summary_init(summary, 0);
 	for (; batches->count; batches++) {
@@ -30,10 +30,10 @@ static void summarise(struct fl_summary *summary, const struct batch *batches)
 
 		for (u64 i = 0; i < batches->count; i++) {
 			event.time.duration_ns = -log(1 - drand48()) * batches->mean_ns;
-			summary->sink.fault(&summary->sink, &fault);
+			summary->sink.settled(&summary->sink, &fault);
 		}
 	}
-	fl_summary_finish(summary);
+	fl_summary_update(summary);
 }
 
 /* The regressions above 10%, as "CHANGE NAME;" each. */

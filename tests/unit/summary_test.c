@@ -13,7 +13,7 @@ static void summarise(struct script *script, struct fl_summary *summary)
 {
 	fl_summary_init(summary, 3);
 	run_script(script, NULL, &summary->sink);
-	fl_summary_finish(summary);
+	fl_summary_update(summary);
 }
 
 /* 100 ms of first touches, ending at one second. */

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <cmocka.h>
 
+#include <locale.h>
+
 #include "output/table/table.h"
 
 static const struct fl_column columns[] = {
@@ -14,13 +16,16 @@ static const struct fl_column columns[] = {
 static void add_row(struct fl_table *table, const char *name, u64 value)
 {
 	static const char *const words[] = { "a", "b" };
-	static const u64 phases[] = { 1, 2 };
+	static const u64 phases[FL_PHASE_COUNT] = { [FL_PHASE_OPEN] = 1, [FL_PHASE_MAP] = 2 };
 
 	fl_table_text(table, name);
 	fl_table_duration(table, value);
 	fl_table_address(table, value);
 	fl_table_list(table, words, 2);
-	fl_table_durations(table, words, phases, 2);
+	fl_table_value(table, FL_TYPE_PHASES,
+		       (struct fl_value){ .phase_ns = phases,
+					  .reached = BIT(FL_PHASE_OPEN) | BIT(FL_PHASE_MAP),
+					  .known = true });
 	fl_table_end_row(table);
 }
 
@@ -53,9 +58,9 @@ static void text_is_aligned_and_inert(void **state)
 	       "-             -\n");
 }
 
-#define CSV(name)                                                              \
-	"name,ns,address,stack,phases\n" name ",4096,0x1000,\"a;b\",a=1 b=2\n" \
-	",,,\"a;b\",a=1 b=2\n"
+#define CSV(name)                                                                   \
+	"name,ns,address,stack,phases\n" name ",4096,0x1000,\"a;b\",open=1 map=2\n" \
+	",,,\"a;b\",open=1 map=2\n"
 
 static void csv_is_quoted_and_has_no_formulas(void **state)
 {
@@ -72,9 +77,9 @@ static void json_is_typed_and_valid_utf8(void **state)
 	expect(FL_FORMAT_JSON, "</\"\\\n\033\xff\u00e9",
 	       "[\n"
 	       "  {\"name\":\"\\u003c/\\\"\\\\\\n\\u001b\\\\xff\u00e9\",\"ns\":4096,"
-	       "\"address\":\"0x1000\",\"stack\":[\"a\",\"b\"],\"phases\":{\"a\":1,\"b\":2}},\n"
+	       "\"address\":\"0x1000\",\"stack\":[\"a\",\"b\"],\"phases\":{\"open\":1,\"map\":2}},\n"
 	       "  {\"name\":null,\"ns\":null,"
-	       "\"address\":null,\"stack\":[\"a\",\"b\"],\"phases\":{\"a\":1,\"b\":2}}\n"
+	       "\"address\":null,\"stack\":[\"a\",\"b\"],\"phases\":{\"open\":1,\"map\":2}}\n"
 	       "]\n");
 }
 
@@ -116,5 +121,6 @@ int main(void)
 		cmocka_unit_test(long_names_lose_their_middle),
 	};
 
+	setlocale(LC_CTYPE, "C.UTF-8");
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -164,7 +164,8 @@ static void find_outlier(struct search *search)
 	const struct fl_summary *summary = search->summary;
 	u64 max_ns = summary->faults.latency.max_ns;
 
-	if (summary->faults.count >= LEAST_PEERS && max_ns != summary->longest_open_fault_ns &&
+	if (summary->faults.count >= LEAST_PEERS &&
+	    max_ns != fl_group_sums(&summary->faults)->longest_open_ns &&
 	    stands_out(max_ns, search->fault_ns, NOTABLE_PERCENT))
 		offer_share(search, "A single fault", max_ns, "", "explain 1");
 }
@@ -182,7 +183,7 @@ static void offer_exec_share(struct search *search, char *subject, u64 ns, const
 {
 	struct fl_buf share = {};
 
-	add_share(&share, ns, search->summary->execs.group.latency.total_ns, "exec");
+	add_share(&share, ns, search->summary->execs.latency.total_ns, "exec");
 	offer(search, ns, command, fl_asprintf("%s took %s.", subject, fl_buf_string(&share)));
 	fl_buf_deinit(&share);
 	free(subject);
@@ -191,8 +192,8 @@ static void offer_exec_share(struct search *search, char *subject, u64 ns, const
 /* Exec time matters only where it is not lost beside fault time. */
 static void find_in_execs(struct search *search)
 {
-	const struct fl_exec_group *execs = &search->summary->execs;
-	u64 exec_ns = execs->group.latency.total_ns;
+	const struct fl_sums *execs = fl_group_sums(&search->summary->execs);
+	u64 exec_ns = search->summary->execs.latency.total_ns;
 
 	if (exec_ns < search->fault_ns / 20)
 		return;
@@ -216,8 +217,10 @@ void fl_findings_init(struct fl_findings *findings, const struct fl_summary *sum
 	struct search search = { findings, summary, arguments, summary->faults.latency.total_ns };
 
 	*findings = (struct fl_findings){};
-	find_stuck(&search, "A fault", summary->longest_open_fault_ns, "faults --list --open");
-	find_stuck(&search, "An exec", summary->longest_open_exec_ns, "execs --list --open");
+	find_stuck(&search, "A fault", fl_group_sums(&summary->faults)->longest_open_ns,
+		   "faults --list --open");
+	find_stuck(&search, "An exec", fl_group_sums(&summary->execs)->longest_open_ns,
+		   "execs --list --open");
 	find_reads(&search);
 	find_unusual_kinds(&search);
 	find_fault_waits(&search);

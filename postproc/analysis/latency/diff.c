@@ -138,9 +138,10 @@ static void add_rows(struct fl_diff *diff, enum fl_diff_by by, const struct fl_g
 		     const struct fl_groups *new)
 {
 	fl_vec_for_each(group, &old->all)
-		add_row(diff, by, (*group)->name, *group, fl_groups_find(new, (*group)->name));
+		add_row(diff, by, (*group)->name, *group,
+			fl_groups_find(new, (*group)->name ?: ""));
 	fl_vec_for_each(group, &new->all)
-		if (!fl_groups_find(old, (*group)->name))
+		if (!fl_groups_find(old, (*group)->name ?: ""))
 			add_row(diff, by, (*group)->name, NULL, *group);
 	fl_vec_sort(&diff->rows[by], compare_rows);
 }
@@ -213,7 +214,7 @@ void fl_diff_init(struct fl_diff *diff, const struct fl_summary *old, const stru
 
 	*diff = (struct fl_diff){};
 	add_row(diff, FL_DIFF_TOTAL, "faults", &old->faults, &new->faults);
-	add_row(diff, FL_DIFF_TOTAL, "execs", &old->execs.group, &new->execs.group);
+	add_row(diff, FL_DIFF_TOTAL, "execs", &old->execs, &new->execs);
 	add_rows(diff, FL_DIFF_KIND, &old->kinds, &new->kinds);
 	add_rows(diff, FL_DIFF_FILE, &old->files, &new->files);
 	add_rows(diff, FL_DIFF_PROGRAM, &old->programs, &new->programs);

@@ -1,81 +1,89 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Counts and durations, added up by key. */
+/*
+ * Operations, waits or costs, added up by one key or several. Each falls in exactly one group,
+ * whatever the keys. The groups can be read at any time, and added to afterwards.
+ */
 #ifndef FL_ANALYSIS_LATENCY_GROUPS_H
 #define FL_ANALYSIS_LATENCY_GROUPS_H
 
-#include "analysis/latency/histogram.h"
-#include "base/arena.h"
-#include "base/map.h"
-#include "model/model.h"
+#include "analysis/fields/field.h"
+#include "analysis/latency/group.h"
 
-struct fl_group {
-	const char *name; /* interned, or NULL */
-	const char *host; /* NULL if unknown, or if its members come from several */
-	u64 count; /* @latency leaves out those whose duration is unknown */
-	u64 blocked_ns;
-	u64 runnable_ns;
-	struct fl_histogram latency;
+/* A field that describes each group. */
+struct fl_key_field {
+	const struct fl_field *field;
+	enum fl_pick pick;
+	bool varies; /* the members of a group can differ in it */
 };
 
-/* All zeros is empty. */
+/* Positions in the groups' @fields, and so in each group's values. */
+struct fl_key_positions {
+	size_t *items;
+	size_t count;
+	size_t capacity;
+};
+
+struct fl_group_key {
+	struct fl_identity (*identify)(struct fl_subject *subject);
+	const struct fl_field *lead;
+};
+
+/* All zeros is empty, and good only for fl_groups_keyed(). */
 struct fl_groups {
-	size_t group_size; /* for a larger struct that starts with a struct fl_group, else 0 */
+	struct fl_sink sink; /* a pass of the model with this fills the groups */
+	const struct fl_entity *entity;
+	/* May be set after fl_groups_init(), to leave out the subjects that it refuses. */
+	bool (*selects)(const struct fl_subject *subject);
 	FL_VEC(struct fl_group *) all; /* in order of first sight, until sorted */
-	struct fl_map by_key;
+
+	FL_VEC(struct fl_key_field) fields;
+	struct fl_key_positions leads; /* these three are as in struct fl_key */
+	struct fl_key_positions details;
+	struct fl_key_positions shown;
+
+	/* Private. */
+	FL_VEC(struct fl_group_key) keys;
+	bool any_varies;
+	struct fl_subject subject;
+	struct fl_map by_identity;
+	struct fl_map numbers; /* lets one word stand for an identity, to combine it with another */
+	struct fl_map variants; /* the time of each combination of values, for FL_PICK_HEAVIEST */
 	struct fl_arena storage;
 };
 
-struct fl_group *fl_groups_create(struct fl_groups *groups, u64 a, u64 b, const char *name);
+/* Fails with FL_E_USAGE unless @keys, which has commas between them, are all @entity's. */
+enum fl_status fl_groups_check_keys(const struct fl_entity *entity, const char *keys,
+				    struct fl_error *err);
 
-/* The group with the key (@a, @b). A new one is zeroed but for its @name. */
-static inline struct fl_group *fl_groups_keyed(struct fl_groups *groups, u64 a, u64 b,
-					       const char *name)
-{
-	return fl_map_get(&groups->by_key, a, b) ?: fl_groups_create(groups, a, b, name);
-}
+/* @keys must be good, as in "caller,why". The groups must not outlive the readers. */
+void fl_groups_init(struct fl_groups *groups, const struct fl_entity *entity, const char *keys);
+void fl_groups_deinit(struct fl_groups *groups);
 
-/* For groups whose key is their interned @name, which then matches between inputs. */
-static inline struct fl_group *fl_groups_get(struct fl_groups *groups, const char *name)
-{
-	return fl_groups_keyed(groups, (uintptr_t)name, 0, name);
-}
+/* For callers with a sink of their own. Each gives the group, or NULL if it was left out. */
+struct fl_group *fl_groups_add_op(struct fl_groups *groups, const struct fl_operation *op);
+struct fl_group *fl_groups_add_wait(struct fl_groups *groups, const struct fl_wait *wait);
+void fl_groups_add_costs(struct fl_groups *groups, const struct fl_costs *costs);
+/* Add @alike, whose members are the same as @op in every key and in what @selects looks at. */
+void fl_groups_merge(struct fl_groups *groups, const struct fl_operation *op,
+		     const struct fl_group *alike);
 
-/* The same, but NULL if there is none. */
-static inline const struct fl_group *fl_groups_find(const struct fl_groups *groups,
-						    const char *name)
-{
-	return fl_map_get(&groups->by_key, (uintptr_t)name, 0);
-}
+/* The group that it belongs in, or NULL if there is none yet. Nothing is added. */
+const struct fl_group *fl_groups_find_op(struct fl_groups *groups, const struct fl_operation *op);
+const struct fl_group *fl_groups_find_wait(struct fl_groups *groups, const struct fl_wait *wait);
+
+/* For groups that have no entity: the one with the key (@a, @b), made as @name if need be. */
+struct fl_group *fl_groups_keyed(struct fl_groups *groups, u64 a, u64 b, const char *name);
+
+/* The first group whose name reads @name, or NULL. It searches them all. */
+const struct fl_group *fl_groups_find(const struct fl_groups *groups, const char *name);
+
+/* What @group has for one of its keys' fields, such as "caller_line". Unknown for any other. */
+struct fl_value fl_group_value(const struct fl_groups *groups, const struct fl_group *group,
+			       const char *key);
 
 /* Most time first; then by count and name. */
 void fl_groups_sort(struct fl_groups *groups);
 u64 fl_groups_total_ns(const struct fl_groups *groups);
-void fl_groups_deinit(struct fl_groups *groups);
-
-static inline void fl_group_add(struct fl_group *group, const struct fl_origin *origin,
-				const struct fl_interval *time)
-{
-	if (unlikely(group->host != origin->recording->host))
-		group->host = group->count ? NULL : origin->recording->host;
-	group->count++;
-	if (unlikely(time->duration_ns == FL_UNKNOWN))
-		return;
-	group->blocked_ns += time->blocked_ns;
-	group->runnable_ns += time->runnable_ns;
-	fl_histogram_add(&group->latency, time->duration_ns);
-}
-
-static inline u64 fl_group_cpu_ns(const struct fl_group *group)
-{
-	return group->latency.total_ns - group->blocked_ns - group->runnable_ns;
-}
-
-void fl_group_merge(struct fl_group *to, const struct fl_group *from);
-
-/* NAN if @whole is 0. */
-static inline double fl_percent_of(u64 part, u64 whole)
-{
-	return whole ? 100.0 * part / whole : __builtin_nan("");
-}
+u64 fl_groups_estimated_ns(const struct fl_groups *groups);
 
 #endif

@@ -1,19 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names that faults, execs and waits are grouped under. All are interned, and never NULL. */
+/*
+ * The names that operations and waits go by when their own is missing. None is NULL. Each is
+ * constant or interned, so labels from one function compare by address.
+ */
 #ifndef FL_ANALYSIS_LATENCY_LABELS_H
 #define FL_ANALYSIS_LATENCY_LABELS_H
 
+#include "base/buf.h"
 #include "model/model.h"
 
-const char *fl_kind_label(enum fl_kind kind);
+#define FL_UNKNOWN_LABEL fl_region_label(FL_REGION_UNKNOWN)
+
 /* "[heap]", "[stack]", "[anon]", "[special]", "[file]" if it has no name, or "[unknown]". */
 const char *fl_region_label(enum fl_region region);
 
 /* The file behind the fault's address, or else its region's label. */
 static inline const char *fl_place_label(const struct fl_op_event *fault)
 {
-	return fault->fault.file && fault->fault.file->path ? fault->fault.file->path :
-							      fl_region_label(fault->fault.region);
+	const struct fl_file *file = fault->fault.file;
+
+	return file && file->path ? file->path : fl_region_label(fault->fault.region);
 }
 
 /* The executable's path, or else the task's name. */
@@ -21,20 +27,29 @@ static inline const char *fl_program_label(const struct fl_task *task)
 {
 	if (task->exe && task->exe->path)
 		return task->exe->path;
-	return task->comm ?: fl_region_label(FL_REGION_UNKNOWN);
+	return task->comm ?: FL_UNKNOWN_LABEL;
 }
 
-/* Where most of a fault's time went: "on CPU", "runnable", or its longest wait's reason. */
-const char *fl_main_cost_label(const struct fl_operation *fault);
+/* Where most of its time went: "on CPU", "reclaim", "runnable", its longest wait's reason... */
+const char *fl_main_cost_label(const struct fl_operation *op);
 
-const char *fl_exec_label(const struct fl_op_event *exec);
 /* The waker's name, "[interrupt]" or "[unknown]". */
 const char *fl_waker_label(const struct fl_wait_event *wait);
 
-/* "fault" or "exec", whichever is innermost; NULL for neither. Not interned. */
+/* "fault" or "exec", whichever is innermost; NULL for neither. */
 static inline const char *fl_inside_name(u8 inside)
 {
 	return inside & FL_IN_FAULT ? "fault" : inside & FL_IN_EXEC ? "exec" : NULL;
 }
+
+/* Append "/usr/bin/cc -c a.c", or for a script "./build.sh -v (/bin/sh)". */
+void fl_add_command_label(struct fl_buf *out, const struct fl_exec_detail *exec);
+
+/* Append @word, in quotes if a shell would need them. */
+void fl_add_shell_word(struct fl_buf *out, const char *word);
+
+/* Temporary. */
+#define fl_kind_label fl_kind_name
+#define fl_exec_label(event) fl_intern(FL_GLOBAL, (event)->exec.path ?: "[unknown]")
 
 #endif

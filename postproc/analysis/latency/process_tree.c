@@ -24,14 +24,19 @@ static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
 {
 	struct fl_process_tree *tree = container_of(sink, struct fl_process_tree, sink);
 	struct fl_tree_node *node = node_of(tree, &exec->origin);
+	struct fl_context *context = exec->origin.recording->context;
 	const struct fl_op_event *event = exec->event;
 	struct fl_tree_exec *kept = fl_arena_alloc(
 		&tree->storage, sizeof(*kept) + event->phase_count * sizeof(*event->phases));
 
-	kept->path = event->exec.path ? fl_intern(FL_GLOBAL, event->exec.path) : NULL;
-	kept->interpreter = event->exec.interpreter ?
-				    fl_intern(FL_GLOBAL, event->exec.interpreter) :
-				    NULL;
+	kept->path = event->exec.path ? fl_intern(context, event->exec.path) : NULL;
+	kept->interpreter = event->exec.interpreter ? fl_intern(context, event->exec.interpreter) :
+						      NULL;
+	if (event->exec.argv)
+		kept->argv = fl_arena_copy(&tree->storage, event->exec.argv, event->exec.argv_size);
+	kept->argv_size = event->exec.argv_size;
+	kept->argv_cut = event->exec.argv_cut;
+	kept->loader_ns = exec->loader_ns;
 	kept->start_ns = event->time.start_ns;
 	kept->duration_ns = event->time.duration_ns;
 	kept->result = event->result;
@@ -42,8 +47,10 @@ static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
 	/* Newest first, until the tree is finished. */
 	kept->next = node->execs;
 	node->execs = kept;
-	if (!kept->open && !kept->result)
+	if (!kept->open && !kept->result) {
 		node->last_success = kept;
+		node->section = exec->origin.section;
+	}
 	node->own.execs++;
 	node->own.exec_ns += kept->duration_ns;
 }
@@ -57,6 +64,10 @@ static void take_process(struct fl_sink *sink, const struct fl_process *process)
 	node->ppid = task->ppid;
 	node->comm = task->comm;
 	node->exe = task->exe ? task->exe->path : NULL;
+	node->cgroup = task->cgroup;
+	node->ns_pid = task->ns_pid;
+	if (!node->last_success)
+		node->section = process->origin.section;
 	node->start_ns = process->start_ns;
 	node->end_ns = process->end_ns;
 	node->status = process->status;
@@ -66,7 +77,9 @@ static void take_process(struct fl_sink *sink, const struct fl_process *process)
 
 void fl_process_tree_init(struct fl_process_tree *tree)
 {
-	*tree = (struct fl_process_tree){ .sink = { .exec = take_exec, .process = take_process } };
+	*tree = (struct fl_process_tree){
+		.sink = { .settled = take_exec, .ops = BIT(FL_OP_EXEC), .process = take_process },
+	};
 }
 
 static void add_cost(struct fl_process_cost *to, const struct fl_process_cost *from)

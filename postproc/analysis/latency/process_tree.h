@@ -11,6 +11,10 @@ struct fl_tree_exec {
 	struct fl_tree_exec *next; /* of the same process, in time order */
 	const char *path; /* interned, like @interpreter; either may be NULL */
 	const char *interpreter;
+	const char *argv; /* these three are as in struct fl_exec_detail */
+	u32 argv_size;
+	bool argv_cut;
+	u64 loader_ns; /* or FL_UNKNOWN */
 	u64 start_ns;
 	u64 duration_ns;
 	s32 result;
@@ -31,6 +35,9 @@ struct fl_tree_node {
 	s32 ppid;
 	const char *comm; /* its last name */
 	const char *exe; /* or NULL */
+	const char *cgroup; /* its last, or NULL */
+	const char *section; /* that of its last successful exec, or else of its end; or NULL */
+	s32 ns_pid; /* or 0 */
 	u64 start_ns; /* these three are as in struct fl_process */
 	u64 end_ns;
 	s32 status;

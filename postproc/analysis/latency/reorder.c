@@ -10,12 +10,10 @@ static void release_down_to(struct fl_reorder *reorder, size_t count)
 	while (reorder->held.entries.count > count) {
 		void *earliest = fl_heap_pop(&reorder->held);
 
-		if (to->fault)
-			to->fault(to, earliest);
-		else if (to->wait)
+		if (to->wait)
 			to->wait(to, earliest);
 		else
-			to->exec_settled(to, earliest);
+			to->settled(to, earliest);
 		free(earliest);
 	}
 }
@@ -30,14 +28,9 @@ static void hold(struct fl_sink *sink, const struct fl_origin *origin, u64 start
 	fl_heap_push(&reorder->held, start_ns, reorder->arrivals++, copy);
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
+static void take_op(struct fl_sink *sink, const struct fl_operation *op)
 {
-	hold(sink, &fault->origin, fault->event->time.start_ns, fl_operation_copy(fault));
-}
-
-static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
-{
-	hold(sink, &exec->origin, exec->event->time.start_ns, fl_operation_copy(exec));
+	hold(sink, &op->origin, op->event->time.start_ns, fl_operation_copy(op));
 }
 
 static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
@@ -47,12 +40,11 @@ static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
 
 void fl_reorder_init(struct fl_reorder *reorder, struct fl_sink *to)
 {
-	*reorder = (struct fl_reorder){
-		.sink.fault = to->fault ? take_fault : NULL,
-		.sink.exec_settled = to->exec_settled ? take_exec : NULL,
-		.sink.wait = to->wait ? take_wait : NULL,
-		.to = to,
-	};
+	*reorder = (struct fl_reorder){ .sink = *to, .to = to };
+	if (to->wait)
+		reorder->sink.wait = take_wait;
+	else
+		reorder->sink.settled = take_op;
 }
 
 void fl_reorder_finish(struct fl_reorder *reorder)

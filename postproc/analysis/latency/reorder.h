@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The model hands things on as they complete, and people read lists by start. This holds back a
- * fixed number of faults, execs or waits, so only one that outlasts that many comes out late.
+ * fixed number of operations or waits, so only one that outlasts that many comes out late.
  */
 #ifndef FL_ANALYSIS_LATENCY_REORDER_H
 #define FL_ANALYSIS_LATENCY_REORDER_H
@@ -19,7 +19,7 @@ struct fl_reorder {
 	u64 arrivals;
 };
 
-/* @to has one callback: fault, exec_settled or wait. */
+/* @to has one callback: settled or wait. */
 void fl_reorder_init(struct fl_reorder *reorder, struct fl_sink *to);
 /* Hand on what is still held, and free the rest. */
 void fl_reorder_finish(struct fl_reorder *reorder);

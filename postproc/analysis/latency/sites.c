@@ -3,7 +3,7 @@
 
 #include "base/context.h"
 
-struct fl_site fl_site_of(const struct fl_location *location)
+struct fl_site fl_describe_site(struct fl_context *context, const struct fl_location *location)
 {
 	const struct fl_function *function = location->frame.function;
 	struct fl_site site = { .source = location->source, .line = location->line };
@@ -20,7 +20,7 @@ struct fl_site fl_site_of(const struct fl_location *location)
 		symbol = fl_asprintf("%s+%s", basename(site.module), function->name);
 	else
 		symbol = fl_strdup(function->name);
-	site.symbol = fl_intern(FL_GLOBAL, symbol);
+	site.symbol = fl_intern(context, symbol);
 	free(symbol);
 	return site;
 }
@@ -41,7 +41,7 @@ const struct fl_site *fl_sites_get(struct fl_sites *sites, const struct fl_opera
 		return site;
 	location = fl_locate(fault->origin.recording, ip);
 	site = fl_arena_alloc(&sites->storage, sizeof(*site));
-	*site = fl_site_of(&location);
+	*site = fl_describe_site(fault->origin.recording->context, &location);
 	fl_map_put(&sites->by_code, space, position, site);
 	return site;
 }

@@ -14,10 +14,11 @@ static int compare_entries(const void *a, const void *b)
 {
 	const struct fl_heap_entry *x = a, *y = b;
 
-	return FL_COMPARE(y->key, x->key) ?: FL_COMPARE(y->tiebreak, x->tiebreak);
+	return FL_COMPARE(x->key, y->key) ?: FL_COMPARE(x->tiebreak, y->tiebreak);
 }
 
-void fl_slowest_finish(struct fl_slowest *slowest)
+/* An array in rising order is still a heap. */
+void fl_slowest_sort(struct fl_slowest *slowest)
 {
 	fl_vec_sort(&slowest->heap.entries, compare_entries);
 }

@@ -1,20 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/latency/summary.h"
 
-#include "analysis/latency/labels.h"
-#include "base/context.h"
+static bool is_file_read(const struct fl_subject *subject)
+{
+	return subject->event->fault.kind == FL_KIND_FILE_IO;
+}
 
-#define MAX_CELLS 4096
+static bool was_given_back(const struct fl_subject *subject)
+{
+	return subject->op->drop;
+}
 
-/*
- * Faults of one kind, on one file, by one program. A fault is added to its cell alone, which is
- * far cheaper than adding it to each grouping; the cells are merged into those now and then.
- */
-struct cell {
-	struct fl_group group; /* named after the file */
-	const char *program;
-	enum fl_kind kind;
+static bool holds_up_fault(const struct fl_subject *subject)
+{
+	return subject->event && subject->event->type == FL_OP_FAULT;
+}
+
+static bool holds_up_exec(const struct fl_subject *subject)
+{
+	return !holds_up_fault(subject) && subject->wait->event->inside == FL_IN_EXEC;
+}
+
+#define MEMBER(name) offsetof(struct fl_summary, name)
+
+/* Those without an entity are filled by name. */
+static const struct grouping {
+	size_t offset;
+	const struct fl_entity *entity;
+	const char *keys;
+	bool (*selects)(const struct fl_subject *subject);
+} groupings[] = {
+	{ MEMBER(kinds), &fl_fault_entity, "kind" },
+	{ MEMBER(files), &fl_fault_entity, "file" },
+	{ MEMBER(files_read), &fl_fault_entity, "file", is_file_read },
+	{ MEMBER(programs), &fl_fault_entity, "exe" },
+	{ MEMBER(hosts), &fl_fault_entity, "host" },
+	{ MEMBER(whys), &fl_fault_entity, "why" },
+	{ MEMBER(callers), &fl_fault_entity, "caller,caller_module" },
+	{ MEMBER(droppers), &fl_fault_entity, "dropped_by,why", was_given_back },
+	{ MEMBER(sections), &fl_fault_entity, "section" },
+	{ MEMBER(cgroups), &fl_fault_entity, "cgroup" },
+	{ MEMBER(exec_paths), &fl_exec_entity, "path" },
+	{ MEMBER(phases) },
+	{ MEMBER(ops), &fl_op_entity, "op" },
+	{ MEMBER(waits), &fl_wait_entity, "reason" },
+	{ MEMBER(fault_waits), &fl_wait_entity, "reason", holds_up_fault },
+	{ MEMBER(exec_waits), &fl_wait_entity, "reason", holds_up_exec },
+	{ MEMBER(program_costs), &fl_cost_entity, "exe" },
+	{ MEMBER(section_times) },
 };
+
+static struct fl_groups *member(struct fl_summary *summary, size_t index)
+{
+	return (struct fl_groups *)((char *)summary + groupings[index].offset);
+}
 
 static struct fl_summary *summary_of(struct fl_sink *sink)
 {
@@ -24,159 +63,150 @@ static struct fl_summary *summary_of(struct fl_sink *sink)
 static void merge_cells(struct fl_summary *summary)
 {
 	fl_vec_for_each(item, &summary->cells.all) {
-		const struct fl_group *group = *item;
-		const struct cell *cell = container_of(group, struct cell, group);
-		struct fl_group *kind = fl_groups_get(&summary->kinds, fl_kind_label(cell->kind));
+		const struct fl_group *alike = &(*item)->group;
+		const struct fl_operation *example = (*item)->example;
+		enum fl_kind kind = example->event->fault.kind;
 
-		summary->by_kind[cell->kind] = kind;
-		fl_group_merge(kind, group);
-		fl_group_merge(fl_groups_get(&summary->files, group->name), group);
-		fl_group_merge(fl_groups_get(&summary->programs, cell->program), group);
-		if (summary->by_host)
-			fl_group_merge(fl_groups_get(&summary->hosts, group->host), group);
-		if (cell->kind == FL_KIND_FILE_IO)
-			fl_group_merge(fl_groups_get(&summary->files_read, group->name), group);
+		fl_group_merge(&summary->faults, alike);
+		fl_vec_for_each(groups, &summary->of_faults)
+			fl_groups_merge(*groups, example, alike);
+		if (!summary->by_kind[kind])
+			summary->by_kind[kind] = fl_groups_find_op(&summary->kinds, example);
+		if (example->event->user_stack)
+			fl_fault_total_merge(&summary->faults_with_stacks,
+					     &(struct fl_fault_total){ alike->count,
+								       alike->latency.total_ns });
 	}
-	fl_groups_deinit(&summary->cells);
-	memset(summary->recent_cells, 0, sizeof(summary->recent_cells));
+	fl_cells_clear(&summary->cells);
 }
 
-static struct fl_group *find_cell(struct fl_summary *summary, const char *host, const char *place,
-				  const char *program, enum fl_kind kind)
+static FL_NOINLINE struct fl_cell *new_cell(struct fl_summary *summary,
+					    const struct fl_operation *fault)
 {
-	struct cell *cell;
-
-	if (host != summary->cells_host || summary->cells.all.count == MAX_CELLS) {
+	if (!fl_cells_have_room(&summary->cells, fault))
 		merge_cells(summary);
-		summary->cells_host = host;
-	}
-	/* The top byte of a user-space address is free. */
-	cell = container_of(fl_groups_keyed(&summary->cells, (uintptr_t)place,
-					    (uintptr_t)program | (u64)kind << 56, place),
-			    struct cell, group);
-	cell->program = program;
-	cell->kind = kind;
-	return &cell->group;
+	return fl_cells_create(&summary->cells, fault);
 }
 
-static struct fl_group *cell_of(struct fl_summary *summary, const struct fl_operation *fault)
+static void add_named(struct fl_groups *groups, const char *name, const struct fl_origin *origin,
+		      u64 ns)
 {
-	const char *host = fault->origin.recording->host;
-	const char *place = fl_place_label(fault->event);
-	const char *program = fl_program_label(fault->origin.task);
-	enum fl_kind kind = fault->event->fault.kind;
-	u64 hash = fl_hash_pair((uintptr_t)place, (uintptr_t)program + kind);
-	struct fl_group **recent = &summary->recent_cells[hash % FL_RECENT_CELLS];
-	const struct cell *cell = (const struct cell *)*recent;
-
-	if (unlikely(!cell || cell->group.name != place || cell->program != program ||
-		     cell->kind != kind || host != summary->cells_host))
-		*recent = find_cell(summary, host, place, program, kind);
-	return *recent;
+	fl_group_add(fl_groups_keyed(groups, (uintptr_t)name, 0, name), origin,
+		     &(struct fl_interval){ .duration_ns = ns });
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
+static void add_exec(struct fl_summary *summary, const struct fl_operation *exec)
 {
-	struct fl_summary *summary = summary_of(sink);
-	const struct fl_op_event *event = fault->event;
-	const struct fl_interval *time = &event->time;
+	u64 ns[FL_PHASE_COUNT];
+	u32 reached = fl_phase_totals(exec->event, ns);
 
-	fl_group_add(cell_of(summary, fault), &fault->origin, time);
-	if (unlikely(time->open)) {
-		summary->open_faults++;
-		summary->longest_open_fault_ns = FL_MAX(summary->longest_open_fault_ns,
-							time->duration_ns);
-	}
-	summary->retried_faults += event->fault.retries > 0;
-	fl_slowest_add_fault(&summary->slowest_faults, fault);
+	fl_group_note_recording(&summary->execs, exec->origin.recording);
+	fl_group_add_op(&summary->execs, exec);
+	fl_groups_add_op(&summary->exec_paths, exec);
+	for (int phase = 0; phase < FL_PHASE_COUNT; phase++)
+		if (reached & BIT(phase))
+			add_named(&summary->phases, fl_phase_name(phase), &exec->origin, ns[phase]);
+	fl_slowest_add(&summary->slowest_execs, exec);
 }
 
-static void add_phases(struct fl_summary *summary, const struct fl_operation *exec)
+static FL_NOINLINE void add_other_than_fault(struct fl_summary *summary,
+					     const struct fl_operation *op)
 {
-	u64 ns[FL_EXEC_PHASE_COUNT];
-	u32 reached = fl_exec_phase_totals(exec->event, ns);
-
-	for (int phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++) {
-		struct fl_group **group = &summary->by_phase[phase];
-
-		if (!(reached & BIT(phase)))
-			continue;
-		*group = *group ?:
-				  fl_groups_get(&summary->phases,
-						fl_intern(FL_GLOBAL, fl_phase_name(phase)));
-		fl_group_add(*group, &exec->origin,
-			     &(struct fl_interval){ .duration_ns = ns[phase] });
-	}
+	if (op->event->type == FL_OP_EXEC)
+		add_exec(summary, op);
+	else
+		fl_groups_add_op(&summary->ops, op);
 }
 
-static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
+static void take_op(struct fl_sink *sink, const struct fl_operation *op)
 {
 	struct fl_summary *summary = summary_of(sink);
-	const struct fl_interval *time = &exec->event->time;
-	struct fl_group *path = fl_groups_get(&summary->exec_paths, fl_exec_label(exec->event));
+	struct fl_cell *cell;
 
-	fl_exec_group_add(&summary->execs, exec);
-	fl_exec_group_add(fl_exec_group_of(path), exec);
-	add_phases(summary, exec);
-	if (time->open)
-		summary->longest_open_exec_ns = FL_MAX(summary->longest_open_exec_ns,
-						       time->duration_ns);
-	fl_slowest_add_exec(&summary->slowest_execs, exec);
+	if (unlikely(op->event->type != FL_OP_FAULT)) {
+		add_other_than_fault(summary, op);
+		return;
+	}
+	cell = fl_cells_find(&summary->cells, op) ?: new_cell(summary, op);
+	fl_group_add_op(&cell->group, op);
+	fl_slowest_add(&summary->slowest_faults, op);
 }
 
 static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
 {
 	struct fl_summary *summary = summary_of(sink);
-	const struct fl_wait_event *event = wait->event;
 
-	fl_group_add(fl_groups_get(&summary->waits, wait->reason), &wait->origin, &event->time);
-	if (wait->op)
-		fl_group_add(fl_groups_get(&summary->fault_waits, wait->reason), &wait->origin,
-			     &event->time);
-	else if (event->inside == FL_IN_EXEC)
-		fl_group_add(fl_groups_get(&summary->exec_waits, wait->reason), &wait->origin,
-			     &event->time);
+	fl_groups_add_wait(&summary->waits, wait);
+	fl_groups_add_wait(&summary->fault_waits, wait);
+	fl_groups_add_wait(&summary->exec_waits, wait);
+}
+
+static void take_costs(struct fl_sink *sink, const struct fl_costs *costs)
+{
+	struct fl_summary *summary = summary_of(sink);
+
+	fl_group_note_recording(&summary->costs, costs->origin.recording);
+	fl_group_add_costs(&summary->costs, costs);
+	fl_groups_add_costs(&summary->program_costs, costs);
+}
+
+static void take_section(struct fl_sink *sink, const struct fl_section *section)
+{
+	add_named(&summary_of(sink)->section_times, section->origin.section, &section->origin,
+		  section->duration_ns);
+}
+
+void fl_summary_attach(struct fl_summary *summary, struct fl_groups *groups)
+{
+	*fl_vec_push(&summary->of_faults) = groups;
 }
 
 void fl_summary_init(struct fl_summary *summary, u64 slowest)
 {
 	*summary = (struct fl_summary){
-		.sink = { .fault = take_fault, .exec_settled = take_exec, .wait = take_wait },
-		.cells.group_size = sizeof(struct cell),
-		.exec_paths.group_size = sizeof(struct fl_exec_group),
+		.sink = { .settled = take_op,
+			  .wait = take_wait,
+			  .costs = take_costs,
+			  .section = take_section,
+			  .ops = FL_ALL_OPS,
+			  .charge_stacks = true,
+			  .find_causes = true },
 		.slowest_faults.limit = slowest,
 		.slowest_execs.limit = slowest,
 	};
+	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++) {
+		struct fl_groups *groups = member(summary, i);
+
+		if (groupings[i].entity)
+			fl_groups_init(groups, groupings[i].entity, groupings[i].keys);
+		groups->selects = groupings[i].selects;
+		if (groups->entity == &fl_fault_entity)
+			fl_summary_attach(summary, groups);
+	}
 }
 
-static void for_each_grouping(struct fl_summary *summary, void (*act)(struct fl_groups *groups))
-{
-	struct fl_groups *const all[] = {
-		&summary->kinds,      &summary->files,	&summary->files_read, &summary->programs,
-		&summary->exec_paths, &summary->phases, &summary->waits,      &summary->fault_waits,
-		&summary->exec_waits, &summary->hosts,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
-		act(all[i]);
-}
-
-void fl_summary_finish(struct fl_summary *summary)
+void fl_summary_update(struct fl_summary *summary)
 {
 	merge_cells(summary);
-	fl_vec_for_each(kind, &summary->kinds.all)
-		fl_group_merge(&summary->faults, *kind);
-	for_each_grouping(summary, fl_groups_sort);
-	fl_slowest_finish(&summary->slowest_faults);
-	fl_slowest_finish(&summary->slowest_execs);
+	summary->open_faults = summary->faults.open;
+	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
+		if (groupings[i].entity != &fl_fault_entity)
+			fl_groups_sort(member(summary, i));
+	fl_vec_for_each(groups, &summary->of_faults)
+		fl_groups_sort(*groups);
+	fl_slowest_sort(&summary->slowest_faults);
+	fl_slowest_sort(&summary->slowest_execs);
 }
 
 void fl_summary_deinit(struct fl_summary *summary)
 {
-	for_each_grouping(summary, fl_groups_deinit);
-	fl_groups_deinit(&summary->cells);
-	fl_histogram_deinit(&summary->faults.latency);
-	fl_histogram_deinit(&summary->execs.group.latency);
+	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
+		fl_groups_deinit(member(summary, i));
+	fl_cells_clear(&summary->cells);
+	fl_vec_deinit(&summary->of_faults);
+	fl_group_deinit(&summary->faults);
+	fl_group_deinit(&summary->execs);
+	fl_group_deinit(&summary->costs);
 	fl_slowest_deinit(&summary->slowest_faults);
 	fl_slowest_deinit(&summary->slowest_execs);
 }

@@ -3,51 +3,65 @@
 #ifndef FL_ANALYSIS_LATENCY_SUMMARY_H
 #define FL_ANALYSIS_LATENCY_SUMMARY_H
 
-#include "analysis/latency/exec_groups.h"
+#include "analysis/latency/cells.h"
+#include "analysis/latency/groups.h"
 #include "analysis/latency/slowest.h"
 
-#define FL_RECENT_CELLS 1024
-
-/* Groups are keyed by the names in labels.h. Read it only after fl_summary_finish(). */
+/* Read it after fl_summary_update(). Beside each grouping are its keys. */
 struct fl_summary {
 	struct fl_sink sink;
-	bool by_host; /* set it before the pass to have @hosts filled in */
 
 	struct fl_group faults;
-	u64 open_faults;
-	u64 longest_open_fault_ns;
-	u64 retried_faults;
-	struct fl_groups kinds;
-	struct fl_groups files; /* and regions, for faults without a file */
-	struct fl_groups files_read; /* the file-io faults alone */
-	struct fl_groups programs;
-	struct fl_groups hosts;
+	struct fl_fault_total faults_with_stacks; /* those that have a user stack of their own */
+	struct fl_groups kinds; /* kind */
+	struct fl_groups files; /* file */
+	struct fl_groups files_read; /* file, of the file-io faults alone */
+	struct fl_groups programs; /* exe */
+	struct fl_groups hosts; /* host */
+	struct fl_groups whys; /* why */
+	struct fl_groups callers; /* caller and caller_module, so that two main()s stay apart */
+	struct fl_groups droppers; /* dropped_by and why, of the faults on pages given back */
+	struct fl_groups sections; /* section */
+	struct fl_groups cgroups; /* cgroup */
+	const struct fl_group *by_kind[FL_KIND_COUNT]; /* of @kinds; NULL where there was none */
 	struct fl_slowest slowest_faults;
 
-	struct fl_exec_group execs;
-	u64 longest_open_exec_ns;
-	struct fl_groups exec_paths; /* of struct fl_exec_group */
-	struct fl_groups phases; /* one value for each exec that reached the phase */
+	struct fl_group execs;
+	struct fl_groups exec_paths; /* path */
+	struct fl_groups phases; /* by name: one value for each exec that reached the phase */
 	struct fl_slowest slowest_execs;
+
+	struct fl_groups ops; /* op, of all but faults and execs */
 
 	/* By reason. A fault's waits count in @fault_waits even when it lies inside an exec. */
 	struct fl_groups waits;
 	struct fl_groups fault_waits;
 	struct fl_groups exec_waits;
 
-	struct fl_group *by_kind[FL_KIND_COUNT]; /* those of @kinds; NULL where there was none */
-	struct fl_group *by_phase[FL_EXEC_PHASE_COUNT]; /* likewise, of @phases */
+	struct fl_group costs;
+	struct fl_groups program_costs; /* exe */
+	struct fl_groups section_times; /* by name: one value for each time that it was marked */
 
-	/* Private: faults that are not yet in the groups above, and whose they are. */
-	struct fl_groups cells;
-	const char *cells_host;
-	struct fl_group *recent_cells[FL_RECENT_CELLS]; /* a cache of @cells, with no probing */
+	u64 open_faults; /* Temporary. */
+
+	/* Private. */
+	struct fl_cells cells;
+	FL_VEC(struct fl_groups *) of_faults;
 };
 
-/* It keeps the @slowest slowest faults, and as many execs. */
+/* It keeps the @slowest slowest faults, and as many execs. It must not move afterwards. */
 void fl_summary_init(struct fl_summary *summary, u64 slowest);
-/* Call once, after the last input. It adds up the totals and sorts every list. */
-void fl_summary_finish(struct fl_summary *summary);
+
+/*
+ * Fill @groups too, and sort them, at no cost for each fault. Their keys and their selects() may
+ * use only what struct fl_cell_key tells apart. They stay the caller's.
+ */
+void fl_summary_attach(struct fl_summary *summary, struct fl_groups *groups);
+
+/* Bring the totals up to date and sort every list. The pass can go on afterwards. */
+void fl_summary_update(struct fl_summary *summary);
+/* Temporary. */
+#define fl_summary_finish fl_summary_update
 void fl_summary_deinit(struct fl_summary *summary);
 
 #endif

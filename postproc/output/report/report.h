@@ -15,6 +15,7 @@ struct fl_report {
 	const char *arguments; /* as for fl_findings_init() */
 	const char *filters; /* the same, without the files */
 	u64 top; /* how many files, programs and waits to list */
+	bool by_host;
 	u64 top_hosts; /* 0 for all */
 };
 

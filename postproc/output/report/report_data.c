@@ -1,25 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/report/report.h"
 
-#include "output/table/exec_tables.h"
-#include "output/table/fault_tables.h"
+#include "analysis/fields/totals.h"
+#include "output/table/group_table.h"
 #include "output/table/recording.h"
-#include "output/table/wait_tables.h"
-
-static void json_figures(struct fl_json *json, const struct fl_group *all)
-{
-	struct fl_percentiles usual = fl_histogram_percentiles(&all->latency);
-
-	fl_json_uint(json, "count", all->count);
-	fl_json_uint(json, "total_ns", all->latency.total_ns);
-	fl_json_uint(json, "p50_ns", usual.p50_ns);
-	fl_json_uint(json, "p90_ns", usual.p90_ns);
-	fl_json_uint(json, "p99_ns", usual.p99_ns);
-	fl_json_uint(json, "max_ns", usual.max_ns);
-	fl_json_uint(json, "cpu_ns", fl_group_cpu_ns(all));
-	fl_json_uint(json, "blocked_ns", all->blocked_ns);
-	fl_json_uint(json, "runnable_ns", all->runnable_ns);
-}
 
 static void json_faults(struct fl_json *json, const struct fl_summary *summary)
 {
@@ -27,9 +11,9 @@ static void json_faults(struct fl_json *json, const struct fl_summary *summary)
 	size_t count = fl_histogram_bins(&summary->faults.latency, bins, ARRAY_SIZE(bins));
 
 	fl_json_begin_object(json, "faults");
-	json_figures(json, &summary->faults);
-	fl_json_uint(json, "retried", summary->retried_faults);
-	fl_json_uint(json, "open", summary->open_faults);
+	fl_json_totals(json, fl_fault_totals, &summary->faults);
+	fl_json_uint(json, "retried", fl_group_sums(&summary->faults)->retried);
+	fl_json_uint(json, "open", summary->faults.open);
 	fl_json_end_object(json);
 
 	fl_json_begin_array(json, "histogram");
@@ -43,21 +27,11 @@ static void json_faults(struct fl_json *json, const struct fl_summary *summary)
 	fl_json_end_array(json);
 }
 
-static void json_execs(struct fl_json *json, const struct fl_exec_group *execs)
+static void json_execs(struct fl_json *json, const struct fl_group *execs)
 {
 	fl_json_begin_object(json, "execs");
-	json_figures(json, &execs->group);
-	fl_json_uint(json, "failed", execs->failed);
+	fl_json_totals(json, fl_exec_totals, execs);
 	fl_json_uint(json, "open", execs->open);
-	fl_json_begin_object(json, "phases");
-	for (int phase = 0; phase < FL_EXEC_PHASE_COUNT; phase++)
-		if (execs->phase_ns[phase])
-			fl_json_uint(json, fl_phase_name(phase), execs->phase_ns[phase]);
-	fl_json_end_object(json);
-	fl_json_uint(json, "faults_inside", execs->faults_inside.count);
-	fl_json_uint(json, "faults_inside_ns", execs->faults_inside.total_ns);
-	fl_json_uint(json, "faults_after", execs->faults_after.count);
-	fl_json_uint(json, "faults_after_ns", execs->faults_after.total_ns);
 	fl_json_end_object(json);
 }
 
@@ -95,7 +69,6 @@ static void json_findings(struct fl_json *json, const struct fl_findings *findin
 
 struct section {
 	const char *key;
-	const struct fl_group_layout *layout;
 	const struct fl_groups *groups;
 	u64 limit;
 };
@@ -105,14 +78,14 @@ struct section {
 static void list_sections(const struct fl_report *report, struct section sections[SECTION_COUNT])
 {
 	const struct fl_summary *summary = report->summary;
+	static const struct fl_groups none = { .entity = &fl_fault_entity };
 	const struct section all[SECTION_COUNT] = {
-		{ "hosts", fl_fault_layout(FL_BY_HOST), &summary->hosts, 0 },
-		{ "kinds", fl_fault_layout(FL_BY_KIND), &summary->kinds, 0 },
-		{ "files", fl_fault_layout(FL_BY_FILE), &summary->files, report->top },
-		{ "programs", fl_fault_layout(FL_BY_EXE), &summary->programs, report->top },
-		{ "exec_paths", fl_exec_layout(FL_EXECS_BY_PATH), &summary->exec_paths,
-		  report->top },
-		{ "waits", fl_wait_layout(FL_WAITS_BY_REASON), &summary->waits, report->top },
+		{ "hosts", report->by_host ? &summary->hosts : &none, 0 },
+		{ "kinds", &summary->kinds, 0 },
+		{ "files", &summary->files, report->top },
+		{ "programs", &summary->programs, report->top },
+		{ "exec_paths", &summary->exec_paths, report->top },
+		{ "waits", &summary->waits, report->top },
 	};
 
 	memcpy(sections, all, sizeof(all));
@@ -132,10 +105,10 @@ void fl_write_report_json(FILE *out, const struct fl_report *report)
 	for (size_t i = 0; i < SECTION_COUNT; i++) {
 		to.key = sections[i].key;
 		to.limit = sections[i].limit;
-		fl_write_groups(&to, sections[i].layout, sections[i].groups);
+		fl_write_groups(&to, sections[i].groups);
 	}
 	to.key = "slowest";
-	fl_write_slowest_faults(&to, &report->summary->slowest_faults);
+	fl_write_slowest(&to, &fl_fault_entity, &report->summary->slowest_faults);
 	json_findings(&json, report->findings);
 	fl_json_end_object(&json);
 }
@@ -143,10 +116,13 @@ void fl_write_report_json(FILE *out, const struct fl_report *report)
 static void csv_row(struct fl_rows *rows, const char *section, const struct fl_group *group,
 		    u64 whole_ns, const struct fl_coverage *coverage)
 {
+	struct fl_totals totals = fl_totals_of(group, whole_ns);
+
 	fl_table_text(rows->table, section);
 	fl_table_text(rows->table, group->name);
 	fl_table_text(rows->table, coverage->host ?: group->host);
-	fl_rows_figure_cells(rows, group, whole_ns);
+	fl_subject_set_item(&rows->subject, NULL, &totals);
+	fl_rows_field_cells(rows);
 	fl_table_count(rows->table, coverage->lost_events);
 	fl_table_count(rows->table, coverage->damage);
 	fl_table_text(rows->table, coverage->hook);
@@ -171,12 +147,13 @@ void fl_write_report_csv(FILE *out, const struct fl_report *report)
 		{},
 	};
 	const struct fl_group *faults = &report->summary->faults;
-	const struct fl_group *execs = &report->summary->execs.group;
+	const struct fl_group *execs = &report->summary->execs;
 	struct section sections[SECTION_COUNT];
 	struct fl_rows rows = {};
 
 	fl_rows_add_columns(&rows, before);
-	fl_rows_add_columns(&rows, fl_figure_columns);
+	fl_rows_add_fields(&rows, &(struct fl_destination){ .format = FL_FORMAT_CSV },
+			   fl_wait_totals);
 	fl_rows_add_columns(&rows, after);
 	fl_rows_begin(&rows, &(struct fl_destination){ .out = out, .format = FL_FORMAT_CSV });
 	csv_row(&rows, "faults", faults, faults->latency.total_ns, report->coverage);

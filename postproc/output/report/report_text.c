@@ -4,10 +4,8 @@
 #include <math.h>
 
 #include "analysis/latency/labels.h"
-#include "output/table/exec_tables.h"
-#include "output/table/fault_tables.h"
+#include "output/table/group_table.h"
 #include "output/prose.h"
-#include "output/table/wait_tables.h"
 
 #define HISTOGRAM_BINS 8
 #define BAR_WIDTH 20
@@ -130,19 +128,19 @@ static bool begin_total(FILE *out, const char *label, const struct fl_group *all
 
 static void write_totals(FILE *out, const struct fl_summary *summary)
 {
-	const struct fl_exec_group *execs = &summary->execs;
+	const struct fl_sums *execs = fl_group_sums(&summary->execs);
 	struct fl_buf line = {};
 
 	if (begin_total(out, "Faults", &summary->faults, &line)) {
-		add_if_any(&line, summary->retried_faults, "retried");
-		add_if_any(&line, summary->open_faults, "still open");
+		add_if_any(&line, fl_group_sums(&summary->faults)->retried, "retried");
+		add_if_any(&line, summary->faults.open, "still open");
 		add_if_any(&line, summary->faults.count - summary->faults.latency.count,
 			   "with no known end");
 		fl_print_line(out, FL_PLAIN, "         %s", fl_buf_string(&line));
 	}
-	if (begin_total(out, "Execs", &execs->group, &line)) {
+	if (begin_total(out, "Execs", &summary->execs, &line)) {
 		add_if_any(&line, execs->failed, "failed");
-		add_if_any(&line, execs->open, "still open");
+		add_if_any(&line, summary->execs.open, "still open");
 		fl_print_line(out, FL_PLAIN, "         %s", fl_buf_string(&line));
 		line.size = 0;
 		fl_add_main_phases(&line, execs->phase_ns, 3);
@@ -183,22 +181,12 @@ static void write_histogram(FILE *out, const struct fl_histogram *latency)
 			bins[i].count ? " " : "", bar(bins[i].time_percent));
 }
 
-static void write_top(FILE *out, const struct fl_group_layout *layout,
-		      const struct fl_groups *groups, u64 limit)
+static void write_top(FILE *out, const struct fl_groups *groups, u64 limit)
 {
-	const struct fl_destination to = { .out = out, .format = FL_FORMAT_TEXT, .limit = limit };
-	struct fl_group_layout titled = *layout;
-	char heading[64];
-
 	if (!groups->all.count)
 		return;
-	if (limit && groups->all.count > limit) {
-		snprintf(heading, sizeof(heading), "%s (%llu of %s)", layout->name_heading, limit,
-			 fl_format_count(groups->all.count).text);
-		titled.name_heading = heading;
-	}
 	fputc('\n', out);
-	fl_write_groups(&to, &titled, groups);
+	fl_write_groups(&(struct fl_destination){ .out = out, .limit = limit }, groups);
 }
 
 static void write_slowest(FILE *out, const struct fl_report *report)
@@ -259,11 +247,12 @@ void fl_write_report_text(FILE *out, const struct fl_report *report)
 	write_heading(out, report);
 	write_totals(out, summary);
 	write_histogram(out, &summary->faults.latency);
-	write_top(out, fl_fault_layout(FL_BY_HOST), &summary->hosts, report->top_hosts);
-	write_top(out, fl_fault_layout(FL_BY_KIND), &summary->kinds, 0);
-	write_top(out, fl_fault_layout(FL_BY_FILE), &summary->files, report->top);
-	write_top(out, fl_fault_layout(FL_BY_EXE), &summary->programs, report->top);
-	write_top(out, fl_wait_layout(FL_WAITS_BY_REASON), &summary->waits, report->top);
+	if (report->by_host)
+		write_top(out, &summary->hosts, report->top_hosts);
+	write_top(out, &summary->kinds, 0);
+	write_top(out, &summary->files, report->top);
+	write_top(out, &summary->programs, report->top);
+	write_top(out, &summary->waits, report->top);
 	write_slowest(out, report);
 	write_findings(out, report->findings);
 }

@@ -1,46 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/table/rows.h"
 
-#include <assert.h>
-
-const struct fl_column fl_rank_column[] = { { "rank", "N", 0 }, {} };
-
-/* The headings are padded so that the tables of a report line up. */
-const struct fl_column fl_figure_columns[] = {
-	{ "total_ns", "  TOTAL", 0 },
-	{ "percent", " SHARE", FL_COLUMN_OPTIONAL },
-	{ "count", "    COUNT", 0 },
-	{ "p50_ns", "    P50", 0 },
-	{ "p90_ns", "    P90", FL_COLUMN_MINOR },
-	{ "p99_ns", "    P99", FL_COLUMN_OPTIONAL },
-	{ "max_ns", "    MAX", 0 },
-	{ "cpu_ns", NULL, 0 },
-	{ "blocked_ns", "BLOCKED", FL_COLUMN_OPTIONAL },
-	{ "runnable_ns", NULL, 0 },
-	{},
-};
-
-static void add_column(struct fl_rows *rows, const char *key, const char *heading, u32 flags)
-{
-	assert(rows->column_count < FL_MAX_COLUMNS);
-	rows->columns[rows->column_count++] = (struct fl_column){ key, heading, flags };
-}
-
 void fl_rows_add_columns(struct fl_rows *rows, const struct fl_column *columns)
 {
-	for (; columns && (columns->key || columns->heading); columns++)
-		add_column(rows, columns->key, columns->heading, columns->flags);
+	for (; columns->key || columns->heading; columns++)
+		*fl_vec_push(&rows->columns) = *columns;
+}
+
+u32 fl_column_flags_of(const struct fl_field *field)
+{
+	return (field->flags & FL_SHOWN_IF_ROOM ? FL_COLUMN_OPTIONAL : 0) |
+	       (field->flags & FL_SHOWN_IF_AMPLE_ROOM ? FL_COLUMN_MINOR : 0) |
+	       (field->flags & FL_LONG ? FL_COLUMN_SHRINK : 0) |
+	       (field->flags & FL_COMMAND_LINE ? FL_COLUMN_SHRINK | FL_COLUMN_KEEP_START : 0) |
+	       (field->flags & FL_SPARSE ? FL_COLUMN_SPARSE : 0) |
+	       (fl_type_is_number(field->type) ? FL_COLUMN_RIGHT : 0);
+}
+
+static bool is_among(const char *key, const char *keys)
+{
+	for (size_t length = strlen(key); keys; keys = strchr(keys, ',')) {
+		keys += *keys == ',';
+		if (!strncmp(keys, key, length) && (!keys[length] || keys[length] == ','))
+			return true;
+	}
+	return false;
+}
+
+static bool has_place(const struct fl_destination *to, const struct fl_field *field)
+{
+	if (!fl_is_for_people(to))
+		return !(field->flags & FL_FOR_PEOPLE);
+	if (!strcmp(field->key, "host"))
+		return to->show_hosts;
+	return to->only ? is_among(field->key, to->only) : field->flags & FL_IN_TEXT;
+}
+
+void fl_rows_add_fields(struct fl_rows *rows, const struct fl_destination *to,
+			const struct fl_field *const *tables)
+{
+	fl_for_each_field(field, tables)
+	{
+		if (!has_place(to, field))
+			continue;
+		*fl_vec_push(&rows->fields) = *field;
+		*fl_vec_push(&rows->columns) = (struct fl_column){ field->key, field->heading,
+								   fl_column_flags_of(field) };
+	}
 }
 
 void fl_rows_begin(struct fl_rows *rows, const struct fl_destination *to)
 {
-	rows->text = !to->json && to->format == FL_FORMAT_TEXT;
+	rows->text = fl_is_for_people(to);
 	if (to->json)
-		rows->table = fl_table_create_nested(to->json, to->key, rows->columns,
-						     rows->column_count);
+		rows->table = fl_table_create_nested(to->json, to->key, rows->columns.items,
+						     rows->columns.count);
 	else
-		rows->table = fl_table_create(to->out, to->format, rows->columns,
-					      rows->column_count);
+		rows->table = fl_table_create(to->out, to->format, rows->columns.items,
+					      rows->columns.count);
 }
 
 void fl_rows_end_row(struct fl_rows *rows)
@@ -52,135 +69,79 @@ void fl_rows_end_row(struct fl_rows *rows)
 void fl_rows_finish(struct fl_rows *rows)
 {
 	fl_table_finish(rows->table);
-	fl_vec_deinit(&rows->names);
+	fl_vec_deinit(&rows->columns);
+	fl_vec_deinit(&rows->fields);
+	fl_subject_deinit(&rows->subject);
 }
 
-void fl_rows_begin_list(struct fl_rows *rows, const struct fl_destination *to,
-			const struct fl_column *columns)
+/* Text has no column for "open", and says it beside the duration. */
+static void open_subject_cells(struct fl_rows *rows)
 {
-	static const struct fl_column shared[] = {
-		{ "input", NULL, 0 },
-		{ "start_ns", "START", 0 },
-		{ "duration_ns", "DURATION", 0 },
-		{ "open", NULL, 0 },
-		{ "cpu_ns", NULL, 0 },
-		{ "blocked_ns", "BLOCKED", FL_COLUMN_OPTIONAL },
-		{ "runnable_ns", NULL, 0 },
-		{ "pid", NULL, 0 },
-		{ "tid", "TID", FL_COLUMN_OPTIONAL },
-		{ "comm", "COMM", 0 },
-		{ "cpu", NULL, 0 },
-		{},
-	};
+	struct fl_subject *subject = &rows->subject;
+	struct fl_short_text duration = fl_format_duration(subject->time->duration_ns);
 
-	add_column(rows, "host", to->show_hosts ? "HOST" : NULL, 0);
-	fl_rows_add_columns(rows, shared);
-	fl_rows_add_columns(rows, columns);
-	fl_rows_begin(rows, to);
-}
-
-void fl_rows_list_cells(struct fl_rows *rows, const struct fl_origin *origin,
-			const struct fl_interval *time)
-{
-	struct fl_table *table = rows->table;
-
-	fl_table_text(table, origin->recording->host);
-	fl_table_text(table, origin->recording->name);
-	fl_table_time(table, time->start_ns);
-	if (time->open && rows->text) {
-		char still_open[48];
-
-		snprintf(still_open, sizeof(still_open), "%s open",
-			 fl_format_duration(time->duration_ns).text);
-		fl_table_text(table, still_open);
-		fl_table_style(table, FL_YELLOW);
-	} else {
-		fl_table_duration(table, time->duration_ns);
+	fl_table_style(rows->table, FL_YELLOW);
+	fl_vec_for_each(field, &rows->fields) {
+		if (!strcmp(field->key, "duration_ns"))
+			fl_table_value(rows->table, FL_TYPE_TEXT,
+				       fl_printed_value(subject, "%s open", duration.text));
+		else
+			fl_table_fields(rows->table, field, 1, subject);
 	}
-	fl_table_bool(table, time->open);
-	fl_table_duration(table, time->cpu_ns);
-	fl_table_duration(table, time->blocked_ns);
-	fl_table_duration(table, time->runnable_ns);
-	fl_table_id(table, origin->task->pid);
-	fl_table_id(table, origin->task->tid);
-	fl_table_text(table, origin->task->comm);
-	fl_table_id(table, origin->cpu);
+}
+
+void fl_rows_field_cells(struct fl_rows *rows)
+{
+	if (rows->text && rows->subject.time && rows->subject.time->open)
+		open_subject_cells(rows);
+	else
+		fl_table_fields(rows->table, rows->fields.items, rows->fields.count,
+				&rows->subject);
 }
 
 void fl_rows_stack_cell(struct fl_rows *rows, const struct fl_stack *stack)
 {
-	rows->names.count = 0;
-	for (u32 i = 0; i < stack->depth; i++)
-		*fl_vec_push(&rows->names) = stack->frames[i].function->name;
-	fl_table_list(rows->table, rows->names.items, rows->names.count);
+	fl_table_value(rows->table, FL_TYPE_STACK, fl_stack_value(&rows->subject, stack));
 }
 
-static bool is_named_by_host(const struct fl_group_layout *layout)
+void fl_rows_begin_list(struct fl_rows *rows, const struct fl_destination *to,
+			const struct fl_entity *entity)
 {
-	return layout->name_key && !strcmp(layout->name_key, "host");
-}
-
-static void begin_groups(struct fl_rows *rows, const struct fl_destination *to,
-			 const struct fl_group_layout *layout)
-{
-	add_column(rows, layout->name_key, NULL, 0);
-	add_column(rows, is_named_by_host(layout) ? NULL : "host",
-		   to->show_hosts && !is_named_by_host(layout) ? "HOST" : NULL, 0);
-	fl_rows_add_columns(rows, fl_figure_columns);
-	fl_rows_add_columns(rows, layout->extra_columns);
-	add_column(rows, NULL, layout->name_heading, FL_COLUMN_SHRINK);
+	fl_rows_add_fields(rows, to, entity->fields);
 	fl_rows_begin(rows, to);
 }
 
-void fl_rows_figure_cells(struct fl_rows *rows, const struct fl_group *group, u64 whole_ns)
+void fl_rows_add_op(struct fl_rows *rows, const struct fl_operation *op)
 {
-	struct fl_percentiles usual = fl_histogram_percentiles(&group->latency);
-	struct fl_table *table = rows->table;
-
-	fl_table_duration(table, group->latency.total_ns);
-	fl_table_percent(table, fl_percent_of(group->latency.total_ns, whole_ns));
-	fl_table_count(table, group->count);
-	fl_table_duration(table, usual.p50_ns);
-	fl_table_duration(table, usual.p90_ns);
-	fl_table_duration(table, usual.p99_ns);
-	fl_table_duration(table, usual.max_ns);
-	fl_table_duration(table, fl_group_cpu_ns(group));
-	fl_table_duration(table, group->blocked_ns);
-	fl_table_duration(table, group->runnable_ns);
+	fl_subject_set_op(&rows->subject, op);
+	fl_rows_field_cells(rows);
+	fl_rows_end_row(rows);
 }
 
-void fl_write_groups(const struct fl_destination *to, const struct fl_group_layout *layout,
-		     const struct fl_groups *groups)
+void fl_rows_add_wait(struct fl_rows *rows, const struct fl_wait *wait)
 {
-	u64 whole_ns = fl_groups_total_ns(groups);
+	fl_subject_set_wait(&rows->subject, wait);
+	fl_rows_field_cells(rows);
+	fl_rows_end_row(rows);
+}
+
+void fl_rows_add_item(struct fl_rows *rows, const void *item)
+{
+	fl_subject_set_item(&rows->subject, NULL, item);
+	fl_rows_field_cells(rows);
+	fl_rows_end_row(rows);
+}
+
+void fl_write_slowest(const struct fl_destination *to, const struct fl_entity *entity,
+		      const struct fl_slowest *slowest)
+{
 	struct fl_rows rows = {};
 
-	begin_groups(&rows, to, layout);
-	for (size_t i = 0; i < groups->all.count && (!to->limit || i < to->limit); i++) {
-		const struct fl_group *group = groups->all.items[i];
-
-		fl_table_text(rows.table, group->name);
-		fl_table_text(rows.table, group->host);
-		fl_rows_figure_cells(&rows, group, whole_ns);
-		if (layout->extra_cells)
-			layout->extra_cells(&rows, group);
-		if (layout->name_cell && rows.text)
-			layout->name_cell(&rows, group);
-		else
-			fl_table_text(rows.table, group->name);
-		fl_rows_end_row(&rows);
+	fl_rows_add_columns(&rows, (const struct fl_column[]){ { "rank", "N" }, {} });
+	fl_rows_begin_list(&rows, to, entity);
+	for (size_t i = 0; i < fl_slowest_count(slowest); i++) {
+		fl_table_int(rows.table, (s64)i + 1);
+		fl_rows_add_op(&rows, fl_slowest_at(slowest, i));
 	}
 	fl_rows_finish(&rows);
-}
-
-struct fl_short_text fl_format_result(s32 result, bool open)
-{
-	const char *name = open ? "open" : !result ? "ok" : strerrorname_np(-(u32)result);
-	struct fl_short_text out;
-
-	if (name)
-		snprintf(out.text, sizeof(out.text), "%s", name);
-	else
-		snprintf(out.text, sizeof(out.text), "%d", result);
-	return out;
 }

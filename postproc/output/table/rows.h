@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the tables of faults, execs and waits have in common. */
+/* Tables that are put together from lists of columns and of fields. */
 #ifndef FL_OUTPUT_TABLE_ROWS_H
 #define FL_OUTPUT_TABLE_ROWS_H
 
-#include "analysis/latency/groups.h"
-#include "base/text.h"
+#include "analysis/latency/slowest.h"
 #include "output/table/table.h"
-
-#define FL_MAX_COLUMNS 40
 
 /* Where a table goes. */
 struct fl_destination {
@@ -17,56 +14,51 @@ struct fl_destination {
 	const char *key;
 	bool show_hosts; /* in text; CSV and JSON always have them */
 	u64 limit; /* on the rows of a table of groups; 0 for none */
+	const char *only; /* in text, the keys of the fields to show, with commas; or NULL */
 };
 
-/* A table that is put together from several lists of columns. All zeros is empty. */
+static inline bool fl_is_for_people(const struct fl_destination *to)
+{
+	return !to->json && to->format == FL_FORMAT_TEXT;
+}
+
+/* All zeros is empty. Add the columns, begin, add the rows, and finish. */
 struct fl_rows {
 	struct fl_table *table;
-	struct fl_column columns[FL_MAX_COLUMNS];
-	size_t column_count;
+	FL_VEC(struct fl_column) columns;
+	FL_VEC(struct fl_field) fields; /* those that have been given a column */
+	struct fl_subject subject;
 	u64 count; /* of rows ended */
 	bool text; /* it is for people */
-	FL_VEC(const char *) names;
 };
-
-/* Put before a list's columns, it numbers the rows as `explain` does. */
-extern const struct fl_column fl_rank_column[];
 
 /* @columns ends with {}. */
 void fl_rows_add_columns(struct fl_rows *rows, const struct fl_column *columns);
-/* Starts the table, with the columns added so far. */
+/* A column for each field that @to has a place for. @tables ends in NULL. */
+void fl_rows_add_fields(struct fl_rows *rows, const struct fl_destination *to,
+			const struct fl_field *const *tables);
 void fl_rows_begin(struct fl_rows *rows, const struct fl_destination *to);
 void fl_rows_end_row(struct fl_rows *rows);
 void fl_rows_finish(struct fl_rows *rows);
 
-/* For a list: each row starts with its origin and its time, and @columns follow. */
-void fl_rows_begin_list(struct fl_rows *rows, const struct fl_destination *to,
-			const struct fl_column *columns);
-void fl_rows_list_cells(struct fl_rows *rows, const struct fl_origin *origin,
-			const struct fl_interval *time);
+/* How text lays out a column of @field's values. */
+u32 fl_column_flags_of(const struct fl_field *field);
 
+/* The cells of the fields, read from @rows->subject. */
+void fl_rows_field_cells(struct fl_rows *rows);
 /* The names of the functions, leaf first, as one cell. */
 void fl_rows_stack_cell(struct fl_rows *rows, const struct fl_stack *stack);
 
-/* A group's count, total, share of @whole_ns, percentiles and time off the CPU. */
-extern const struct fl_column fl_figure_columns[];
-void fl_rows_figure_cells(struct fl_rows *rows, const struct fl_group *group, u64 whole_ns);
+/* A list: @entity's fields follow any columns that were added before. */
+void fl_rows_begin_list(struct fl_rows *rows, const struct fl_destination *to,
+			const struct fl_entity *entity);
+/* Each writes the fields' cells, and ends the row. */
+void fl_rows_add_op(struct fl_rows *rows, const struct fl_operation *op);
+void fl_rows_add_wait(struct fl_rows *rows, const struct fl_wait *wait);
+void fl_rows_add_item(struct fl_rows *rows, const void *item);
 
-/* One sort of table of groups. Their figures come first, so that long names don't hide them. */
-struct fl_group_layout {
-	const char *name_key; /* for the group's name; NULL if it has none */
-	const char *name_heading;
-	const struct fl_column *extra_columns; /* ends with {}; or NULL */
-	void (*extra_cells)(struct fl_rows *rows, const struct fl_group *group);
-	/* For text, in place of the bare name; or NULL. It may go on over further rows. */
-	void (*name_cell)(struct fl_rows *rows, const struct fl_group *group);
-};
-
-/* @groups have been sorted. */
-void fl_write_groups(const struct fl_destination *to, const struct fl_group_layout *layout,
-		     const struct fl_groups *groups);
-
-/* "ok", "ENOENT" and the like, or "open". */
-struct fl_short_text fl_format_result(s32 result, bool open);
+/* A list of @slowest, which is sorted, numbered as `explain` numbers them. */
+void fl_write_slowest(const struct fl_destination *to, const struct fl_entity *entity,
+		      const struct fl_slowest *slowest);
 
 #endif

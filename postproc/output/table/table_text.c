@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/table/table_text.h"
 
-#include "base/context.h"
 #include "base/text.h"
 
 #define HELD_ROWS 1000
@@ -16,6 +15,7 @@ struct column {
 	size_t width;
 	u32 flags;
 	bool numeric;
+	bool has_content; /* a cell that is neither null nor 0 */
 	bool dropped;
 };
 
@@ -50,7 +50,8 @@ struct fl_text_table *fl_text_table_create(FILE *out, const struct fl_column *co
 	return table;
 }
 
-void fl_text_table_cell(struct fl_text_table *table, const struct fl_buf *text, bool number)
+void fl_text_table_cell(struct fl_text_table *table, const struct fl_buf *text,
+			enum fl_cell_sort sort)
 {
 	struct column *column = &table->columns.items[table->next_column++];
 	size_t start = table->cells.size;
@@ -59,7 +60,8 @@ void fl_text_table_cell(struct fl_text_table *table, const struct fl_buf *text, 
 	if (text->size)
 		fl_text_visible(&table->cells, (const char *)text->data, text->size);
 	fl_buf_add_byte(&table->cells, '\0');
-	column->numeric |= number;
+	column->numeric |= sort == FL_CELL_ZERO || sort == FL_CELL_NUMBER;
+	column->has_content |= sort == FL_CELL_NUMBER || sort == FL_CELL_TEXT;
 	if (table->laid_out && table->terminal_width && (column->flags & FL_COLUMN_SHRINK))
 		return;
 	width = fl_text_width((const char *)table->cells.data + start);
@@ -118,10 +120,12 @@ static void add_cell(struct fl_text_table *table, const struct column *column, c
 		pad(&table->line, column->width - width);
 		width = column->width;
 	}
-	if (table->terminal_width && (column->flags & FL_COLUMN_SHRINK))
-		width = fl_text_fit(&table->line, text, column->width);
-	else
+	if (!table->terminal_width || !(column->flags & FL_COLUMN_SHRINK))
 		fl_buf_add_string(&table->line, text);
+	else if (column->flags & FL_COLUMN_KEEP_START)
+		width = fl_text_fit_start(&table->line, text, column->width);
+	else
+		width = fl_text_fit(&table->line, text, column->width);
 	pad(&table->line, GAP + (width < column->width ? column->width - width : 0));
 }
 
@@ -152,11 +156,8 @@ static void write_held_rows(struct fl_text_table *table)
 {
 	const char *cell = (const char *)table->cells.data;
 
-	if (table->terminal_width) {
-		fl_progress_clear(FL_GLOBAL);
-		if (!table->laid_out)
-			fit_terminal(table);
-	}
+	if (table->terminal_width && !table->laid_out)
+		fit_terminal(table);
 	table->laid_out = true;
 	fl_vec_for_each(style, &table->rows)
 		cell = write_row(table, cell, *style);
@@ -174,6 +175,10 @@ void fl_text_table_end_row(struct fl_text_table *table, enum fl_style style)
 
 void fl_text_table_finish(struct fl_text_table *table)
 {
+	/* Only a table that is still held whole is known to have nothing in a column. */
+	fl_vec_for_each(column, &table->columns)
+		if (!table->laid_out && (column->flags & FL_COLUMN_SPARSE) && !column->has_content)
+			column->dropped = true;
 	write_held_rows(table);
 	fl_vec_deinit(&table->columns);
 	fl_vec_deinit(&table->rows);
