@@ -100,6 +100,7 @@ void fl_binary_describe(struct fl_binary *binary, u64 offset, struct fl_code_nam
 {
 	u64 address = fl_binary_address(binary, offset);
 	const struct fl_symbol *symbol = fl_binary_symbol(binary, address);
+	struct fl_frame_rule rule;
 	struct fl_go_place go;
 
 	names->count = 1;
@@ -118,6 +119,9 @@ void fl_binary_describe(struct fl_binary *binary, u64 offset, struct fl_code_nam
 		names->places[0] = (struct fl_source_place){ go.function, go.source, go.line };
 	} else {
 		names->count = 0;
-		names->offset = offset - fl_binary_function_start(binary, offset);
+		/* The index knows where functions start, but not where they end. */
+		names->offset = fl_binary_eh_frame_rule(binary, address, &rule) ?
+					offset - fl_binary_function_start(binary, offset) :
+					0;
 	}
 }

@@ -47,6 +47,8 @@ struct fl_binary {
 
 /* The address at which @offset was linked; FL_UNKNOWN if it is not loaded. */
 u64 fl_binary_address(const struct fl_binary *binary, u64 offset);
+/* False if .eh_frame does not cover @address. */
+bool fl_binary_eh_frame_rule(struct fl_binary *binary, u64 address, struct fl_frame_rule *rule);
 /* Both give NULL if there is none. */
 struct fl_symbol *fl_binary_symbol(struct fl_binary *binary, u64 address);
 struct fl_line_table *fl_binary_lines(struct fl_binary *binary);

@@ -8,6 +8,8 @@
 enum fl_frame_kind {
 	FL_FRAME_UNKNOWN, /* nothing says where the caller is */
 	FL_FRAME_CALLED,
+	FL_FRAME_CALLING, /* the same, but it is known to hold only while the function makes a call
+			   */
 	FL_FRAME_SIGNAL, /* it returns from a signal: its "caller" was interrupted, and made no call
 			  */
 	FL_FRAME_OUTERMOST, /* a thread's entry point */

@@ -19,6 +19,18 @@ static bool enter_mapping(struct walk *walk, u64 address)
 	       walk->finder->find(walk->finder, address, mapping);
 }
 
+/* JIT code that has no frame yet has its return address, or its caller's frame pointer, on top. */
+static bool may_lack_frame(const struct walk *walk)
+{
+	const struct fl_thread_state *state = &walk->state;
+	u64 sp = state->registers[FL_REG_SP], bp = state->registers[FL_REG_BP], top;
+	struct fl_code_mapping code;
+
+	return walk->interrupted && sp != bp &&
+	       (!fl_read_stack_word(state, sp, &top) || top == bp ||
+		walk->finder->find(walk->finder, top, &code));
+}
+
 /* NULL if nothing is known of the code. */
 static const struct fl_frame_rule *rule_at(const struct walk *walk, u64 offset)
 {
@@ -26,7 +38,7 @@ static const struct fl_frame_rule *rule_at(const struct walk *walk, u64 offset)
 
 	if (mapping->binary)
 		return fl_binary_frame_rule(mapping->binary, offset);
-	return mapping->jit ? &walk->jit_rule : NULL;
+	return mapping->jit && !may_lack_frame(walk) ? &walk->jit_rule : NULL;
 }
 
 static inline bool locate(const struct fl_thread_state *state, const struct fl_recovery *recovery,
@@ -72,10 +84,12 @@ static bool step_to_caller(struct walk *walk, const struct fl_frame_rule *rule)
 	u32 recovered = 0;
 	u64 cfa;
 
-	if (!locate(state, &rule->cfa, 0, &cfa))
+	if (rule->kind == FL_FRAME_UNKNOWN ||
+	    (rule->kind == FL_FRAME_CALLING && walk->interrupted) ||
+	    !(state->known & BIT(FL_REG_SP)) || !locate(state, &rule->cfa, 0, &cfa))
 		return false;
 	/* Only vfork() has nothing on the stack: it holds its return address in a register. */
-	if (rule->kind == FL_FRAME_CALLED &&
+	if (rule->kind != FL_FRAME_SIGNAL &&
 	    (cfa < old_sp || (cfa == old_sp && !walk->interrupted)))
 		return false;
 	for (u8 i = 0; i < rule->saved_count; i++)
@@ -91,7 +105,7 @@ static bool step_to_caller(struct walk *walk, const struct fl_frame_rule *rule)
 			state->known &= ~BIT(rule->saved[i].target);
 	}
 	walk->interrupted = rule->kind == FL_FRAME_SIGNAL;
-	return (state->known & BIT(FL_REG_IP)) && (state->known & BIT(FL_REG_SP));
+	return state->known & BIT(FL_REG_IP);
 }
 
 u32 fl_unwind(const struct fl_thread_state *state, struct fl_code_finder *finder,
@@ -126,10 +140,8 @@ u32 fl_unwind(const struct fl_thread_state *state, struct fl_code_finder *finder
 			frame.offset += rule->kind == FL_FRAME_SIGNAL;
 		}
 		frames[depth++] = frame;
-		if (rule && rule->kind == FL_FRAME_OUTERMOST)
-			*cut = false;
-		if (!rule || !*cut || rule->kind == FL_FRAME_UNKNOWN ||
-		    !(walk.state.known & BIT(FL_REG_SP)) || !step_to_caller(&walk, rule))
+		*cut = !rule || rule->kind != FL_FRAME_OUTERMOST;
+		if (!rule || !*cut || !step_to_caller(&walk, rule))
 			break;
 	}
 	return depth;

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-build/san/tests/symbols/lookup: build/san/tests/symbols/lookup.o build/san/libfaultline.a
-	$(CC) $(SANITIZE) -o $@ $^ $(LDLIBS)
+SYMBOL_TOOLS := $(addprefix build/san/tests/symbols/,lookup backtrace every_step)
 
-test-programs: build/san/tests/symbols/lookup
+$(SYMBOL_TOOLS): %: %.o build/san/libfaultline.a
+	$(CC) $(SANITIZE) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LDLIBS)
+$(filter-out %/lookup,$(SYMBOL_TOOLS)): build/san/tests/symbols/tracee.o
+
+test-programs: $(SYMBOL_TOOLS)
