@@ -42,6 +42,8 @@ static struct fl_binary *open_binary(struct fl_user_code *base, const struct fl_
 
 	if (!slot->sought)
 		slot->binary = fl_file_table_binary(code->files, file);
+	else
+		fl_file_table_note_use(code->files, file);
 	slot->sought = true;
 	return slot->binary;
 }
@@ -112,7 +114,7 @@ void fl_unwind_and_name(const struct fl_dump *dump, const struct fl_file_table *
 			struct fl_user_stacks *stacks, fl_user_places *places, struct fl_buf *names)
 {
 	struct traced_code code = {
-		.base = { .dump = dump, .open = open_binary, .was_run_here = true },
+		.base = { .dump = dump, .open = open_binary, .was_run_here = !files->refuse_all },
 		.files = files,
 	};
 	struct fl_user_unwinder unwinder = { .stacks = stacks, .code = &code.base };

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/repack.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
 #include "base/context.h"
 #include "dump/dump.h"
 #include "dump/page_packer.h"
@@ -121,36 +118,4 @@ enum fl_status fl_write_packed(struct fl_context *context, const struct fl_sourc
 	fl_user_stacks_deinit(&stacks);
 	fl_dump_deinit(&dump);
 	return status;
-}
-
-u64 fl_repack(const struct fl_dump_file *raw, const struct fl_session *session)
-{
-	struct fl_dump_file packed = {};
-	struct fl_source source;
-	enum fl_status status;
-	struct fl_error err;
-	char path[32];
-	u64 size;
-
-	/* By descriptor, since the name may be another file's by now. */
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", raw->writer.fd);
-	status = fl_source_open(FL_GLOBAL, &source, path, &err);
-	if (!status) {
-		source.name = raw->path;
-		status = fl_dump_file_create(&packed, raw->path, FL_PACKED_VERSION, &err);
-		status = status ?:
-				  fl_write_packed(FL_GLOBAL, &source, session, &packed.writer, &err);
-		if (!status && fsync(packed.writer.fd))
-			status = fl_fail_errno(&err, "cannot write %s", raw->path);
-		fl_source_close(&source);
-	}
-	if (!status && packed.writer.size > session->max_size)
-		status = fl_fail(&err, FL_E_LIMIT, "its symbols would take it past --max-size");
-	status = status ?: fl_dump_file_publish(&packed, &err);
-	if (status)
-		fl_warn(FL_GLOBAL, "%s is whole, but is not packed and has no symbols: %s",
-			raw->path, err.text);
-	size = status ? raw->writer.size : packed.writer.size;
-	fl_dump_file_close(&packed);
-	return size;
 }

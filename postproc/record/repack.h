@@ -4,7 +4,7 @@
 #define FL_RECORD_REPACK_H
 
 #include "base/source.h"
-#include "record/dump_file.h"
+#include "dump/writer.h"
 #include "record/session.h"
 
 /*
@@ -15,11 +15,5 @@
 enum fl_status fl_write_packed(struct fl_context *context, const struct fl_source *raw,
 			       const struct fl_session *session, struct fl_dump_writer *packed,
 			       struct fl_error *err);
-
-/*
- * @raw is whole and published. If packing fails, or would pass the size limit, @raw is left as it
- * is and there is a warning. Gives the size of whichever file remains.
- */
-u64 fl_repack(const struct fl_dump_file *raw, const struct fl_session *session);
 
 #endif

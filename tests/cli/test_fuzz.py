@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from fuzz import corpus  # noqa: E402
 
 # About a second's worth of each.
-MUTATIONS = {"codec": 600, "dump": 300, "pt": 60}
+MUTATIONS = {"codec": 600, "unwind": 300, "dump": 300, "pt": 60}
 USUAL_MUTATIONS = 1500
 
 

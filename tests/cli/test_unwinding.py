@@ -159,7 +159,10 @@ def test_debuginfod_is_asked_only_when_the_user_names_a_server(program, server, 
     assert server.asked
 
 
-@pytest.mark.parametrize("flags", [[], ["-ldflags=-s -w"], ["-buildmode=pie", "-ldflags=-s -w"]])
+@pytest.mark.parametrize("flags", [
+    [], ["-ldflags=-s -w"],
+    pytest.param(["-buildmode=pie", "-ldflags=-s -w"], marks=pytest.mark.deep),
+])
 def test_go(tmp_path, flags):
     tool("go", "build", *flags, "-o", tmp_path / "program", PROGRAMS / "names.go")
     stack, = backtraces(tmp_path / "program")

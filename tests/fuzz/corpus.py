@@ -12,7 +12,7 @@ import zstandard
 from pt import forms, programs
 from pt.encoding import encode
 
-from . import story
+from . import stack_seeds, story
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -78,7 +78,7 @@ def make_codec(seeds, symfs, _):
         (seeds / str(number)).write_bytes(seed)
 
 
-MAKERS = {"codec": make_codec, "dump": make_dump, "pt": make_pt}
+MAKERS = {"codec": make_codec, "dump": make_dump, "pt": make_pt, **stack_seeds.MAKERS}
 
 
 def prepare(target, work, short=False):

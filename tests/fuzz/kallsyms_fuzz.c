@@ -4,7 +4,7 @@
 
 #include "symbols/kallsyms.h"
 
-static void check_kept_part(struct fl_kallsyms *table, u64 address)
+static void check_kept_part(struct fl_context *context, struct fl_kallsyms *table, u64 address)
 {
 	const struct fl_kernel_symbol *before = fl_kallsyms_find(table, address), *after;
 	struct fl_kallsyms *kept = NULL;
@@ -13,7 +13,7 @@ static void check_kept_part(struct fl_kallsyms *table, u64 address)
 
 	if (before) {
 		fl_kallsyms_write(&text, before);
-		require(!fl_kallsyms_parse(FL_GLOBAL, text.data, text.size, "kept", &kept, &err));
+		require(!fl_kallsyms_parse(context, text.data, text.size, "kept", &kept, &err));
 		after = fl_kallsyms_find(kept, address);
 		require(after && after->address == before->address);
 		require(!strcmp(after->name, before->name));
@@ -25,12 +25,15 @@ static void check_kept_part(struct fl_kallsyms *table, u64 address)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct fl_kernel_symbol *symbol, *found;
+	struct fl_context context = {};
 	struct fl_kallsyms *table;
 	struct fl_error err;
 	size_t count = 0;
 
-	if (fl_kallsyms_parse(FL_GLOBAL, data, size, "input", &table, &err))
+	if (fl_kallsyms_parse(&context, data, size, "input", &table, &err)) {
+		fl_context_deinit(&context);
 		return 0;
+	}
 	for (; (symbol = fl_kallsyms_at(table, count)); count++) {
 		require(!count || fl_kallsyms_at(table, count - 1)->address <= symbol->address);
 		found = fl_kallsyms_find(table, symbol->address + 1);
@@ -40,7 +43,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	require(count);
 	symbol = fl_kallsyms_at(table, size % count);
 	require(fl_kallsyms_find_name(table, symbol->name));
-	check_kept_part(table, symbol->address);
+	check_kept_part(&context, table, symbol->address);
 	fl_kallsyms_destroy(table);
+	fl_context_deinit(&context);
 	return 0;
 }
