@@ -6,6 +6,8 @@ TOP=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/..")
 CACHE=$(readlink -m "${FAULTLINE_CACHE:-$HOME/.cache/faultline}")
 # An ordinary user's PATH lacks depmod and modprobe.
 PATH=$PATH:/usr/sbin:/sbin
+# No test or benchmark may ask a real server for debug files.
+unset DEBUGINFOD_URLS
 
 say() {
 	echo "${0##*/}: $*" >&2
