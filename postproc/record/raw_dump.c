@@ -11,10 +11,10 @@
 #include "symbols/kernel_text.h"
 
 /*
- * Small enough that damage to one chunk costs little. And for each page that the kernel copies it
- * may probe all the rest of the write, so a long write costs more than its parts.
+ * Large enough for the page cache to use large folios. Damage to a chunk costs all of it, and for
+ * each page that some kernels copy they probe all the rest of the write, so it is no larger.
  */
-#define PAGES_PER_CHUNK 4
+#define PAGES_PER_CHUNK 16
 /* Kept back from a size limit, for the last notes, the totals and the trailer. */
 #define NOTES_ROOM 4096
 #define TOTALS_ROOM(cpus) (1024 + (cpus) * sizeof(struct fl_cpu_totals))
