@@ -197,7 +197,7 @@ static int run(struct fl_args *args)
 	enum fl_status status;
 	struct fl_error err;
 	bool passed = false;
-	char *dump;
+	char *beside, *dump;
 	int fd;
 
 	fl_known_job_run_if_asked();
@@ -205,16 +205,17 @@ static int run(struct fl_args *args)
 		return fl_usage_error("selftest takes no file");
 	if (fl_check_root(&err))
 		return fl_exit_status(FL_E_SYSTEM, &err);
-	dump = fl_asprintf("%s/faultline-selftest-XXXXXX", fl_temporary_directory());
-	fd = mkstemp(dump);
+	beside = fl_asprintf("%s/", fl_temporary_directory());
+	fd = fl_temporary_beside(args->context, beside, &dump);
 	if (fd < 0) {
-		status = fl_fail_errno(&err, "cannot write %s", dump);
+		status = fl_fail_errno(&err, "cannot write in %s", beside);
 	} else {
 		close(fd);
 		status = test(args->context, dump, &passed, &err);
 		unlink(dump);
 	}
-	free(dump);
+	fl_temporary_release(args->context, dump);
+	free(beside);
 	return status ? fl_exit_status(status, &err) : passed ? FL_EXIT_OK : FL_EXIT_FAILED;
 }
 

@@ -32,8 +32,4 @@ enum fl_status fl_dump_file_send(const struct fl_dump_file *file, int fd, const 
 /* One that was never published is removed. */
 void fl_dump_file_close(struct fl_dump_file *file);
 
-/* TEMPORARY, for repack.c. */
-#define fl_dump_file_create(file, path, version, err) \
-	fl_dump_file_open(file, FL_GLOBAL, path, version, err)
-
 #endif

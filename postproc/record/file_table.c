@@ -54,14 +54,13 @@ static void fetch_new(struct fl_file_table *table, int control)
 		struct fl_traced_file *file;
 
 		request.size = sizeof(request);
-		request.info.id = table->files.count + 1;
+		request.info.id = table->forgotten + table->files.count + 1;
 		if (fetch_entry(control, &request))
 			return;
 		file = fl_vec_push(&table->files);
 		*file = (struct fl_traced_file){
 			.info = request.info,
-			.path = fl_intern_bytes(table->context, request.path,
-						request.info.path_size),
+			.path = fl_asprintf("%.*s", request.info.path_size, request.path),
 			.uid = request.uid,
 			.gid = request.gid,
 			.way = FL_BY_HANDLE,
@@ -95,6 +94,7 @@ static void accept_inspection(struct fl_file_table *table, struct fl_traced_file
 		let_go(file);
 		return;
 	}
+	file->is_kept = true;
 	table->kept++;
 	table->kept_bytes += size;
 	table->copied_bytes += file->way == FL_BY_COPY ? size : 0;
@@ -117,7 +117,7 @@ static struct fl_keeping_rules keeping_rules(const struct fl_file_table *table)
 static void inspect_next(struct fl_file_table *table)
 {
 	fl_vec_for_each(id, &table->waiting) {
-		const struct fl_traced_file *file = &table->files.items[*id - 1];
+		const struct fl_traced_file *file = fl_file_table_get(table, *id);
 		struct fl_keeping_rules rules;
 
 		if (fl_inspectors_are_on(&table->inspectors, file->info.device))
@@ -132,16 +132,56 @@ static void inspect_next(struct fl_file_table *table)
 	}
 }
 
+static void forget_oldest(struct fl_file_table *table, size_t count)
+{
+	size_t still_waiting = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct fl_traced_file *file = &table->files.items[i];
+
+		table->kept -= file->is_kept;
+		table->kept_bytes -= file->is_kept ? file->info.size : 0;
+		table->copied_bytes -= file->way == FL_BY_COPY ? file->info.size : 0;
+		let_go(file);
+		free(file->path);
+	}
+	table->forgotten += count;
+	table->files.count -= count;
+	if (table->files.count)
+		memmove(table->files.items, table->files.items + count,
+			table->files.count * sizeof(*table->files.items));
+	fl_vec_for_each(id, &table->waiting)
+		if (*id > table->forgotten)
+			table->waiting.items[still_waiting++] = *id;
+	table->waiting.count = still_waiting;
+}
+
 void fl_file_table_update(struct fl_file_table *table, int control)
 {
 	struct fl_inspection inspection;
 	int copy;
 
 	fetch_new(table, control);
-	for (u32 id; (id = fl_inspectors_collect(&table->inspectors, &inspection, &copy));)
-		accept_inspection(table, &table->files.items[id - 1], &inspection, copy);
+	if (table->remembered && table->files.count >= 2 * table->remembered)
+		forget_oldest(table, table->files.count - table->remembered);
+	for (u32 id; (id = fl_inspectors_collect(&table->inspectors, &inspection, &copy));) {
+		if (id > table->forgotten)
+			accept_inspection(table, fl_file_table_get(table, id), &inspection, copy);
+		else if (copy >= 0)
+			close(copy);
+	}
 	if (table->waiting.count && fl_file_table_awaited(table) < 0)
 		inspect_next(table);
+}
+
+const struct fl_traced_file *fl_file_table_since(const struct fl_file_table *table, size_t *last_id,
+						 size_t *count)
+{
+	const size_t before = FL_MAX(*last_id, table->forgotten);
+
+	*last_id = table->forgotten + table->files.count;
+	*count = *last_id - before;
+	return fl_file_table_get(table, before + 1);
 }
 
 int fl_file_table_awaited(const struct fl_file_table *table)
@@ -152,8 +192,7 @@ int fl_file_table_awaited(const struct fl_file_table *table)
 void fl_file_table_deinit(struct fl_file_table *table)
 {
 	fl_inspectors_deinit(&table->inspectors);
-	fl_vec_for_each(file, &table->files)
-		let_go(file);
+	forget_oldest(table, table->files.count);
 	fl_vec_deinit(&table->files);
 	fl_vec_deinit(&table->revised);
 	fl_vec_deinit(&table->waiting);
@@ -181,23 +220,19 @@ enum fl_status fl_write_file_entries(const struct fl_traced_file *files, size_t 
 enum fl_status fl_file_table_write(const struct fl_file_table *table, size_t *written,
 				   struct fl_dump_writer *writer, u16 flags, struct fl_error *err)
 {
-	const size_t first = *written;
+	size_t count;
+	const struct fl_traced_file *files = fl_file_table_since(table, written, &count);
 
-	*written = table->files.count;
-	if (first == *written)
-		return FL_OK;
-	return fl_write_file_entries(table->files.items + first, *written - first, writer, flags,
-				     err);
+	return fl_write_file_entries(files, count, writer, flags, err);
 }
 
 static bool is_refused(const struct fl_file_table *table, const struct fl_file_info *info)
 {
 	for (u32 i = 0; table->access && i < table->access->refusal_count; i++) {
 		const struct fl_file_refusal *refusal = &table->access->refusals[i];
-		const struct fl_file_info *refused = &table->files.items[refusal->id - 1].info;
 
-		if (refused->device == info->device &&
-		    (refusal->whole_device || refused->inode == info->inode))
+		if (refusal->device == info->device &&
+		    (refusal->whole_device || refusal->inode == info->inode))
 			return true;
 	}
 	return table->refuse_all;
@@ -205,11 +240,13 @@ static bool is_refused(const struct fl_file_table *table, const struct fl_file_i
 
 int fl_file_table_open(const struct fl_file_table *table, u32 id)
 {
-	if (!id || id > table->files.count || is_refused(table, &table->files.items[id - 1].info))
+	const struct fl_traced_file *file = fl_file_table_get(table, id);
+
+	if (!file || is_refused(table, &file->info))
 		return -1;
 	if (table->access)
 		table->access->in_use = id;
-	return fl_traced_file_open(&table->files.items[id - 1]);
+	return fl_traced_file_open(file);
 }
 
 struct fl_binary *fl_file_table_binary(const struct fl_file_table *table,

@@ -18,7 +18,8 @@ struct fl_file_access {
 	volatile u32 in_use; /* the id of the file that is to blame for a stall or a crash, or 0 */
 	u32 refusal_count;
 	struct fl_file_refusal {
-		u32 id;
+		u64 inode;
+		u32 device;
 		bool whole_device;
 	} refusals[2 * FL_MAX_INSPECTORS];
 };
@@ -26,7 +27,9 @@ struct fl_file_access {
 /* All zeros is empty, once @context is set. */
 struct fl_file_table {
 	struct fl_context *context;
-	FL_VEC(struct fl_traced_file) files; /* at their id less one */
+	FL_VEC(struct fl_traced_file) files; /* in order of id; see fl_file_table_get() */
+	size_t forgotten; /* how many came before the first of @files */
+	size_t remembered; /* older entries than this many may be forgotten; 0 to keep all */
 	FL_VEC(u32) revised; /* the ids that have gained a build id; the table's user empties it */
 
 	struct fl_inspectors inspectors;
@@ -40,6 +43,18 @@ struct fl_file_table {
 			    tasks' */
 };
 
+/* NULL if there is no such entry, or it has been forgotten. */
+static inline struct fl_traced_file *fl_file_table_get(const struct fl_file_table *table, size_t id)
+{
+	const size_t index = id - 1 - table->forgotten;
+
+	return index < table->files.count ? &table->files.items[index] : NULL;
+}
+
+/* The entries whose ids are above *@last_id, which moves to the last of them. */
+const struct fl_traced_file *fl_file_table_since(const struct fl_file_table *table, size_t *last_id,
+						 size_t *count);
+
 /* Fetch the entries that are new in the module, and move the inspection of programs along. */
 void fl_file_table_update(struct fl_file_table *table, int control);
 /* A descriptor that becomes readable when fl_file_table_update() has more to do, or -1. */
@@ -50,7 +65,7 @@ void fl_file_table_deinit(struct fl_file_table *table);
 enum fl_status fl_write_file_entries(const struct fl_traced_file *files, size_t count,
 				     struct fl_dump_writer *writer, u16 flags,
 				     struct fl_error *err);
-/* Write entries from *@written on, and move that past them. */
+/* Write what fl_file_table_since() gives for @written. */
 enum fl_status fl_file_table_write(const struct fl_file_table *table, size_t *written,
 				   struct fl_dump_writer *writer, u16 flags, struct fl_error *err);
 

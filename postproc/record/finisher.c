@@ -39,10 +39,15 @@ struct fl_finisher {
 static void give_up_on(struct fl_finisher *finisher, u32 id, bool stalled)
 {
 	struct fl_file_access *access = finisher->attempt.access;
-	const char *path = finisher->attempt.session->files.files.items[id - 1].path;
+	const struct fl_traced_file *file = fl_file_table_get(&finisher->attempt.session->files,
+							      id);
 
-	access->refusals[access->refusal_count++] = (struct fl_file_refusal){ id, stalled };
-	fl_warn(finisher->raw->context, "%s: %s", path,
+	if (!file)
+		return;
+	access->refusals[access->refusal_count++] = (struct fl_file_refusal){
+		.inode = file->info.inode, .device = file->info.device, .whole_device = stalled
+	};
+	fl_warn(finisher->raw->context, "%s: %s", file->path,
 		stalled ?
 			"its file system does not answer, so the programs on it have no symbols" :
 			"reading it crashed, never ended or ran out of memory, so it has no symbols");

@@ -195,6 +195,8 @@ static enum fl_status follow(struct flight *flight, struct fl_error *err)
 		if (recorder->over)
 			stop(flight);
 		fl_file_table_update(&session->files, session->control);
+		/* Each dump has the whole table, so none needs to hear of changes. */
+		session->files.revised.count = 0;
 		totals = fl_session_totals(session);
 		status = fl_child_check(&recorder->child, err);
 		if (!status && (requested || totals.triggers != flight->saved_triggers))
@@ -226,6 +228,10 @@ enum fl_status fl_record_flight(struct fl_recorder *recorder, struct fl_error *e
 				 .room = recorder->options->max_size ?: FL_UNKNOWN };
 	enum fl_status status = check_output(recorder, err) ?: fl_recorder_start(recorder, err);
 
+	/* The module renews its table when that is full, and names again whatever is still in use.
+	 */
+	recorder->session.files.remembered = 2 *
+					     FL_MAX(recorder->options->max_files, FL_DEFAULT_FILES);
 	if (!status) {
 		flight.pt = fl_create_pt_if_asked(recorder);
 		status = fl_pt_recorder_start(flight.pt, NULL, err);

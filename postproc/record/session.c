@@ -154,18 +154,17 @@ enum fl_status fl_session_drain_files(struct fl_session *session, struct fl_sess
 				      struct fl_error *err)
 {
 	struct fl_file_table *table = &session->files;
-	const size_t given = sink->files_given;
+	const struct fl_traced_file *files;
 	enum fl_status status = FL_OK;
+	size_t count;
 
 	fl_file_table_update(table, session->control);
 	fl_vec_for_each(id, &table->revised)
-		if (!status && *id <= given)
-			status = sink->files(sink, &table->files.items[*id - 1], 1, err);
+		if (!status && *id <= sink->files_given && *id > table->forgotten)
+			status = sink->files(sink, fl_file_table_get(table, *id), 1, err);
 	table->revised.count = 0;
-	sink->files_given = table->files.count;
-	if (status || given == table->files.count)
-		return status;
-	return sink->files(sink, table->files.items + given, table->files.count - given, err);
+	files = fl_file_table_since(table, &sink->files_given, &count);
+	return status || !count ? status : sink->files(sink, files, count, err);
 }
 
 /* Give the module back the pages that have been consumed, and learn how many it has produced. */

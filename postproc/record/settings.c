@@ -88,12 +88,13 @@ void fl_settings_init(struct fl_settings *settings, const struct fl_target *targ
 
 void fl_settings_update(struct fl_settings *settings, const struct fl_file_table *files)
 {
-	for (; settings->files_seen < files->files.count; settings->files_seen++) {
-		const struct fl_traced_file *file = &files->files.items[settings->files_seen];
+	size_t count;
+	const struct fl_traced_file *added = fl_file_table_since(files, &settings->files_seen,
+								 &count);
 
-		if (file->info.flags & FL_FILE_CGROUP)
-			fl_cgroup_settings_add(&settings->cgroups, file->path);
-	}
+	for (size_t i = 0; i < count; i++)
+		if (added[i].info.flags & FL_FILE_CGROUP)
+			fl_cgroup_settings_add(&settings->cgroups, added[i].path);
 	fl_cgroup_settings_refresh(&settings->cgroups);
 }
 

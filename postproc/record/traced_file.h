@@ -20,11 +20,12 @@ enum fl_way_back {
 
 struct fl_traced_file {
 	struct fl_file_info info;
-	const char *path;
+	char *path;
 	uid_t uid; /* of the task that opened it */
 	gid_t gid;
 	enum fl_way_back way;
 	int fd; /* -1 for FL_BY_PATH */
+	bool is_kept; /* @fd counts towards the limits on what is kept */
 	u64 seen_inode; /* as stat() gives it, which on an overlay is not @info's; or 0 */
 };
 

@@ -126,6 +126,12 @@ in_cgroup() {
 	sh -c 'echo $$ >"/sys/fs/cgroup$0/cgroup.procs" && exec "$@"' "$@"
 }
 
+# is_inspected DUMP PATH: has the recorder written that program's entry again, with its build id?
+# Until then, the 32 bytes before the path are zeros.
+is_inspected() {
+	LC_ALL=C /bin/grep -sqaP "(?<!\0{32})\Q$PWD/$2\E" "$1"
+}
+
 # is_unused: does nothing hold the module?
 is_unused() {
 	read -r users </sys/module/faultline/refcnt && [ "$users" = 0 ]
