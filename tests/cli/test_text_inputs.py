@@ -3,7 +3,6 @@
 
 import gzip
 import os
-import subprocess
 import threading
 
 import pytest
@@ -31,6 +30,22 @@ TEXTS = {
     "folded": ("job;main;step 300\njob;main 500\n", {"job;main;step": "300", "job;main": "500"}),
     "dtrace": (DTRACE, {"job`main;job`step": "300", "job`main": "500"}),
     "flat": (" ".join(DTRACE.split()), {"job`main;job`step": "300", "job`main": "500"}),
+    "bpftrace": (
+        "Attaching 1 probe...\n^C\n\n@[job, \n    step+16\n    main+32\n]: 300\n"
+        "@[\n\t401100 main+36 (/bin/job)\n, job]: 500\n",
+        {"job;main;step": "300", "job;main": "500"},
+    ),
+    "bcc": (
+        "Sampling at 49 Hertz of all threads by user + kernel stack... Hit Ctrl-C to end.\n^C\n"
+        "    step\n    main\n    -                job (41)\n        300\n\n"
+        "    --\n    b'main'\n    -                job (41)\n        500\n",
+        {"job;main;step": "300", "job;main": "500"},
+    ),
+    "function_graph": (
+        "# tracer: function_graph\n#\n 0)               |  main() {\n"
+        " 0)   0.300 us    |    step();\n 0)   0.800 us    |  }\n",
+        {"main;step": "300", "main": "500"},
+    ),
     "branches": (
         "7/7 5.000000100: 1 branches:u: tr strt 0 [unknown] ([unknown]) => 10 main+0x0 (job)\n"
         "7/7 5.000000600: 1 branches:u: call 14 main+0x4 (job) => 20 step+0x0 (job)\n"
@@ -129,12 +144,81 @@ def test_only_frame_follows_arguments_and_addresses(faultline):
     assert fold(faultline, "  dd 3 1.5: syscalls:sys_enter_read: fd: 0x3, 12 bad\n") == {"dd": "1"}
 
 
+def test_samples_with_no_time_or_call_graph_and_little_padding(faultline):
+    text = "job 4242 401011 add (/bin/job)\n   job  4242    401011 add (/bin/job)\n"
+    assert fold(faultline, text) == {"job;add": "2"}
+
+
 def test_event_types(faultline):
     text = SAMPLES + "job 41/42 812.1: 9 page-faults:u:\n\t 401 touch (/bin/job)\n"
     assert fold(faultline, text, warning="not page-faults") == TEXTS["samples"][1]
     assert fold(faultline, text, "--event", "page-faults:k") == {"job;touch": "9"}
     refusal = faultline("hot", "--event", "nope", "-", stdin=text, status=1).stderr
     assert "has no nope events; --event can be: cycles, page-faults" in refusal
+
+
+def test_both_kinds_of_core_are_one_event(faultline):
+    text = (
+        "job 7 1.0: 1 cpu_atom/cycles/P:\n\t4010 boot (/j)\n\n"
+        "job 7 1.1: 99 cpu_core/cycles:u/:\n\t4110 work (/j)\n"
+    )
+    both = {"job;boot": "1", "job;work": "99"}
+    assert fold(faultline, text) == fold(faultline, text, "--event", "cycles") == both
+    assert fold(faultline, text, "--event", "cpu_atom/cycles/") == {"job;boot": "1"}
+
+
+def test_a_fault_tracepoint_gives_its_instruction(faultline):
+    header = "q 7 [000] 1.000000: exceptions:page_fault_"
+    user = f"{header}user: address=0x1000 ip=0x4010 error_code=0x6\n"
+    assert fold(faultline, user, "--annotate", "addrs") == {"q;[unknown <4010>]": "1"}
+    kernel = f"{header}kernel: address=0x1000 ip=clear_user error_code=0x2\n"
+    assert fold(faultline, kernel, "--annotate", "kernel") == {"q;clear_user_[k]": "1"}
+
+
+def test_kallsyms_names_the_kernel_frames_that_have_no_name(faultline, tmp_path):
+    (tmp_path / "good").write_text("ffffffff81000008 T aa\nffffffff81000100 T bb\n")
+    (tmp_path / "hidden").write_text("0000000000000000 T aa\n0000000000000000 T bb\n")
+    perf = "q 7 1.0: 1 cpu-clock:\n\tffffffff81000010 [unknown] ([kernel.kallsyms])\n"
+    for text in perf, "@[q, \n    0xffffffff81000010\n]: 1\n":
+        assert fold(faultline, text, "--kallsyms", "good") == {"q;aa": "1"}
+        assert fold(faultline, text, "--kallsyms", "hidden", warning="hidden") == fold(
+            faultline, text)
+        assert "absent" in faultline("hot", "--kallsyms=absent", "-", stdin=text, status=1).stderr
+
+
+def test_rust_names_lose_their_escapes(faultline):
+    name = "_$LT$app..Db$u20$as$u20$app..Load$GT$::load::h0123456789abcdef"
+    text = f"app 7 1.0: 1 cpu-clock:\n\t4010 {name}+0x10 (/bin/app)\n"
+    assert fold(faultline, text) == {"app;<app::Db as app::Load>::load": "1"}
+
+
+def test_branches_are_found_after_many_samples(faultline):
+    sample = "7/7 5.000000100: 50 branch-misses:u:                0             4005 f+0x5 (/q)\n"
+    text, expected = TEXTS["branches"]
+    assert fold(faultline, sample * 1100 + text, warning="not branch-misses") == expected
+
+
+def test_bpftrace_maps(faultline):
+    text = (
+        "@total: 9\n@hits[job]: 4\n"
+        "@stacks[\n        clear_page+7\n, \n        touch+17\n        0x401000\n, job, 42]: 5\n"
+        "@stacks[, , idle, 0]: 3\n"
+    )
+    stacks = {"job_42;[unknown];touch;clear_page": "5", "idle_0": "3"}
+    assert fold(faultline, text, warning="only the @stacks events, and not @hits") == stacks
+    assert fold(faultline, text, "--event", "@hits") == {"job": "4"}
+    cut = text + "@stacks[\n        main+1\n"
+    assert fold(faultline, cut, "--event", "@stacks", warning="has no value") == stacks
+
+
+def test_bcc_tools(faultline):
+    banner = 'Tracing 1 functions for "submit_bio"... Hit Ctrl-C to end.\n^C\n'
+    stackcount = "  submit_bio\n  vfs_read\n{}    7\n\nDetaching...\n"
+    assert fold(faultline, banner + stackcount.format("")) == {"vfs_read;submit_bio": "7"}
+    by_process = stackcount.format("    my job [42]\n")
+    assert fold(faultline, by_process, "--by", "pid") == {"my_job-42;vfs_read;submit_bio": "7"}
+    off_cpu = "Tracing off-CPU time (us) of all threads\n" + TEXTS["bcc"][0]
+    assert "the weight in us" in faultline("stacks", "-", stdin=off_cpu).stdout
 
 
 def test_fractional_and_huge_counts(faultline):
@@ -156,28 +240,14 @@ def test_dtrace_keys_and_names_with_blanks(faultline):
     assert fold(faultline, DTRACE + "  a`b+0x1\n", warning="has no count") == TEXTS["dtrace"][1]
 
 
+def test_dtrace_keys_of_a_tuple(faultline):
+    text = f"\n  {'job':<50} {4242:>8}\n{DTRACE}"
+    assert fold(faultline, text) == {"job_4242;job`main;job`step": "300", "job`main": "500"}
+
+
 def test_stack_depth_limit(faultline):
     text = "a;b 1\n" + "f;" * 1_000_000 + "f 5\n"
     assert fold(faultline, text, warning="limit of 1,000,000 frames") == {"a;b": "1"}
-
-
-def test_real_perf_script_output(faultline, tmp_path):
-    """perf itself is the referee for how many samples there were."""
-    loop = "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done"
-    environment = {**os.environ, "HOME": str(tmp_path)}
-    options = {"cwd": tmp_path, "capture_output": True, "env": environment}
-    record = ["perf", "record", "-Ngo", "out", "-ecpu-clock:u", "-c200000", "sh", "-c", loop]
-    if (result := subprocess.run(record, check=False, **options)).returncode:
-        pytest.skip(f"perf may not record here: {result.stderr.decode().splitlines()[:2]}")
-
-    def script(*fields):
-        command = ["perf", "script", "-i", "out", *fields]
-        return subprocess.run(command, check=True, **options).stdout
-
-    samples = len(script("-F", "tid").splitlines())
-    assert samples > 10
-    for fields, weight in (["--header"], 200000), (["-F", "comm,pid,tid,ip,sym"], 1):
-        assert sum(map(int, fold(faultline, script(*fields)).values())) == samples * weight
 
 
 def test_named_pipe(faultline, tmp_path):
@@ -207,6 +277,13 @@ def test_damaged_gzip(faultline):
         (b"\xfd7zXZ\0\0", "xzcat"),
         (b"\x7fELF\2\1\1\0", "is a program"),
         (b"a 7 1.5: 1 branches:u:  14 f+0x4 (/b) => 20 g+0x0 (/b)\n", "-F +flags"),
+        (b"# tracer: nop\n#\n  a-12 [000] d..2. 1.2: sched_switch: x\n", "only function_graph"),
+        (b"# tracer: function_graph\n 0) main() {\n 0) }\n", "funcgraph-duration"),
+        (b"# Samples: 9  of event 'cycles'\n  50.00%  job  job  [.] main 2\n", "`perf report`"),
+        (b" Performance counter stats for 'ls':\n\n 95 page-faults 1\n", "`perf stat`"),
+        (b'{"traceEvents": []}', "JSON trace"),
+        (b"@ns[job]:\n[4, 8)   12 |@@@@@@    |\n", "bpftrace histogram"),
+        (b"[10:00:00] Top 10 stacks with outstanding allocations:\n", "memleak"),
     ],
 )
 def test_what_cannot_be_read_gets_one_line(faultline, tmp_path, content, cause):

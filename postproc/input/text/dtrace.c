@@ -3,6 +3,7 @@
  * DTrace stack aggregations: frames, leaf first, and then a count. Text saved from a web page has
  * lost its line breaks, so a line is taken apart into items: each a frame, a count or a key.
  */
+#include "base/buf.h"
 #include "input/text/text_reader.h"
 
 struct dtrace_reader {
@@ -101,8 +102,8 @@ static void add_frame(struct fl_text_reader *text, struct fl_slice name)
 {
 	u64 offset = fl_take_offset(&name);
 
-	fl_text_add_frame(text,
-			  &(struct fl_frame){ fl_verbatim_function(name, 0), FL_UNKNOWN, offset });
+	fl_text_add_frame(text, &(struct fl_frame){ fl_verbatim_function(text, name, 0), FL_UNKNOWN,
+						    offset });
 }
 
 /* Whether @line is several items, or a count. If not, take_line() has all of it. */
@@ -122,6 +123,23 @@ static bool has_items(struct fl_slice line)
 	return frames || numbers == words;
 }
 
+/* DTrace pads each key of a tuple to a wide column. */
+static const char *join_keys(struct fl_text_reader *text, struct fl_slice line)
+{
+	struct fl_buf keys = {};
+	const char *joined;
+
+	while (fl_slice_size(line)) {
+		struct fl_slice word = fl_take_word(&line);
+
+		fl_buf_add_string(&keys, keys.size ? " " : "");
+		fl_buf_add(&keys, word.start, fl_slice_size(word));
+	}
+	joined = fl_text_intern(text, fl_slice_of(fl_buf_string(&keys)));
+	fl_buf_deinit(&keys);
+	return joined;
+}
+
 /* A frame with any name at all, a key such as a program's name, or noise. */
 static void take_line(struct dtrace_reader *dtrace, struct fl_slice line, size_t indent)
 {
@@ -130,7 +148,7 @@ static void take_line(struct dtrace_reader *dtrace, struct fl_slice line, size_t
 	if (indent > KEY_INDENT || starts_frame(line) || has_offset(line))
 		add_frame(text, line);
 	else if (indent && !text->task.comm)
-		text->task.comm = fl_slice_intern(line);
+		text->task.comm = join_keys(text, line);
 	else
 		fl_text_reject(text, line, "it is neither a frame nor a count");
 }
@@ -156,7 +174,7 @@ static bool take_item(struct dtrace_reader *dtrace)
 	if (starts_frame(word) || has_offset(word))
 		add_frame(text, word);
 	else if (fl_slice_size(dtrace->rest) && !text->frames.count && !text->task.comm)
-		text->task.comm = fl_slice_intern(word);
+		text->task.comm = fl_text_intern(text, word);
 	else if (!fl_is_remark(word))
 		fl_text_reject(text, word, "it is neither a frame nor a count");
 	return false;
@@ -255,4 +273,4 @@ static bool dtrace_detect(const struct fl_source *source, const struct fl_read_o
 	return frames > folded && (counts || frames >= FL_SNIFF_LINES);
 }
 
-const struct fl_format fl_dtrace_format = { dtrace_detect, dtrace_create };
+const struct fl_format fl_dtrace_format = { .detect = dtrace_detect, .create = dtrace_create };

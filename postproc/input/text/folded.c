@@ -84,8 +84,8 @@ static void add_frame(struct fl_text_reader *text, struct fl_slice name)
 
 	if (flags)
 		name.end -= strlen("_[k]");
-	fl_text_add_frame(text, &(struct fl_frame){ fl_verbatim_function(name, flags), FL_UNKNOWN,
-						    FL_UNKNOWN });
+	fl_text_add_frame(text, &(struct fl_frame){ fl_verbatim_function(text, name, flags),
+						    FL_UNKNOWN, FL_UNKNOWN });
 }
 
 /* Not by memrchr(): a sanitizer checks its whole range each time, which can be megabytes. */
@@ -165,11 +165,11 @@ static void survey(struct folded_reader *folded)
 		recording->sample_decimals--;
 
 	if (recording->sample_decimals < exact_decimals)
-		fl_warn(FL_GLOBAL,
+		fl_warn(recording->context,
 			"%s: counts are rounded to %u decimals, so that their total fits",
 			recording->name, recording->sample_decimals);
 	if (stacks > 1 && with_two_counts == stacks)
-		fl_warn(FL_GLOBAL,
+		fl_warn(recording->context,
 			"%s: every line ends in two numbers, as in a differential file; the first "
 			"is read as part of the leaf's name",
 			recording->name);
@@ -212,4 +212,4 @@ static bool folded_detect(const struct fl_source *source, const struct fl_read_o
 	return score > 0;
 }
 
-const struct fl_format fl_folded_format = { folded_detect, folded_create };
+const struct fl_format fl_folded_format = { .detect = folded_detect, .create = folded_create };

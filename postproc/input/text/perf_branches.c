@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `perf script --itrace=be`: a line for each branch, and for each hole in the trace. */
+#include "input/text/perf_extras.h"
 #include "input/text/perf_script.h"
 
 static void remember_thread(struct fl_perf_script *script)
@@ -24,7 +25,7 @@ static void make_gap(struct fl_perf_script *script, const struct fl_perf_line_he
 	if (known)
 		text->task = *known;
 	text->event.type = FL_EVENT_GAP;
-	text->event.gap.message = fl_slice_intern(header->rest);
+	text->event.gap.message = fl_text_intern(text, header->rest);
 }
 
 /* Events that come with a PT trace, and that nobody expects in a timeline. */
@@ -52,7 +53,7 @@ static bool make_branch(struct fl_perf_script *script, struct fl_slice line,
 		return false;
 	if (fl_slice_size(type) && !fl_slice_is(type, "branches")) {
 		if (!is_bookkeeping(type))
-			fl_perf_note_other(script, type);
+			fl_text_pass_over(&script->text, type);
 		branch.from.symbol = branch.from.dso = fl_slice_of("");
 		branch.to = branch.from;
 	} else if (!fl_perf_parse_branch(header->rest, &branch) ||
@@ -63,9 +64,10 @@ static bool make_branch(struct fl_perf_script *script, struct fl_slice line,
 	fl_perf_stamp(script, header);
 	remember_thread(script);
 	text->event.type = FL_EVENT_BRANCH;
-	text->event.branch = (struct fl_branch_event){ branch.kind, branch.flags,
-						       fl_perf_frame(script, &branch.from),
-						       fl_perf_frame(script, &branch.to) };
+	text->event.branch =
+		(struct fl_branch_event){ branch.kind, branch.flags,
+					  fl_name_frame(&script->text.namer, &branch.from),
+					  fl_name_frame(&script->text.namer, &branch.to) };
 	return true;
 }
 
@@ -74,7 +76,7 @@ enum fl_status fl_perf_next_branch(struct fl_reader *reader, const struct fl_eve
 {
 	struct fl_perf_script *script = fl_perf_script_of(reader);
 	struct fl_text_reader *text = &script->text;
-	struct fl_perf_location location;
+	struct fl_printed_frame location;
 	struct fl_perf_line_head header;
 	struct fl_slice line;
 
@@ -89,10 +91,11 @@ enum fl_status fl_perf_next_branch(struct fl_reader *reader, const struct fl_eve
 		if (fl_perf_parse_header(line, &header)) {
 			if (make_branch(script, line, &header))
 				return FL_OK;
-		} else if (!fl_is_remark(line) && !(script->other_count && *line.start == '\t' &&
-						    fl_perf_parse_location(line, &location))) {
+		} else if (!fl_is_remark(line) && !fl_perf_is_extra_line(line) &&
+			   !(script->text.other_count && *line.start == '\t' &&
+			     fl_perf_parse_location(line, &location))) {
 			fl_text_reject(text, line, "it is not a branch");
 		}
 	}
-	return fl_perf_end(script);
+	return fl_text_end(text);
 }

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/text/perf_line.h"
 
+#include "input/text/perf_extras.h"
+
 /* The widths that perf pads these to, with the blank before them. */
 #define PERIOD_WIDTH 11
 #define ADDRESS_WIDTH 17
+/* The blanks after the one letter of `-F +misc`. */
+#define MISC_PADDING 5
 
 /* Bounds the work on a line of hostile names. */
 #define MAX_TRIES 64
@@ -54,17 +58,7 @@ static bool parse_cpu(struct fl_slice word, s32 *cpu)
 
 static bool parse_time(struct fl_slice word, u64 *time_ns)
 {
-	u64 seconds, fraction_ns = 0, scale = FL_NS_PER_SEC;
-
-	if (!fl_take_decimal(&word, &seconds) || seconds >= FL_UNKNOWN / FL_NS_PER_SEC ||
-	    !fl_take_literal(&word, ".") || !fl_slice_is_number(word))
-		return false;
-	for (; word.start < word.end && scale > 1; word.start++) {
-		scale /= 10;
-		fraction_ns += (*word.start - '0') * scale;
-	}
-	*time_ns = seconds * FL_NS_PER_SEC + fraction_ns;
-	return true;
+	return fl_slice_find(word, '.') && fl_parse_scaled(word, FL_NS_PER_SEC, time_ns);
 }
 
 static void clear_header(struct fl_slice line, struct fl_perf_line_head *header)
@@ -91,13 +85,46 @@ static bool is_misc(struct fl_slice word)
 	return fl_slice_size(word);
 }
 
-/* From the right, as the name can look like anything. True if there is a thread or a CPU. */
-static bool parse_task(struct fl_slice text, struct fl_perf_line_head *header)
+/* In @pattern, "9" stands for any digit. */
+static bool starts_like(struct fl_slice word, const char *pattern)
 {
-	struct fl_slice before = text;
+	for (; *pattern; pattern++, word.start++)
+		if (*pattern == '9' ? !fl_is_digit(fl_slice_first(word)) :
+				      *pattern != fl_slice_first(word))
+			return false;
+	return true;
+}
+
+/* Without the fields that surround the task: `machine_pid` and `vcpu`, and `misc` and `tod`. */
+static struct fl_slice task_fields(struct fl_slice text)
+{
+	struct fl_slice before = text, word;
+
+	fl_take_blanks(&before);
+	if (fl_take_literal(&before, "VM:") && fl_slice_is_number(fl_take_word(&before)))
+		text = before;
+	before = text;
+	if (starts_like(fl_take_word(&before), "VCPU:999"))
+		text = before;
+	before = text;
+	if (starts_like(fl_take_last_word(&before), "99:99:99.") &&
+	    starts_like(fl_take_last_word(&before), "9999-99-99"))
+		text = before;
+	before = text;
+	word = fl_take_last_word(&before);
+	if (is_misc(word) && text.end - word.end >= MISC_PADDING)
+		text = before;
+	return text;
+}
+
+/* From the right, as the name can look like anything. True if there is a thread or a CPU. */
+static bool parse_task(struct fl_slice fields, struct fl_perf_line_head *header)
+{
+	struct fl_slice text = task_fields(fields), before = text;
 	struct fl_slice word = fl_take_last_word(&before);
 	bool found = false;
 
+	/* Its padding may have been squeezed out, but no name follows an id or a CPU. */
 	if (is_misc(word))
 		word = fl_take_last_word(&before);
 	if (parse_cpu(word, &header->cpu)) {
@@ -139,12 +166,14 @@ static bool parse_period(struct fl_slice word, struct fl_perf_line_head *header)
 /* "[PERIOD] [EVENT:] REST". An address can be all digits too, but has a wider column. */
 static bool parse_after_time(struct fl_slice text, struct fl_perf_line_head *header)
 {
-	struct fl_slice word;
+	struct fl_slice word, ahead;
 
 	header->rest = text;
 	word = fl_take_word(&text);
-	if (fl_slice_is_number(word) && (word.end - header->rest.start != ADDRESS_WIDTH ||
-					 fl_slice_size(word) < 5 || !fl_slice_size(text))) {
+	ahead = text;
+	if (fl_slice_is_number(word) &&
+	    (word.end - header->rest.start < ADDRESS_WIDTH ||
+	     word.start - header->rest.start == 1 || fl_slice_last(fl_take_word(&ahead)) == ':')) {
 		if (!parse_period(word, header))
 			return false;
 		header->rest = text;
@@ -163,13 +192,17 @@ static bool parse_untimed(struct fl_slice text, struct fl_perf_line_head *header
 	struct fl_slice before = text;
 	struct fl_slice word = fl_take_last_word(&before);
 	struct fl_slice previous = fl_slice_trim_end(before);
-	char last = fl_slice_last(previous);
+	/* The first field on a line has no blank before its column. */
+	bool wide = word.end - previous.end + !fl_slice_size(previous) >= PERIOD_WIDTH;
 
-	if (fl_slice_is_number(word) &&
-	    (word.end - previous.end >= PERIOD_WIDTH || last == ']' ||
-	     fl_slice_find(fl_take_last_word(&before), '/')) &&
-	    parse_task(previous, header) && header->tid != FL_NO_ID)
-		return parse_period(word, header);
+	if (fl_slice_is_number(word)) {
+		bool after_ids = fl_slice_last(previous) == ']' ||
+				 fl_slice_find(fl_take_last_word(&previous), '/');
+		bool found = (wide || after_ids) && parse_task(before, header);
+
+		if (wide || (found && header->tid != FL_NO_ID))
+			return parse_period(word, header) && found;
+	}
 	header->cpu = FL_NO_ID;
 	return parse_task(text, header);
 }
@@ -185,22 +218,77 @@ bool fl_perf_parse_header(struct fl_slice line, struct fl_perf_line_head *header
 			return parse_after_time(text, header);
 		}
 	}
-	text = line;
+	text = fl_perf_without_extras(line); /* "ilen: 3 insn:" is no thread and event */
 	for (int i = 0; i < MAX_TRIES && take_labelled(&text, &word); i++) {
+		clear_header(line, header);
 		if (fl_slice_size(word) && !fl_is_digit(*word.start) &&
 		    parse_untimed((struct fl_slice){ line.start, word.start }, header)) {
 			header->event = word;
-			header->rest = text;
+			header->rest.start = text.start;
 			return true;
 		}
 	}
 	return false;
 }
 
+static bool is_hex_word(struct fl_slice word)
+{
+	u64 value;
+
+	return fl_take_hex(&word, &value) && !fl_slice_size(word);
+}
+
+/* With the padding gone: the last of the numbers that come between the name and a symbol. */
+static const char *find_unpadded_address(struct fl_slice line)
+{
+	const char *end = line.end, *found = end;
+	bool after_number = false;
+
+	if (!fl_slice_size(fl_perf_take_dso(&line)))
+		return end;
+	for (line = fl_slice_trim_end(line); fl_slice_size(line);) {
+		const char *column = line.start;
+		struct fl_slice word = fl_take_word(&line);
+
+		if (after_number && is_hex_word(word) && fl_slice_size(line))
+			found = column;
+		else if (found != end)
+			break;
+		after_number = fl_is_digit(fl_slice_first(word)) || fl_slice_last(word) == ']';
+	}
+	return found;
+}
+
+/* Where the first column as wide as an address begins, or the end of @line. */
+static const char *find_first_address(struct fl_slice line)
+{
+	for (struct fl_slice rest = line; fl_slice_size(rest);) {
+		const char *column = rest.start;
+		struct fl_slice word = fl_take_word(&rest);
+
+		if (word.end - column >= ADDRESS_WIDTH && is_hex_word(word))
+			return column;
+	}
+	return find_unpadded_address(line);
+}
+
 void fl_perf_parse_bare_header(struct fl_slice line, struct fl_perf_line_head *header)
 {
+	struct fl_slice task = { line.start, find_first_address(line) };
+	struct fl_slice text = task, word;
+
 	clear_header(line, header);
-	parse_untimed(line, header);
+	header->rest.start = task.end;
+	/* A name can end in a colon too, but only a tracepoint has more words after it. */
+	while (take_labelled(&text, &word)) {
+		if (!fl_slice_size(text) || fl_slice_find(word, ':')) {
+			header->event = word;
+			header->rest.start = text.start;
+			task.end = word.start;
+			break;
+		}
+	}
+	parse_untimed(task, header);
 }
 
 bool fl_perf_parse_error(struct fl_slice line, struct fl_perf_line_head *header)
@@ -250,46 +338,89 @@ static const char *find_dso(struct fl_slice text)
 	return open ? open + 1 : NULL;
 }
 
-bool fl_perf_parse_location(struct fl_slice text, struct fl_perf_location *location)
+struct fl_slice fl_perf_take_dso(struct fl_slice *text)
 {
-	const char *open;
+	const char *open = find_dso(*text), *end = text->end;
 
+	if (!open)
+		return (struct fl_slice){ end, end };
+	text->end = open;
+	return (struct fl_slice){ open + 1, end - 1 };
+}
+
+bool fl_perf_parse_location(struct fl_slice text, struct fl_printed_frame *location)
+{
 	fl_take_blanks(&text);
 	if (!fl_take_hex(&text, &location->address) ||
 	    (fl_slice_size(text) && !fl_is_blank(*text.start)))
 		return false;
-	open = find_dso(text);
-	location->dso = (struct fl_slice){ text.end, text.end };
-	if (open) {
-		location->dso = (struct fl_slice){ open + 1, text.end - 1 };
-		text.end = open;
-	}
+	location->dso = fl_perf_take_dso(&text);
 	location->symbol = fl_slice_trim(text);
 	location->offset = fl_take_offset(&location->symbol);
 	return true;
 }
 
-bool fl_perf_parse_only_frame(const struct fl_perf_line_head *header,
-			      struct fl_perf_location *location)
+/* A tracepoint's arguments or a data address may come first, so go by the column's width. */
+static bool parse_last_location(struct fl_slice fields, struct fl_printed_frame *location)
+{
+	for (struct fl_slice text = fields; fl_slice_size(text);) {
+		struct fl_slice word = fl_take_last_word(&text);
+
+		if (word.end - fl_slice_trim_end(text).end >= ADDRESS_WIDTH && is_hex_word(word))
+			return fl_perf_parse_location((struct fl_slice){ word.start, fields.end },
+						      location);
+	}
+	return false;
+}
+
+/* The value of @key, as in " ip=", among the arguments of a page fault's tracepoint. */
+static struct fl_slice fault_argument(const struct fl_perf_line_head *header, const char *key)
 {
 	struct fl_slice text = header->rest;
+
+	if (!fl_slice_starts(header->event, "exceptions:page_fault_") ||
+	    !(text.start = fl_slice_search(text, key)))
+		return fl_slice_of("");
+	text.start += strlen(key);
+	return fl_take_word(&text);
+}
+
+static bool parse_prefixed_hex(struct fl_slice word, u64 *value)
+{
+	return fl_take_literal(&word, "0x") && fl_take_hex(&word, value);
+}
+
+bool fl_perf_parse_data_address(const struct fl_perf_line_head *header, u64 *address)
+{
+	return parse_prefixed_hex(fault_argument(header, " address="), address);
+}
+
+/* The kernel prints it by name where it can. */
+static bool parse_faulting_instruction(const struct fl_perf_line_head *header,
+				       struct fl_printed_frame *location)
+{
+	struct fl_slice ip = fault_argument(header, " ip=");
+
+	*location = (struct fl_printed_frame){ FL_UNKNOWN, FL_UNKNOWN, ip, fl_slice_of("") };
+	if (parse_prefixed_hex(ip, &location->address))
+		location->symbol.end = ip.start;
+	else
+		location->dso = fl_slice_of("[kernel.kallsyms]");
+	return fl_slice_size(ip);
+}
+
+bool fl_perf_parse_only_frame(const struct fl_perf_line_head *header,
+			      struct fl_printed_frame *location)
+{
+	struct fl_slice text = fl_perf_without_extras(header->rest);
 	bool tracepoint = fl_slice_find(fl_perf_event_type(header->event), ':');
 
-	/* A tracepoint's arguments or a data address may come first, so go by the column's width.
-	 */
-	while (fl_slice_size(text)) {
-		struct fl_slice word = fl_take_last_word(&text);
-		size_t width = word.end - fl_slice_trim_end(text).end;
-		struct fl_slice digits = word;
-		u64 address;
-
-		if (width >= ADDRESS_WIDTH && fl_take_hex(&digits, &address) &&
-		    !fl_slice_size(digits) && (!tracepoint || word.end < header->rest.end))
-			return fl_perf_parse_location(
-				(struct fl_slice){ word.start, header->rest.end }, location);
-	}
-	return fl_perf_parse_location(header->rest, location) &&
-	       (!tracepoint || fl_slice_size(location->dso));
+	if (parse_last_location(text, location) &&
+	    (!tracepoint || fl_slice_size(location->symbol) || fl_slice_size(location->dso)))
+		return true;
+	if (fl_perf_parse_location(text, location) && (!tracepoint || fl_slice_size(location->dso)))
+		return true;
+	return parse_faulting_instruction(header, location);
 }
 
 /* One word or two of the flags field. */
@@ -334,16 +465,23 @@ static bool take_flag(struct fl_slice *text, struct fl_perf_branch *branch)
 	return false;
 }
 
+/* `-F +callindent` puts a name first, which can be a word of hex digits. */
+static bool parse_source(struct fl_slice text, struct fl_printed_frame *location)
+{
+	if (likely(fl_perf_parse_location(text, location) &&
+		   !fl_slice_search(location->symbol, "  ")))
+		return true;
+	return parse_last_location(text, location) || fl_perf_parse_location(text, location);
+}
+
 bool fl_perf_parse_branch(struct fl_slice rest, struct fl_perf_branch *branch)
 {
-	const char *ipc = fl_slice_search(rest, "\t IPC: ");
 	struct fl_slice left;
 	const char *arrow;
 
 	branch->kind = FL_BRANCH_NONE;
 	branch->flags = 0;
-	if (ipc)
-		rest = fl_slice_trim_end((struct fl_slice){ rest.start, ipc });
+	rest = fl_slice_trim_end(fl_perf_without_extras(rest));
 	while (take_flag(&rest, branch))
 		;
 	left = rest;
@@ -356,7 +494,7 @@ bool fl_perf_parse_branch(struct fl_slice rest, struct fl_perf_branch *branch)
 		i++;
 		/* A name can hold an arrow too, but then the two sides seldom have one form. */
 		if (fl_perf_parse_location(right, &branch->to) &&
-		    fl_perf_parse_location(fl_slice_trim_end(left), &branch->from) &&
+		    parse_source(fl_slice_trim_end(left), &branch->from) &&
 		    !fl_slice_size(branch->from.dso) == !fl_slice_size(branch->to.dso))
 			return true;
 	}
@@ -384,4 +522,17 @@ static struct fl_slice without_modifiers(struct fl_slice event, char separator)
 struct fl_slice fl_perf_event_type(struct fl_slice event)
 {
 	return without_modifiers(without_modifiers(event, '/'), ':');
+}
+
+struct fl_slice fl_perf_any_core(struct fl_slice type)
+{
+	if (fl_take_literal(&type, "cpu_core/") || fl_take_literal(&type, "cpu_atom/") ||
+	    fl_take_literal(&type, "cpu_lowpower/"))
+		return fl_perf_event_type(type);
+	return type;
+}
+
+bool fl_perf_event_is(struct fl_slice type, const char *wanted)
+{
+	return fl_slice_is(type, wanted) || fl_slice_is(fl_perf_any_core(type), wanted);
 }

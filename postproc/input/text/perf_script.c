@@ -1,80 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/text/perf_script.h"
 
-#include "base/text.h"
-
-struct fl_perf_module {
-	struct fl_slice dso; /* interned */
-	const char *name; /* NULL if perf did not know it */
-	u32 flags;
-};
-
-static void classify(struct fl_perf_module *module)
-{
-	struct fl_slice dso = module->dso;
-	const char *slash = fl_slice_find_last(dso, '/');
-	struct fl_slice file = { slash ? slash + 1 : dso.start, dso.end };
-
-	module->name = dso.start;
-	if (!fl_slice_size(dso) || fl_slice_is(dso, "[unknown]")) {
-		module->name = NULL;
-	} else if (fl_slice_starts(dso, "[kernel.") || fl_slice_starts(file, "vmlinux")) {
-		module->name = fl_intern(FL_GLOBAL, "kernel");
-		module->flags = FL_FUNCTION_KERNEL;
-	} else if (fl_slice_ends(file, ".ko") || fl_slice_search(file, ".ko.")) {
-		module->flags = FL_FUNCTION_KERNEL;
-	} else if ((fl_slice_starts(file, "perf-") && fl_slice_ends(file, ".map")) ||
-		   fl_slice_starts(file, "jitted-")) {
-		module->flags = FL_FUNCTION_JIT;
-	}
-}
-
-static const struct fl_perf_module *find_module(struct fl_perf_script *script, struct fl_slice dso)
-{
-	struct fl_perf_module *module;
-	const char *name;
-
-	for (size_t i = 0; i < ARRAY_SIZE(script->recent); i++) {
-		if (script->recent[i] && fl_slice_equal(script->recent[i]->dso, dso))
-			return script->recent[i];
-	}
-	name = fl_slice_intern(dso);
-	module = fl_map_get(&script->modules, (uintptr_t)name, 0);
-	if (!module) {
-		module = fl_calloc(1, sizeof(*module));
-		module->dso = fl_slice_of(name);
-		classify(module);
-		fl_map_put(&script->modules, (uintptr_t)name, 0, module);
-	}
-	script->recent[1] = script->recent[0];
-	script->recent[0] = module;
-	return module;
-}
-
-struct fl_frame fl_perf_frame(struct fl_perf_script *script,
-			      const struct fl_perf_location *location)
-{
-	const struct fl_perf_module *module = find_module(script, location->dso);
-	const char *module_name = module->name;
-	struct fl_slice symbol = location->symbol;
-	u64 offset = location->offset;
-	u32 flags = module->flags;
-
-	/* The vsyscall page is the only user code at a kernel address. */
-	if (!flags && module_name && (s64)location->address < 0 &&
-	    !fl_slice_is(module->dso, "[vsyscall]"))
-		flags = FL_FUNCTION_KERNEL;
-	if (!fl_slice_size(symbol) || fl_slice_is(symbol, "[unknown]")) {
-		/* The file is then all that names the frame, so it stays as perf spelled it. */
-		module_name = module_name ? module->dso.start : NULL;
-		symbol = fl_slice_of("[unknown]");
-		offset = FL_UNKNOWN;
-		flags |= FL_FUNCTION_UNKNOWN;
-	}
-	return (struct fl_frame){ fl_function_get(FL_GLOBAL, fl_slice_intern(symbol), module_name,
-						  flags),
-				  location->address, offset };
-}
+#include "input/text/perf_extras.h"
 
 void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_line_head *header)
 {
@@ -84,7 +11,8 @@ void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_line_head
 
 	task->pid = header->pid;
 	task->tid = header->tid;
-	task->comm = fl_slice_size(header->comm) ? fl_slice_intern(header->comm) : NULL;
+	task->comm = fl_slice_size(header->comm) ? fl_text_intern(&script->text, header->comm) :
+						   NULL;
 	event->cpu = header->cpu;
 	event->time_ns = FL_UNKNOWN;
 	if (header->time_ns == FL_UNKNOWN)
@@ -97,9 +25,22 @@ void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_line_head
 	recording->duration_ns = FL_MAX(recording->duration_ns, event->time_ns);
 }
 
+bool fl_perf_parse_sample_header(const struct fl_perf_script *script, struct fl_slice line,
+				 struct fl_perf_line_head *header)
+{
+	if (fl_perf_parse_header(line, header))
+		return true;
+	if (!script->bare || !fl_slice_size(line) || *line.start == '\t' ||
+	    fl_perf_is_extra_line(line))
+		return false;
+	fl_perf_parse_bare_header(line, header);
+	return true;
+}
+
 static bool is_sideband(const struct fl_perf_line_head *header)
 {
 	return fl_slice_starts(header->event, "PERF_RECORD_") ||
+	       fl_slice_is(header->event, "metric") ||
 	       fl_slice_starts(fl_slice_trim(header->rest), "PERF_RECORD_");
 }
 
@@ -114,40 +55,6 @@ bool fl_perf_sideband(struct fl_perf_script *script, const struct fl_perf_line_h
 	if (fl_take_literal(&rest, "PERF_RECORD_LOST lost ") && fl_take_decimal(&rest, &lost))
 		recording->lost_events = fl_add_saturating(recording->lost_events, lost);
 	return true;
-}
-
-void fl_perf_note_other(struct fl_perf_script *script, struct fl_slice type)
-{
-	for (size_t i = 0; i < script->other_count; i++) {
-		if (fl_slice_is(type, script->others[i]))
-			return;
-	}
-	if (script->other_count < FL_MAX_OTHER_EVENTS)
-		script->others[script->other_count++] = fl_slice_intern(type);
-	else
-		script->more_others = true;
-}
-
-static const char *list_others(const struct fl_perf_script *script, struct fl_buf *list)
-{
-	for (size_t i = 0; i < script->other_count; i++)
-		fl_buf_printf(list, "%s%s", i ? ", " : "",
-			      *script->others[i] ? script->others[i] : "(unnamed)");
-	fl_buf_add_string(list, script->more_others ? " and more" : "");
-	return fl_buf_string(list);
-}
-
-enum fl_status fl_perf_end(struct fl_perf_script *script)
-{
-	struct fl_buf list = {};
-
-	if (script->other_count && !script->chosen && !script->text.ended)
-		fl_warn(FL_GLOBAL,
-			"%s: reading only the %s events, and not %s; choose with --event",
-			script->text.reader.recording.name, script->event_type,
-			list_others(script, &list));
-	fl_buf_deinit(&list);
-	return fl_text_end(&script->text);
 }
 
 static enum fl_status script_start(struct fl_reader *reader, const struct fl_demand *demand,
@@ -166,15 +73,13 @@ static enum fl_status script_start(struct fl_reader *reader, const struct fl_dem
 static void script_destroy(struct fl_reader *reader)
 {
 	struct fl_perf_script *script = fl_perf_script_of(reader);
-	struct fl_perf_module *module;
 
 	script_start(reader, NULL, NULL);
-	fl_map_for_each(module, &script->modules)
-		free(module);
-	fl_map_deinit(&script->modules);
 	fl_text_deinit(&script->text);
 	free(script);
 }
+
+#define PADDED_NAME_WIDTH 16
 
 /* What the first lines say of a text. */
 struct survey {
@@ -183,18 +88,48 @@ struct survey {
 	bool branches;
 	bool branch_kinds;
 	bool errors;
+	bool bare_branches; /* with neither a time nor an event */
+	int bare_lines; /* that are a whole sample, with neither of those */
+	int lines;
 };
 
 /* A word of hex digits can start any line. A file, or perf's own column, makes it a frame. */
-static bool is_telling(const struct fl_perf_location *location, struct fl_slice text)
+static bool is_telling(const struct fl_printed_frame *location, struct fl_slice text)
 {
 	return fl_slice_size(location->dso) ||
 	       location->symbol.start - text.start >= (long)strlen("\tffffffff81000000 ");
 }
 
+/* perf pads a name to 16 columns, unless a call graph follows. */
+static bool has_padded_name(struct fl_slice line, const struct fl_perf_line_head *header)
+{
+	return *line.start == ' ' && fl_slice_size(header->comm) &&
+	       header->comm.end - line.start == PADDED_NAME_WIDTH;
+}
+
+static void survey_bare_line(struct survey *found, struct fl_slice line)
+{
+	struct fl_printed_frame location;
+	struct fl_perf_line_head header;
+	struct fl_perf_branch branch;
+
+	if (fl_perf_is_extra_line(line)) {
+		found->lines--;
+		return;
+	}
+	fl_perf_parse_bare_header(line, &header);
+	found->bare_branches |= fl_perf_parse_branch(header.rest, &branch);
+	if (has_padded_name(line, &header))
+		found->bare_lines += header.tid != FL_NO_ID || fl_slice_size(header.rest) ||
+				     fl_slice_size(header.event);
+	else if (*line.start != '\t' && fl_perf_parse_only_frame(&header, &location))
+		found->bare_lines += fl_slice_size(location.symbol) &&
+				     is_telling(&location, header.rest);
+}
+
 static struct survey survey_text(const struct fl_source *source)
 {
-	struct fl_perf_location location;
+	struct fl_printed_frame location;
 	struct fl_perf_line_head header;
 	struct fl_perf_branch branch;
 	struct survey found = {};
@@ -203,10 +138,10 @@ static struct survey survey_text(const struct fl_source *source)
 	struct fl_slice line;
 
 	fl_lines_init(&lines, source);
-	for (int seen = 0; seen < FL_SNIFF_LINES && fl_lines_next(&lines, &line);) {
+	while (found.lines < FL_SNIFF_LINES && fl_lines_next(&lines, &line)) {
 		if (!fl_slice_size(line) || fl_slice_starts(line, "# "))
 			continue;
-		seen++;
+		found.lines++;
 		if (lines.binary)
 			continue;
 		if (fl_perf_parse_error(line, &header)) {
@@ -233,6 +168,7 @@ static struct survey survey_text(const struct fl_source *source)
 			found.headers |= after_header && (tabbed || fl_slice_size(location.dso));
 			found.frames |= tabbed && is_telling(&location, line);
 		}
+		survey_bare_line(&found, line);
 		after_header = false;
 	}
 	return found;
@@ -242,18 +178,37 @@ static bool script_detect(const struct fl_source *source, const struct fl_read_o
 {
 	struct survey found = survey_text(source);
 
-	return found.headers || found.frames || found.errors;
+	return found.headers || found.frames || found.errors || found.bare_lines > found.lines / 2;
+}
+
+/* Samples of other events can fill the first lines, before the trace starts. */
+static void seek_branches(struct survey *found, const struct fl_source *source)
+{
+	struct fl_perf_line_head header;
+	struct fl_perf_branch branch;
+	struct fl_lines lines;
+	struct fl_slice line;
+
+	fl_lines_init(&lines, source);
+	while (!found->branch_kinds && fl_lines_next(&lines, &line)) {
+		if (!lines.binary && fl_slice_search(line, " => ") &&
+		    fl_perf_parse_header(line, &header) &&
+		    fl_perf_parse_branch(header.rest, &branch)) {
+			found->branches = true;
+			found->branch_kinds = branch.kind || branch.flags;
+		}
+	}
 }
 
 /* The comments of `perf script --header`. */
 static void read_comment(struct fl_recording *recording, struct fl_slice line)
 {
 	if (fl_take_literal(&line, "# hostname : "))
-		recording->host = fl_slice_intern(line);
+		recording->host = fl_slice_intern(recording->context, line);
 	else if (fl_take_literal(&line, "# os release : "))
-		recording->kernel = fl_slice_intern(line);
+		recording->kernel = fl_slice_intern(recording->context, line);
 	else if (fl_take_literal(&line, "# cmdline : "))
-		recording->command = fl_slice_intern(line);
+		recording->command = fl_slice_intern(recording->context, line);
 }
 
 /* Find the first sample of the wanted type, or of any, which tells what the samples have. */
@@ -268,19 +223,22 @@ static bool find_first_sample(struct fl_perf_script *script)
 		if (lines.binary)
 			continue;
 		read_comment(recording, line);
-		if (fl_slice_starts(line, "# ") || !fl_perf_parse_header(line, &header) ||
-		    is_sideband(&header) || (header.time_ns == FL_UNKNOWN && fl_is_remark(line)))
+		if (fl_slice_starts(line, "# ") ||
+		    !fl_perf_parse_sample_header(script, line, &header) || is_sideband(&header) ||
+		    (header.time_ns == FL_UNKNOWN && fl_is_remark(line)))
 			continue;
 		type = fl_perf_event_type(header.event);
-		if (script->chosen && !fl_slice_is(type, script->event_type)) {
-			fl_perf_note_other(script, type);
+		if (script->text.chosen && !fl_perf_event_is(type, script->text.event_type)) {
+			fl_text_pass_over(&script->text, type);
 			continue;
 		}
-		script->event_type = fl_slice_intern(type);
+		if (!script->text.chosen)
+			script->text.event_type = fl_text_intern(&script->text,
+								 fl_perf_any_core(type));
 		if (header.time_ns != FL_UNKNOWN)
 			recording->content |= FL_HAS_TIME;
 		if (header.has_period && fl_slice_size(type))
-			recording->sample_unit = script->event_type;
+			recording->sample_unit = script->text.event_type;
 		return true;
 	}
 	return false;
@@ -289,17 +247,21 @@ static bool find_first_sample(struct fl_perf_script *script)
 static enum fl_status prepare_samples(struct fl_perf_script *script, const char *wanted,
 				      struct fl_error *err)
 {
-	const char *name = script->text.reader.recording.name;
-	struct fl_buf list = {};
-
-	script->chosen = wanted;
-	script->event_type = fl_slice_intern(fl_perf_event_type(fl_slice_of(wanted ?: "")));
-	if ((script->bare && !wanted) || find_first_sample(script) || !wanted)
+	script->text.event_type = fl_text_intern(&script->text,
+						 fl_perf_event_type(fl_slice_of(wanted ?: "")));
+	if (find_first_sample(script) || !wanted)
 		return FL_OK;
-	fl_fail(err, FL_E_UNSUPPORTED, "%s: has no %s events; --event can be: %s", name, wanted,
-		script->other_count ? list_others(script, &list) : "nothing, as none is named");
-	fl_buf_deinit(&list);
-	return FL_E_UNSUPPORTED;
+	return fl_text_refuse_event(&script->text, wanted, err);
+}
+
+static bool holds_branches(struct survey *found, const struct fl_source *source, const char *event)
+{
+	if (event && !fl_slice_starts(fl_slice_of(event), "branches"))
+		return false;
+	/* A profile with call graphs is not searched to its end unless the user asks. */
+	if (!found->branches && (event || !found->frames))
+		seek_branches(found, source);
+	return found->branches || found->bare_branches || (found->errors && !found->headers);
 }
 
 static enum fl_status script_create(const struct fl_source *source,
@@ -311,34 +273,30 @@ static enum fl_status script_create(const struct fl_source *source,
 	static const struct fl_reader_ops branch_ops = { script_start, fl_perf_next_branch,
 							 script_destroy };
 	struct survey found = survey_text(source);
-	bool branches = (found.branches || (found.errors && !found.headers)) &&
-			(!options->event ||
-			 fl_slice_starts(fl_slice_of(options->event), "branches"));
+	bool branches = holds_branches(&found, source, options->event);
 	enum fl_status status = FL_OK;
 	struct fl_perf_script *script;
 
-	if (branches && found.branches && !found.branch_kinds)
+	if (branches && (found.branches || found.bare_branches) && !found.branch_kinds)
 		return fl_fail(err, FL_E_UNSUPPORTED,
-			       "%s: its branches do not say which are calls; make it again with "
+			       "%s: its branches %s; make it again with "
 			       "`perf script --ns --itrace=be -F +flags`",
-			       source->name);
+			       source->name,
+			       found.branches ? "do not say which are calls" : "have no times");
 	script = fl_calloc(1, sizeof(*script));
 	script->bare = !found.headers;
+	script->call_graphs = found.headers || found.frames;
+	script->text.chosen = options->event;
 	if (branches) {
 		fl_text_init(&script->text, &branch_ops, source, "perf script branches",
 			     FL_HAS_BRANCHES | FL_HAS_TIME);
-		script->event_type = fl_intern(FL_GLOBAL, "branches");
-		script->chosen = options->event;
+		script->text.event_type = fl_intern(source->context, "branches");
 	} else {
 		fl_text_init(&script->text, &sample_ops, source, "perf script samples",
 			     FL_HAS_SAMPLES);
 		status = prepare_samples(script, options->event, err);
 	}
-	if (status)
-		script_destroy(&script->text.reader);
-	else
-		*reader = &script->text.reader;
-	return status;
+	return fl_text_finish_creating(&script->text, status, options, reader, err);
 }
 
-const struct fl_format fl_perf_script_format = { script_detect, script_create };
+const struct fl_format fl_perf_script_format = { .detect = script_detect, .create = script_create };

@@ -7,20 +7,11 @@
 #include "input/text/perf_line.h"
 #include "input/text/text_reader.h"
 
-#define FL_MAX_OTHER_EVENTS 8
-
 struct fl_perf_script {
 	struct fl_text_reader text;
-	const char *event_type; /* interned: the one that is read */
-	bool chosen; /* by the user */
-	bool bare; /* headers have neither a time nor an event */
-	const char *others[FL_MAX_OTHER_EVENTS]; /* event types that were passed over */
-	size_t other_count;
-	bool more_others;
+	bool bare; /* headers have no time, and no thread and event together */
+	bool call_graphs; /* lines of frames may follow a header */
 	u64 origin_ns; /* the first line's time */
-
-	struct fl_map modules; /* interned DSO to what is known of it */
-	const struct fl_perf_module *recent[2];
 	struct fl_map threads; /* tid to struct fl_task, for errors, which give no name */
 };
 
@@ -37,13 +28,11 @@ enum fl_status fl_perf_next_branch(struct fl_reader *reader, const struct fl_eve
 
 /* Set the event's task, CPU and time. */
 void fl_perf_stamp(struct fl_perf_script *script, const struct fl_perf_line_head *header);
-struct fl_frame fl_perf_frame(struct fl_perf_script *script,
-			      const struct fl_perf_location *location);
+/* As fl_perf_parse_header(), but in bare text any line that is not a frame is a header. */
+bool fl_perf_parse_sample_header(const struct fl_perf_script *script, struct fl_slice line,
+				 struct fl_perf_line_head *header);
 
 /* True for the lines of --show-task-events and the like. It counts what perf says it lost. */
 bool fl_perf_sideband(struct fl_perf_script *script, const struct fl_perf_line_head *header);
-void fl_perf_note_other(struct fl_perf_script *script, struct fl_slice type);
-/* Warn of other event types and unreadable lines, and return FL_END. */
-enum fl_status fl_perf_end(struct fl_perf_script *script);
 
 #endif

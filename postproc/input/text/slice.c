@@ -26,6 +26,22 @@ bool fl_take_decimal(struct fl_slice *text, u64 *value)
 	return true;
 }
 
+bool fl_parse_scaled(struct fl_slice word, u64 scale, u64 *value)
+{
+	u64 sum;
+
+	if (!fl_take_decimal(&word, &sum) || sum >= FL_UNKNOWN / scale)
+		return false;
+	if (fl_slice_size(word) && (!fl_take_literal(&word, ".") || !fl_slice_is_number(word)))
+		return false;
+	for (sum *= scale; word.start < word.end && scale > 1; word.start++) {
+		scale /= 10;
+		sum += (*word.start - '0') * scale;
+	}
+	*value = sum;
+	return true;
+}
+
 struct fl_slice fl_take_word(struct fl_slice *text)
 {
 	struct fl_slice word;

@@ -75,9 +75,9 @@ static inline const char *fl_slice_search(struct fl_slice text, const char *part
 				       NULL;
 }
 
-static inline const char *fl_slice_intern(struct fl_slice text)
+static inline const char *fl_slice_intern(struct fl_context *context, struct fl_slice text)
 {
-	return fl_intern_bytes(FL_GLOBAL, text.start, fl_slice_size(text));
+	return fl_intern_bytes(context, text.start, fl_slice_size(text));
 }
 
 static inline bool fl_is_blank(char c)
@@ -140,6 +140,8 @@ static inline bool fl_take_hex(struct fl_slice *text, u64 *value)
 }
 
 bool fl_take_decimal(struct fl_slice *text, u64 *value);
+/* "12.345", times @scale, which is a power of ten. All of @word must be the number. */
+bool fl_parse_scaled(struct fl_slice word, u64 scale, u64 *value);
 /* The first or last run of characters that are not blanks. Empty if there is none. */
 struct fl_slice fl_take_word(struct fl_slice *text);
 struct fl_slice fl_take_last_word(struct fl_slice *text);

@@ -74,22 +74,36 @@ void fl_text_init(struct fl_text_reader *text, const struct fl_reader_ops *ops,
 {
 	text->reader.ops = ops;
 	text->reader.recording = (struct fl_recording){
-		.context = FL_GLOBAL,
+		.context = source->context,
 		.name = source->name,
-		.format = fl_intern(FL_GLOBAL, format),
+		.format = fl_intern(source->context, format),
 		.content = content,
-		.sample_unit = fl_intern(FL_GLOBAL, "samples"),
+		.sample_unit = fl_intern(source->context, "samples"),
 		.duration_ns = FL_UNKNOWN,
 		.counters = text->counters,
 		.counter_count = ARRAY_SIZE(text->counters),
 	};
+	text->namer.context = source->context;
 	text->counters[0].name = "lines";
 	text->counters[1].name = "unreadable lines";
 	fl_lines_init(&text->lines, source);
 }
 
+enum fl_status fl_text_finish_creating(struct fl_text_reader *text, enum fl_status status,
+				       const struct fl_read_options *options,
+				       struct fl_reader **reader, struct fl_error *err)
+{
+	status = status ?: fl_frame_namer_configure(&text->namer, options, err);
+	if (status)
+		text->reader.ops->destroy(&text->reader);
+	else
+		*reader = &text->reader;
+	return status;
+}
+
 void fl_text_deinit(struct fl_text_reader *text)
 {
+	fl_frame_namer_deinit(&text->namer);
 	fl_vec_deinit(&text->frames);
 }
 
@@ -147,6 +161,50 @@ bool fl_text_sample(struct fl_text_reader *text, u64 weight)
 	return true;
 }
 
+void fl_text_pass_over(struct fl_text_reader *text, struct fl_slice type)
+{
+	for (size_t i = 0; i < text->other_count; i++) {
+		if (fl_slice_is(type, text->others[i]))
+			return;
+	}
+	if (text->other_count < FL_MAX_OTHER_EVENTS)
+		text->others[text->other_count++] = fl_text_intern(text, type);
+	else
+		text->more_others = true;
+}
+
+static const char *list_others(const struct fl_text_reader *text, struct fl_buf *list)
+{
+	for (size_t i = 0; i < text->other_count; i++)
+		fl_buf_printf(list, "%s%s", i ? ", " : "",
+			      *text->others[i] ? text->others[i] : "(unnamed)");
+	fl_buf_add_string(list, text->more_others ? " and more" : "");
+	return fl_buf_string(list);
+}
+
+enum fl_status fl_text_refuse_event(const struct fl_text_reader *text, const char *wanted,
+				    struct fl_error *err)
+{
+	struct fl_buf list = {};
+
+	fl_fail(err, FL_E_UNSUPPORTED, "%s: has no %s events; --event can be: %s",
+		text->reader.recording.name, wanted ?: "readable",
+		text->other_count ? list_others(text, &list) : "nothing, as none is named");
+	fl_buf_deinit(&list);
+	return FL_E_UNSUPPORTED;
+}
+
+static void warn_of_others(const struct fl_text_reader *text)
+{
+	const struct fl_recording *recording = &text->reader.recording;
+	struct fl_buf list = {};
+
+	fl_warn(recording->context,
+		"%s: reading only the %s events, and not %s; choose with --event", recording->name,
+		text->event_type, list_others(text, &list));
+	fl_buf_deinit(&list);
+}
+
 enum fl_status fl_text_end(struct fl_text_reader *text)
 {
 	struct fl_recording *recording = &text->reader.recording;
@@ -155,11 +213,13 @@ enum fl_status fl_text_end(struct fl_text_reader *text)
 	if (text->ended)
 		return FL_END;
 	text->ended = true;
+	if (text->other_count && !text->chosen)
+		warn_of_others(text);
 	text->counters[0].value = text->lines.number;
 	text->counters[1].value = text->unreadable;
 	recording->damage = text->unreadable + cut;
 	if (text->unreadable)
-		fl_warn(FL_GLOBAL, "%s (%s unreadable line%s skipped)",
+		fl_warn(recording->context, "%s (%s unreadable line%s skipped)",
 			recording->first_damage.text, fl_format_count(text->unreadable).text,
 			text->unreadable > 1 ? "s" : "");
 	else if (cut)
@@ -169,17 +229,18 @@ enum fl_status fl_text_end(struct fl_text_reader *text)
 	return FL_END;
 }
 
-const struct fl_function *fl_verbatim_function(struct fl_slice name, u32 flags)
+const struct fl_function *fl_verbatim_function(struct fl_text_reader *text, struct fl_slice name,
+					       u32 flags)
 {
 	const char *tick = fl_slice_find(name, '`');
 	const char *module = NULL;
 
 	if (tick && tick > name.start && tick + 1 < name.end) {
-		module = fl_slice_intern((struct fl_slice){ name.start, tick });
+		module = fl_text_intern(text, (struct fl_slice){ name.start, tick });
 		name.start = tick + 1;
 	}
 	if (!fl_slice_size(name))
 		name = fl_slice_of("[unknown]");
-	return fl_function_get(FL_GLOBAL, fl_slice_intern(name), module,
+	return fl_function_get(text->reader.recording.context, fl_text_intern(text, name), module,
 			       flags | FL_FUNCTION_VERBATIM);
 }
