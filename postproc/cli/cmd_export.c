@@ -16,17 +16,19 @@ static const char *path;
 
 static enum fl_status export_timeline(FILE *out, const struct fl_args *args, struct fl_error *err)
 {
+	const struct fl_timeline_options options = { .for_export = true,
+						     .keep_thunks = wanted.keep_thunks };
 	struct fl_loaded_timeline loaded;
-	enum fl_status status = fl_timeline_load(&loaded, args, wanted.keep_thunks, err);
+	enum fl_status status = fl_timeline_load(&loaded, args, options, err);
 
 	if (status)
 		return status;
 	if (target == TO_PERFETTO)
-		fl_write_perfetto(out, &loaded.timeline);
+		status = fl_write_perfetto(out, &loaded.timeline, err);
 	else
-		fl_write_chrome(out, &loaded.timeline);
+		status = fl_write_chrome(out, &loaded.timeline, err);
 	fl_timeline_unload(&loaded);
-	return FL_OK;
+	return status;
 }
 
 static int run(struct fl_args *args)

@@ -6,7 +6,11 @@ static enum fl_status need_times(const struct fl_inputs *inputs, struct fl_error
 	fl_vec_for_each(reader, &inputs->readers) {
 		const struct fl_recording *recording = &(*reader)->recording;
 
-		if (!(recording->content & (FL_HAS_TIME | FL_HAS_FAULTS | FL_HAS_BRANCHES)))
+		if (recording->content == FL_HAS_CALLS)
+			fl_warn(recording->context,
+				"%s: gives durations but no times, so its calls are laid end to end",
+				recording->name);
+		else if (!(recording->content & (FL_HAS_TIME | FL_HAS_FAULTS | FL_HAS_BRANCHES)))
 			return fl_fail(
 				err, FL_E_UNSUPPORTED,
 				"%s: a timeline needs times, and this %s input has none; try "
@@ -17,28 +21,28 @@ static enum fl_status need_times(const struct fl_inputs *inputs, struct fl_error
 }
 
 enum fl_status fl_timeline_load(struct fl_loaded_timeline *loaded, const struct fl_args *args,
-				bool keep_thunks, struct fl_error *err)
+				struct fl_timeline_options options, struct fl_error *err)
 {
 	enum fl_status status = fl_args_open(args, &loaded->inputs, err);
 
 	if (status)
 		return status;
-	fl_timeline_init(&loaded->timeline, keep_thunks);
-	if (args->filter.kinds)
-		loaded->timeline.sink.exec = NULL;
+	options.filter = &args->filter;
+	fl_timeline_init(&loaded->timeline, &options);
 	status = need_times(&loaded->inputs, err);
 	if (!status)
 		status = fl_inputs_run(&loaded->inputs, &args->filter, &loaded->timeline.sink, err);
+	if (!status)
+		status = fl_timeline_finish(&loaded->timeline, err);
 	if (status) {
 		fl_timeline_unload(loaded);
 		return status;
 	}
-	fl_timeline_finish(&loaded->timeline);
 	fl_inputs_warn_of_loss(&loaded->inputs);
 	if (!loaded->timeline.row_count)
-		fl_warn(FL_GLOBAL, "the timeline is empty: %s",
+		fl_warn(args->context, "the timeline is empty: %s",
 			fl_filter_is_empty(&args->filter) ?
-				"the input has no calls, faults, execs or waits" :
+				"the input has no calls, operations or waits" :
 				"nothing passes the filters");
 	return FL_OK;
 }

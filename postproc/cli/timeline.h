@@ -13,7 +13,7 @@ struct fl_loaded_timeline {
 
 /* After a failure there is nothing to unload. */
 enum fl_status fl_timeline_load(struct fl_loaded_timeline *loaded, const struct fl_args *args,
-				bool keep_thunks, struct fl_error *err);
+				struct fl_timeline_options options, struct fl_error *err);
 void fl_timeline_unload(struct fl_loaded_timeline *loaded);
 
 #endif

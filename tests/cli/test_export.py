@@ -99,7 +99,7 @@ class Perfetto:
     def __init__(self, data):
         self.strings, self.processes, self.threads = {}, {}, {}
         self.open, self.flows = defaultdict(list), {}
-        self.slices, self.wakes, self.now = [], set(), 0
+        self.slices, self.moments, self.wakes, self.now = [], [], set(), 0
         self.packets = [decode(packet) for packet in decode(data)[1]]
         assert self.packets[0][13] == [1]
         for packet in self.packets[1:]:
@@ -152,6 +152,8 @@ class Perfetto:
         name = self.strings[2, event[10][0]]
         if event[9] == [1]:
             self.open[tid].append((name, self.now, self.arguments(event)))
+        elif self.strings[1, event[3][0]] == "task":
+            self.moments.append((name, tid, self.now))
         for (flow,) in event[47]:
             assert flow not in self.flows
             self.flows[flow] = (tid, self.now)
@@ -219,6 +221,19 @@ def test_chrome_arguments_and_flows(faultline):
     wait = next(event for event in events if event["ts"] == 11)
     assert wait["args"]["stack"] == "__schedule < io_schedule < filemap_fault"
     assert next(event for event in events if event["ts"] == 7)["args"]["address"] == "0x600010"
+
+
+def test_forks_renames_and_exits_are_moments(faultline):
+    moments = [(event["name"], event["tid"], event["ts"] * 1000, event["args"])
+               for event in chrome_events(faultline, "story.data") if event["ph"] == "i"]
+    assert moments == [
+        ("fork", 100, 6000, {"child_pid": 100, "child_tid": 101}),
+        ("rename", 101, 6500, {"comm": "helper"}),
+        ("exit", 101, 30_000, {"status": 0}),
+        ("exit", 100, 31_000, {"status": 0, "last_thread": True}),
+    ]
+    trace = Perfetto(export(faultline, "perfetto", "story.data"))
+    assert trace.moments == [moment[:3] for moment in moments]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "fuzz.h"
+#include "../unit/timeline_rows.h"
 
 #include "analysis/latency/summary.h"
 #include "base/context.h"
@@ -59,10 +60,11 @@ static void add_total(struct fl_sink *sink, const struct fl_call_total *total)
 	balance->self_ns += total->self_ns;
 }
 
-static void check_nesting(const struct fl_row_list *rows)
+/* Gives the time in the outermost rows. */
+static u64 check_nesting(const struct fl_row_list *rows)
 {
 	FL_VEC(const struct fl_row *) open = {};
-	u64 now_ns = 0;
+	u64 now_ns = 0, outermost_ns = 0;
 
 	fl_vec_for_each(row, rows) {
 		require(row->depth <= open.count);
@@ -72,20 +74,10 @@ static void check_nesting(const struct fl_row_list *rows)
 		require(!open.count || row->end_ns <= open.items[open.count - 1]->end_ns);
 		now_ns = row->start_ns;
 		*fl_vec_push(&open) = row;
+		outermost_ns += row->depth ? 0 : row->end_ns - row->start_ns;
 	}
 	fl_vec_deinit(&open);
-}
-
-/* Without faults to cut calls at, the timeline and the profile must hold the same time. */
-static void check_balance(const struct fl_timeline *timeline, const struct balance *balance)
-{
-	u64 outermost_ns = 0;
-
-	fl_vec_for_each(thread, &timeline->threads) {
-		fl_vec_for_each(row, &(*thread)->rows)
-			outermost_ns += row->depth ? 0 : row->end_ns - row->start_ns;
-	}
-	require(outermost_ns == balance->self_ns && balance->calls <= timeline->row_count);
+	return outermost_ns;
 }
 
 static FILE *nowhere(void)
@@ -104,31 +96,37 @@ static void run_timeline(struct fl_reader *reader, unsigned int variant)
 	const struct fl_filter *filter = variant % 7 ? NULL : &slow;
 	u32 content = reader->recording.content;
 	struct balance balance = { .sink.call_total = add_total };
+	const struct fl_timeline_options options = { .for_export = variant % 4 < 2,
+						     .keep_thunks = variant % 5 == 0,
+						     .filter = filter };
+	u64 outermost_ns = 0;
 	struct fl_timeline timeline;
 	struct fl_summary summary;
 	struct fl_sink *sinks[] = { &timeline.sink, &summary.sink, &balance.sink };
 	struct fl_error err;
 	struct fl_tee tee;
 
-	fl_timeline_init(&timeline, variant % 5 == 0);
+	fl_timeline_init(&timeline, &options);
 	fl_summary_init(&summary, 3);
 	fl_tee_init(&tee, sinks, content & (FL_HAS_BRANCHES | FL_HAS_CALLS) ? 3 : 2);
 	fl_model_run(reader, filter, &tee.sink, &err);
 	fl_summary_finish(&summary);
-	fl_timeline_finish(&timeline);
+	require(!fl_timeline_finish(&timeline, &err));
 
-	fl_vec_for_each(thread, &timeline.threads)
-		check_nesting(&(*thread)->rows);
+	for (size_t i = 0; i < timeline.threads.in_order.count; i++)
+		outermost_ns += check_nesting(rows_of(&timeline, i));
+	/* Without faults to cut calls at, the timeline and the profile must hold the same time. */
 	if (content & FL_HAS_BRANCHES && !(content & FL_HAS_FAULTS))
-		check_balance(&timeline, &balance);
+		require(outermost_ns == balance.self_ns && balance.calls <= timeline.row_count);
 	/* The writers cost more than the parsers, so each input gets one, and only a short one. */
 	if (timeline.row_count < 100) {
 		if (variant % 4 == 0)
-			fl_write_perfetto(nowhere(), &timeline);
+			fl_write_perfetto(nowhere(), &timeline, &err);
 		else if (variant % 4 == 1)
-			fl_write_chrome(nowhere(), &timeline);
+			fl_write_chrome(nowhere(), &timeline, &err);
 		else
-			fl_write_timeline(nowhere(), variant % 3, &timeline, variant % 4 == 2);
+			fl_write_timeline(nowhere(), variant % 3, &timeline, variant % 4 == 2,
+					  &err);
 	}
 	fl_summary_deinit(&summary);
 	fl_timeline_deinit(&timeline);
@@ -136,7 +134,9 @@ static void run_timeline(struct fl_reader *reader, unsigned int variant)
 
 static void run_profile(struct fl_reader *reader, unsigned int variant)
 {
-	struct fl_profile_options options = { variant % FL_OF_DEFAULT, FL_SPLIT_NONE };
+	struct fl_profile_options options = { .of = variant % FL_OF_DEFAULT,
+					      .split = FL_SPLIT_NONE,
+					      .context = reader->recording.context };
 	struct fl_profile profile;
 	struct fl_unit unit = {};
 	struct fl_error err;

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/timeline/nest.h"
 
-#define NO_MARK (~(size_t)0)
+#define NO_INTERVAL (~(size_t)0)
 
 struct cut {
-	size_t mark;
+	size_t interval;
 	u64 time_ns;
 };
 
 struct fitting {
-	struct fl_row_list *marks;
-	size_t *parents; /* of each mark, or NO_MARK */
+	struct fl_row_list *intervals;
+	size_t *parents; /* of each interval, or NO_INTERVAL */
 	FL_VEC(struct cut) cuts; /* in phases */
 };
 
-static int compare_marks(const void *left, const void *right)
+static int compare_intervals(const void *left, const void *right)
 {
 	const struct fl_row *a = left, *b = right;
 
@@ -37,86 +37,53 @@ static int compare_cuts(const void *left, const void *right)
 {
 	const struct cut *a = left, *b = right;
 
-	return FL_COMPARE(a->mark, b->mark) ?: FL_COMPARE(a->time_ns, b->time_ns);
-}
-
-/* Put callers before callees. Times could not, as many calls take no time at all. */
-static void order_calls(struct fl_row_list *calls)
-{
-	struct fl_row *ordered = fl_calloc(calls->count + 1, sizeof(*ordered));
-	FL_VEC(size_t) callers = {}; /* where each one's descendants begin */
-
-	for (size_t i = calls->count; i--;) {
-		size_t first = i - calls->items[i].depth;
-
-		while (callers.count && callers.items[callers.count - 1] > i)
-			callers.count--;
-		/* What ended before it began comes first, and so do its callers. */
-		ordered[first + callers.count] = calls->items[i];
-		ordered[first + callers.count].depth = callers.count;
-		*fl_vec_push(&callers) = first;
-	}
-	free(calls->items);
-	*calls = (struct fl_row_list){ ordered, calls->count, calls->count };
-	fl_vec_deinit(&callers);
-}
-
-static void order_marks(struct fl_row_list *marks)
-{
-	size_t kept = 0;
-
-	fl_vec_sort(marks, compare_marks);
-	fl_vec_for_each(mark, marks) {
-		/* A preemption comes once with a fault, and again with the exec around that. */
-		if (!kept || mark->type != FL_ROW_WAIT || mark->wait->wake ||
-		    compare_marks(mark, &marks->items[kept - 1]))
-			marks->items[kept++] = *mark;
-	}
-	marks->count = kept;
+	return FL_COMPARE(a->interval, b->interval) ?: FL_COMPARE(a->time_ns, b->time_ns);
 }
 
 static void find_parents(struct fitting *fit)
 {
-	const struct fl_row *marks = fit->marks->items;
+	const struct fl_row *intervals = fit->intervals->items;
 
-	fit->parents = fl_calloc(fit->marks->count, sizeof(*fit->parents));
-	for (size_t i = 0; i < fit->marks->count; i++) {
-		size_t parent = i ? i - 1 : NO_MARK;
+	fit->parents = fl_calloc(fit->intervals->count, sizeof(*fit->parents));
+	for (size_t i = 0; i < fit->intervals->count; i++) {
+		size_t parent = i ? i - 1 : NO_INTERVAL;
 
-		while (parent != NO_MARK && marks[parent].end_ns < marks[i].end_ns)
+		while (parent != NO_INTERVAL && intervals[parent].end_ns < intervals[i].end_ns)
 			parent = fit->parents[parent];
 		fit->parents[i] = parent;
 	}
 }
 
-/* The last mark to start before @time_ns. Any that holds that time is it or an ancestor. */
-static size_t last_before(const struct fl_row_list *marks, u64 time_ns)
+/* The last interval to start before @time_ns. Any that holds that time is it or an ancestor. */
+static size_t last_before(const struct fl_row_list *intervals, u64 time_ns)
 {
-	size_t low = 0, high = marks->count;
+	size_t low = 0, high = intervals->count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (marks->items[middle].start_ns < time_ns)
+		if (intervals->items[middle].start_ns < time_ns)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low ? low - 1 : NO_MARK;
+	return low ? low - 1 : NO_INTERVAL;
 }
 
-/* The outermost mark, phase or not, that has @edge_ns of @call inside it and the other outside. */
+/* The outermost interval, phase or not, that has @edge_ns of @call inside it and the other outside.
+ */
 static size_t find_straddled(const struct fitting *fit, const struct fl_row *call, u64 edge_ns,
 			     bool phase)
 {
-	size_t found = NO_MARK;
+	size_t found = NO_INTERVAL;
 
-	for (size_t i = last_before(fit->marks, edge_ns); i != NO_MARK; i = fit->parents[i]) {
-		const struct fl_row *mark = &fit->marks->items[i];
+	for (size_t i = last_before(fit->intervals, edge_ns); i != NO_INTERVAL;
+	     i = fit->parents[i]) {
+		const struct fl_row *interval = &fit->intervals->items[i];
 
-		if (mark->start_ns <= call->start_ns && call->end_ns <= mark->end_ns)
+		if (interval->start_ns <= call->start_ns && call->end_ns <= interval->end_ns)
 			break;
-		if (edge_ns < mark->end_ns && (mark->type == FL_ROW_PHASE) == phase)
+		if (edge_ns < interval->end_ns && (interval->type == FL_ROW_PHASE) == phase)
 			found = i;
 	}
 	return found;
@@ -132,23 +99,23 @@ static void cut_call(struct fl_row *call, u64 edge_ns)
 
 static void fit_call(struct fitting *fit, struct fl_row *call)
 {
-	const struct fl_row *marks = fit->marks->items;
-	size_t mark;
+	const struct fl_row *intervals = fit->intervals->items;
+	size_t interval;
 
 	for (;;) {
-		if ((mark = find_straddled(fit, call, call->start_ns, false)) != NO_MARK)
-			cut_call(call, marks[mark].end_ns);
-		else if ((mark = find_straddled(fit, call, call->end_ns, false)) != NO_MARK)
-			cut_call(call, marks[mark].start_ns);
+		if ((interval = find_straddled(fit, call, call->start_ns, false)) != NO_INTERVAL)
+			cut_call(call, intervals[interval].end_ns);
+		else if ((interval = find_straddled(fit, call, call->end_ns, false)) != NO_INTERVAL)
+			cut_call(call, intervals[interval].start_ns);
 		else
 			break;
 	}
 	for (int side = 0; side < 2; side++) {
 		u64 edge_ns = side ? call->end_ns : call->start_ns;
 
-		mark = find_straddled(fit, call, edge_ns, true);
-		if (mark != NO_MARK)
-			*fl_vec_push(&fit->cuts) = (struct cut){ mark, edge_ns };
+		interval = find_straddled(fit, call, edge_ns, true);
+		if (interval != NO_INTERVAL)
+			*fl_vec_push(&fit->cuts) = (struct cut){ interval, edge_ns };
 	}
 }
 
@@ -156,21 +123,21 @@ static void cut_phases(struct fitting *fit)
 {
 	fl_vec_sort(&fit->cuts, compare_cuts);
 	fl_vec_for_each(cut, &fit->cuts) {
-		struct fl_row *phase = &fit->marks->items[cut->mark];
+		struct fl_row *phase = &fit->intervals->items[cut->interval];
 		struct fl_row piece = *phase;
 
 		if (cut->time_ns == phase->start_ns)
 			continue;
 		piece.end_ns = phase->start_ns = cut->time_ns;
 		piece.open = false;
-		*fl_vec_push(fit->marks) = piece;
+		*fl_vec_push(fit->intervals) = piece;
 	}
-	fl_vec_sort(fit->marks, compare_marks);
+	fl_vec_sort(fit->intervals, compare_intervals);
 }
 
-static void fit_calls(struct fl_row_list *marks, struct fl_row_list *calls)
+static void fit_calls(struct fl_row_list *intervals, struct fl_row_list *calls)
 {
-	struct fitting fit = { .marks = marks };
+	struct fitting fit = { .intervals = intervals };
 	bool in_order = true;
 
 	find_parents(&fit);
@@ -185,12 +152,14 @@ static void fit_calls(struct fl_row_list *marks, struct fl_row_list *calls)
 	free(fit.parents);
 }
 
-/* A mark goes before the calls that start with it, unless one of them outlasts it. */
-static bool mark_is_next(const struct fl_row *mark, const struct fl_row *call,
-			 const struct fl_row *calls_end)
+/* A interval goes before the calls that start with it, unless one of them outlasts it. */
+static bool interval_is_next(const struct fl_row *interval, const struct fl_row_list *calls,
+			     size_t next)
 {
-	for (; call < calls_end && call->start_ns <= mark->start_ns; call++) {
-		if (call->start_ns < mark->start_ns || call->end_ns > mark->end_ns)
+	for (; next < calls->count && calls->items[next].start_ns <= interval->start_ns; next++) {
+		const struct fl_row *call = &calls->items[next];
+
+		if (call->start_ns < interval->start_ns || call->end_ns > interval->end_ns)
 			return false;
 	}
 	return true;
@@ -203,51 +172,40 @@ static bool encloses(const struct fl_row *outer, const struct fl_row *row)
 	return row->end_ns <= outer->end_ns || row->start_ns < outer->end_ns;
 }
 
-static void merge(struct fl_row_list *out, const struct fl_row_list *marks,
-		  const struct fl_row_list *calls)
+void fl_nest_add(struct fl_nest *nest, struct fl_row *row)
 {
-	const struct fl_row *calls_end = calls->items + calls->count;
-	const struct fl_row *call = calls->items;
-	struct fl_row_list open = {}; /* calls keep the depth that they have among calls */
-	size_t next_mark = 0;
-	u64 now_ns = 0;
+	struct fl_row_list *open = &nest->open;
 
-	fl_vec_reserve(out, marks->count + calls->count);
-	while (next_mark < marks->count || call < calls_end) {
-		bool take_mark = next_mark < marks->count &&
-				 mark_is_next(&marks->items[next_mark], call, calls_end);
-		struct fl_row row = take_mark ? marks->items[next_mark++] : *call++;
-
-		while (open.count && !encloses(&open.items[open.count - 1], &row))
-			now_ns = open.items[--open.count].end_ns;
-		/* Only a damaged input can still overlap here, but viewers cannot take that. */
-		row.start_ns = now_ns = FL_MAX(now_ns, row.start_ns);
-		row.end_ns = FL_MAX(row.start_ns, row.end_ns);
-		if (open.count)
-			row.end_ns = FL_MIN(row.end_ns, open.items[open.count - 1].end_ns);
-		*fl_vec_push(&open) = row;
-		row.depth = open.count - 1;
-		*fl_vec_push(out) = row;
-	}
-	fl_vec_deinit(&open);
+	while (open->count && !encloses(&open->items[open->count - 1], row))
+		nest->now_ns = open->items[--open->count].end_ns;
+	/* Only a damaged input can still overlap here, but viewers cannot take that. */
+	row->start_ns = nest->now_ns = FL_MAX(nest->now_ns, row->start_ns);
+	row->end_ns = FL_MAX(row->start_ns, row->end_ns);
+	if (open->count)
+		row->end_ns = FL_MIN(row->end_ns, open->items[open->count - 1].end_ns);
+	/* There, a call keeps the depth that it has among calls. */
+	*fl_vec_push(open) = *row;
+	row->depth = open->count - 1;
+	nest->emit(nest, row);
 }
 
-void fl_nest_rows(struct fl_row_list *marks, struct fl_row_list *calls)
+void fl_nest_add_together(struct fl_nest *nest, struct fl_row_list *intervals,
+			  struct fl_row_list *calls)
 {
-	struct fl_row_list merged = {};
+	size_t interval = 0, call = 0;
 
-	order_calls(calls);
-	if (!marks->count) {
-		fl_vec_deinit(marks);
-		*marks = *calls;
-		*calls = (struct fl_row_list){};
-		return;
+	if (intervals->count && calls->count)
+		fit_calls(intervals, calls);
+	while (interval < intervals->count || call < calls->count) {
+		if (interval < intervals->count &&
+		    interval_is_next(&intervals->items[interval], calls, call))
+			fl_nest_add(nest, &intervals->items[interval++]);
+		else
+			fl_nest_add(nest, &calls->items[call++]);
 	}
-	order_marks(marks);
-	if (calls->count)
-		fit_calls(marks, calls);
-	merge(&merged, marks, calls);
-	fl_vec_deinit(marks);
-	fl_vec_deinit(calls);
-	*marks = merged;
+}
+
+void fl_nest_deinit(struct fl_nest *nest)
+{
+	fl_vec_deinit(&nest->open);
 }

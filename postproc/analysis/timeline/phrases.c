@@ -136,32 +136,11 @@ bool fl_op_has_failed(const struct fl_op_event *op)
 	return op->result && !op->time.open && op->type != FL_OP_EXIT;
 }
 
-static void add_argument(struct fl_buf *out, const char *text, size_t size)
-{
-	bool plain = size;
-
-	for (size_t i = 0; i < size; i++)
-		plain &= !strchr(" \t\n'\"\\$`*?;&|<>(){}[]#~!", text[i]);
-	if (plain) {
-		fl_buf_add(out, text, size);
-		return;
-	}
-	fl_buf_add_byte(out, '\'');
-	for (size_t i = 0; i < size; i++) {
-		if (text[i] == '\'')
-			fl_buf_add_string(out, "'\\''");
-		else
-			fl_buf_add_byte(out, text[i]);
-	}
-	fl_buf_add_byte(out, '\'');
-}
-
 void fl_add_command_line(struct fl_buf *out, const struct fl_exec_detail *exec)
 {
-	for (size_t at = 0, size; at < exec->argv_size; at += size + 1) {
-		size = strnlen(exec->argv + at, exec->argv_size - at);
+	for (size_t at = 0; at < exec->argv_size; at += strlen(exec->argv + at) + 1) {
 		fl_buf_add_string(out, at ? " " : "");
-		add_argument(out, exec->argv + at, size);
+		fl_add_shell_word(out, exec->argv + at);
 	}
 	fl_buf_add_string(out, exec->argv_cut ? " ..." : "");
 }

@@ -1,296 +1,319 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/timeline/timeline.h"
 
-#include "analysis/latency/labels.h"
-#include "analysis/timeline/nest.h"
-#include "base/buf.h"
-#include "base/context.h"
-
-/* Above any id that Linux hands out. */
-#define FIRST_SPARE_ID 10000000
+#include <fnmatch.h>
 
 static struct fl_timeline *timeline_of(struct fl_sink *sink)
 {
 	return container_of(sink, struct fl_timeline, sink);
 }
 
-/* Things arrive roughly in time order, so the latest thread to have had these ids is meant. */
-static struct fl_timeline_thread *find_thread(struct fl_timeline *timeline,
-					      const struct fl_origin *origin)
+/* "PREFIX: NAME", interned. Both are interned or constant. */
+static const char *title(const struct fl_origin *origin, const char *prefix, const char *name)
 {
-	const struct fl_task *task = origin->task;
-	u64 ids = (u64)(u32)task->pid << 32 | (u32)task->tid;
-	struct fl_timeline_thread *thread = fl_map_get(&timeline->live,
-						       (uintptr_t)origin->recording, ids);
+	struct fl_context *context = origin->recording->context;
+	const char **known = fl_cached(context, prefix, (uintptr_t)name, sizeof(*known));
 
-	if (!thread || (origin->process && thread->process && origin->process != thread->process)) {
-		thread = fl_arena_alloc(&timeline->storage, sizeof(*thread));
-		thread->recording = origin->recording;
-		thread->pid = task->pid;
-		thread->tid = task->tid;
-		*fl_vec_push(&timeline->threads) = thread;
-		fl_map_put(&timeline->live, (uintptr_t)origin->recording, ids, thread);
+	if (unlikely(!*known)) {
+		char *joined = fl_asprintf("%s: %s", prefix, name);
+
+		*known = fl_intern(context, joined);
+		free(joined);
 	}
-	thread->process = origin->process ?: thread->process;
-	thread->comm = task->comm ?: thread->comm;
-	return thread;
+	return *known;
 }
 
-static const char *prefixed(const char *prefix, const char *text)
+/* It takes the arguments that have been packed since the last row. */
+static struct fl_row make_row(struct fl_timeline *timeline, const struct fl_origin *origin,
+			      enum fl_row_type type, const struct fl_interval *time)
 {
-	char *joined = fl_asprintf("%s: %s", prefix, text);
-	const char *name = fl_intern(FL_GLOBAL, joined);
+	struct fl_buf *packed = &timeline->details.packer.packed;
+	bool endless = time->duration_ns == FL_UNKNOWN;
+	struct fl_row row = {
+		.start_ns = time->start_ns,
+		.end_ns = fl_add_saturating(time->start_ns, endless ? 0 : time->duration_ns),
+		.cgroup = origin->task->cgroup,
+		.section = origin->section,
+		.arguments = packed->data,
+		.arguments_size = packed->size,
+		.type = type,
+		.open = time->open,
+		.endless = endless,
+	};
 
-	free(joined);
-	return name;
-}
-
-static struct fl_row *add_row(struct fl_timeline_thread *thread, enum fl_row_type type,
-			      const char *name, const struct fl_interval *time)
-{
-	struct fl_row *row = fl_vec_push(&thread->rows);
-
-	row->type = type;
-	row->name = name;
-	row->open = time->open;
-	row->endless = time->duration_ns == FL_UNKNOWN;
-	row->start_ns = time->start_ns;
-	row->end_ns = fl_add_saturating(time->start_ns, row->endless ? 0 : time->duration_ns);
+	packed->size = 0;
 	return row;
 }
 
-static const char *stack_text(const struct fl_stack *stack)
+/* Add @row, after whatever has been put in timeline->record. */
+static void add_to_lane(struct fl_timeline *timeline, struct fl_lane *lane,
+			const struct fl_spill_key *key, const struct fl_row *row)
 {
-	struct fl_buf text = {};
-	const char *interned;
-
-	for (u32 i = 0; i < stack->depth; i++)
-		fl_buf_printf(&text, "%s%s", i ? " < " : "", stack->frames[i].function->name);
-	interned = stack->depth ? fl_intern(FL_GLOBAL, fl_buf_string(&text)) : NULL;
-	fl_buf_deinit(&text);
-	return interned;
+	fl_row_encode(&timeline->codec, &timeline->record, row);
+	fl_spill_add(&timeline->spill, lane, key, timeline->record.data, timeline->record.size);
+	timeline->record.size = 0;
 }
 
+static void add_interval(struct fl_timeline *timeline, struct fl_timeline_thread *thread,
+			 const struct fl_row *row)
+{
+	thread->first_ns = FL_MIN(thread->first_ns, row->start_ns);
+	timeline->row_count += !thread->holds_sections;
+	add_to_lane(timeline, &thread->intervals,
+		    &(struct fl_spill_key){ row->start_ns, row->end_ns, row->type }, row);
+}
+
+void fl_timeline_add_by_time(struct fl_timeline *timeline, const struct fl_timeline_thread *thread,
+			     const struct fl_row *row, u64 rank)
+{
+	fl_buf_add_varint(&timeline->record, thread->number);
+	fl_buf_add_varint(&timeline->record, row->end_ns - row->start_ns);
+	add_to_lane(timeline, &timeline->by_time,
+		    &(struct fl_spill_key){ row->start_ns, row->start_ns, rank }, row);
+}
+
+/* Gives the wake's number, or 0 if there was none. */
 static u64 add_wake(struct fl_timeline *timeline, const struct fl_timeline_thread *woken,
 		    const struct fl_wait_event *event)
 {
-	const struct fl_task waker = { .pid = event->waker_pid,
-				       .tid = event->waker_tid,
-				       .comm = event->waker_comm };
-	const struct fl_origin origin = { .recording = woken->recording, .task = &waker };
-	u64 id = timeline->wakes.count + 1;
+	const struct fl_task task = { .pid = event->waker_pid,
+				      .tid = event->waker_tid,
+				      .comm = event->waker_comm };
+	const struct fl_origin origin = { .recording = woken->recording, .task = &task };
+	const struct fl_timeline_thread *waker;
+	struct fl_row row;
 
 	/* The task that an interrupt happened to land on had no part in the wake-up. */
-	if (event->woken_by_interrupt || waker.tid <= 0 || event->time.blocked_ns == FL_UNKNOWN)
+	if (event->preempted || event->woken_by_interrupt || task.tid <= 0 ||
+	    event->time.blocked_ns == FL_UNKNOWN)
 		return 0;
-	*fl_vec_push(&timeline->wakes) =
-		(struct fl_wake){ id, event->time.start_ns + event->time.blocked_ns,
-				  find_thread(timeline, &origin), woken };
-	return id;
+	waker = fl_timeline_thread(&timeline->threads, &origin);
+	timeline->wake_count++;
+	if (!timeline->options.for_export)
+		return timeline->wake_count;
+	fl_pack_signed(&timeline->details.packer, "woken_tid", woken->tid);
+	row = make_row(timeline, &origin, FL_ROW_WAKE,
+		       &(struct fl_interval){ event->time.start_ns + event->time.blocked_ns });
+	row.name = row.category = "wake";
+	row.wake = timeline->wake_count;
+	row.woken = woken->number;
+	fl_timeline_add_by_time(timeline, waker, &row, 0);
+	return row.wake;
 }
 
 static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
 {
 	struct fl_timeline *timeline = timeline_of(sink);
-	struct fl_timeline_thread *thread = find_thread(timeline, &wait->origin);
-	struct fl_row_wait *detail = fl_arena_alloc(&timeline->storage, sizeof(*detail));
-	const struct fl_wait_event *event = wait->event;
-	const char *name = prefixed("wait", event->preempted ? "preempted" : wait->reason);
+	struct fl_timeline_thread *thread = fl_timeline_thread(&timeline->threads, &wait->origin);
+	u64 wake = add_wake(timeline, thread, wait->event);
+	struct fl_row row;
 
-	*detail = (struct fl_row_wait){ event->time.blocked_ns, event->time.runnable_ns,
-					.waker_tid = FL_NO_ID };
-	if (!event->preempted) {
-		detail->wake = add_wake(timeline, thread, event);
-		detail->waker_tid = event->woken_by_interrupt ? FL_NO_ID : event->waker_tid;
-		detail->waker = event->time.open ? NULL : fl_waker_label(event);
-		detail->stack = stack_text(&event->stack);
-	}
-	add_row(thread, FL_ROW_WAIT, name, &event->time)->wait = detail;
+	fl_describe_wait(&timeline->details, wait);
+	row = make_row(timeline, &wait->origin, FL_ROW_WAIT, &wait->event->time);
+	row.category = "wait";
+	row.name = title(&wait->origin, row.category,
+			 wait->event->preempted ? "preempted" : wait->reason);
+	row.wake = wake;
+	add_interval(timeline, thread, &row);
 }
 
-/* The model passes these only with what they held up, which for a nested fault is twice. */
-static void take_preemptions(struct fl_sink *sink, const struct fl_wait *waits, u32 count)
+static void add_phase(struct fl_timeline *timeline, struct fl_timeline_thread *thread,
+		      const struct fl_origin *origin, const char *name,
+		      const struct fl_interval *time)
 {
-	for (u32 i = 0; i < count; i++) {
-		if (waits[i].event->preempted)
-			take_wait(sink, &waits[i]);
-	}
+	struct fl_row row = make_row(timeline, origin, FL_ROW_PHASE, time);
+
+	row.category = "phase";
+	row.name = title(origin, row.category, name);
+	add_interval(timeline, thread, &row);
 }
 
-static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
+static void add_phases(struct fl_timeline *timeline, struct fl_timeline_thread *thread,
+		       const struct fl_operation *op)
 {
-	struct fl_timeline *timeline = timeline_of(sink);
-	struct fl_row_fault *detail = fl_arena_alloc(&timeline->storage, sizeof(*detail));
-	const struct fl_op_event *event = fault->event;
+	const struct fl_op_event *event = op->event;
 
-	*detail = (struct fl_row_fault){
-		.address = event->fault.address,
-		.ip = event->fault.ip,
-		.place = fl_place_label(event),
-		.offset = event->fault.offset,
-		.blocked_ns = event->time.blocked_ns,
-		.runnable_ns = event->time.runnable_ns,
-		.retries = event->fault.retries,
-		.mode = event->fault.mode,
-	};
-	add_row(find_thread(timeline, &fault->origin), FL_ROW_FAULT,
-		timeline->fault_names[event->fault.kind], &event->time)
-		->fault = detail;
-	take_preemptions(sink, fault->waits, fault->wait_count);
-}
-
-static void take_exec(struct fl_sink *sink, const struct fl_operation *exec)
-{
-	struct fl_timeline *timeline = timeline_of(sink);
-	struct fl_timeline_thread *thread = find_thread(timeline, &exec->origin);
-	struct fl_row_exec *detail = fl_arena_alloc(&timeline->storage, sizeof(*detail));
-	const struct fl_op_event *event = exec->event;
-
-	detail->path = event->exec.path ? fl_intern(FL_GLOBAL, event->exec.path) : NULL;
-	detail->interpreter = event->exec.interpreter ?
-				      fl_intern(FL_GLOBAL, event->exec.interpreter) :
-				      NULL;
-	detail->result = event->result;
-	add_row(thread, FL_ROW_EXEC, prefixed("exec", fl_exec_label(event)), &event->time)->exec =
-		detail;
 	for (u32 i = 0; i < event->phase_count; i++) {
-		const struct fl_phase_span *phase = &event->phases[i];
-		struct fl_interval time = { phase->start_ns, phase->duration_ns,
-					    .open = event->time.open &&
-						    i + 1 == event->phase_count };
+		const struct fl_interval time = {
+			.start_ns = event->phases[i].start_ns,
+			.duration_ns = event->phases[i].duration_ns,
+			.open = event->time.open && i + 1 == event->phase_count,
+		};
 
-		add_row(thread, FL_ROW_PHASE, prefixed("phase", fl_phase_name(phase->phase)),
-			&time);
+		add_phase(timeline, thread, &op->origin, fl_phase_name(event->phases[i].phase),
+			  &time);
 	}
-	take_preemptions(sink, exec->waits, exec->wait_count);
+	if (event->type == FL_OP_EXEC && op->loader_ns && op->loader_ns != FL_UNKNOWN)
+		add_phase(timeline, thread, &op->origin, "loader",
+			  &(struct fl_interval){ event->time.start_ns + event->time.duration_ns,
+						 op->loader_ns });
 }
 
+static const char *operation_title(const struct fl_operation *op)
+{
+	const struct fl_op_event *event = op->event;
+	const char *type = fl_op_name(event->type);
+
+	if (event->type == FL_OP_FAULT)
+		return title(&op->origin, type, fl_kind_name(event->fault.kind));
+	if (event->type == FL_OP_EXEC)
+		return title(&op->origin, type,
+			     fl_intern(op->origin.recording->context,
+				       event->exec.path ?: "[unknown]"));
+	return type;
+}
+
+static void add_operation(struct fl_timeline *timeline, struct fl_timeline_thread *thread,
+			  const struct fl_operation *op)
+{
+	const struct fl_op_event *event = op->event;
+	struct fl_row row;
+
+	fl_describe_operation(&timeline->details, op);
+	row = make_row(timeline, &op->origin,
+		       event->type == FL_OP_FAULT ? FL_ROW_FAULT : FL_ROW_OPERATION, &event->time);
+	row.category = fl_op_name(event->type);
+	row.name = operation_title(op);
+	add_interval(timeline, thread, &row);
+	add_phases(timeline, thread, op);
+}
+
+static void take_ended(struct fl_sink *sink, const struct fl_operation *op)
+{
+	struct fl_timeline *timeline = timeline_of(sink);
+	struct fl_timeline_thread *thread = fl_timeline_thread(&timeline->threads, &op->origin);
+
+	if (op->event->type != FL_OP_EXEC)
+		add_operation(timeline, thread, op);
+	/* The model passes these only with what they held up, which for a nested fault is twice. */
+	for (u32 i = 0; i < op->wait_count; i++)
+		if (op->waits[i].event->preempted)
+			take_wait(sink, &op->waits[i]);
+}
+
+/* An exec waits for its loader's time. By then its thread may have another name, which stays. */
+static void take_settled(struct fl_sink *sink, const struct fl_operation *op)
+{
+	struct fl_timeline *timeline = timeline_of(sink);
+	struct fl_origin origin;
+	struct fl_task nameless;
+
+	if (op->event->type != FL_OP_EXEC)
+		return;
+	nameless = *op->origin.task;
+	nameless.comm = NULL;
+	origin = op->origin;
+	origin.task = &nameless;
+	add_operation(timeline, fl_timeline_thread(&timeline->threads, &origin), op);
+}
+
+/* Times could not put callers before callees, as many calls take no time at all. Numbers do. */
 static void take_span(struct fl_sink *sink, const struct fl_span *span)
 {
-	struct fl_timeline_thread *thread = find_thread(timeline_of(sink), &span->origin);
+	struct fl_timeline *timeline = timeline_of(sink);
+	struct fl_timeline_thread *thread = fl_timeline_thread(&timeline->threads, &span->origin);
+	const struct fl_interval time = { span->start_ns, span->duration_ns, .open = span->open };
+	struct fl_row row = make_row(timeline, &span->origin, FL_ROW_CALL, &time);
+	u64 number = thread->calls.count;
 
-	*fl_vec_push(&thread->calls) = (struct fl_row){
-		.start_ns = span->start_ns,
-		.end_ns = span->start_ns + span->duration_ns,
-		.name = span->function->name,
-		.function = span->function,
-		.depth = FL_MIN(span->descendants, thread->calls.count - 1),
-		.type = FL_ROW_CALL,
-		.inferred = span->inferred,
-		.open = span->open,
-	};
+	row.name = span->function->name;
+	row.category = span->function->flags & FL_FUNCTION_LABEL ? "gap" : "call";
+	row.module = span->function->module;
+	row.inferred = span->inferred;
+	thread->first_ns = FL_MIN(thread->first_ns, row.start_ns);
+	timeline->row_count++;
+	fl_buf_add_varint(&timeline->record, row.start_ns);
+	fl_buf_add_varint(&timeline->record, row.end_ns - row.start_ns);
+	add_to_lane(timeline, &thread->calls,
+		    &(struct fl_spill_key){ number - FL_MIN(span->descendants, number), number },
+		    &row);
 }
 
-void fl_timeline_init(struct fl_timeline *timeline, bool keep_thunks)
+static bool section_is_wanted(const struct fl_filter *filter, const struct fl_section *section)
 {
+	if (!filter)
+		return true;
+	if (filter->during && fnmatch(filter->during, section->origin.section, 0) &&
+	    strcmp(filter->during, section->origin.section))
+		return false;
+	return fl_add_saturating(section->start_ns, section->duration_ns) >= filter->from_ns &&
+	       (!filter->until_ns || section->start_ns < filter->until_ns);
+}
+
+static void take_section(struct fl_sink *sink, const struct fl_section *section)
+{
+	struct fl_timeline *timeline = timeline_of(sink);
+	const struct fl_origin *origin = &section->origin;
+	struct fl_row row;
+
+	if (!section_is_wanted(timeline->options.filter, section))
+		return;
+	fl_describe_section(&timeline->details, section);
+	row = make_row(timeline, origin, FL_ROW_SECTION,
+		       &(struct fl_interval){ section->start_ns, section->duration_ns });
+	row.category = "section";
+	row.name = title(origin, row.category, origin->section);
+	add_interval(timeline, fl_timeline_sections(&timeline->threads, origin->recording), &row);
+}
+
+static void take_task_event(struct fl_sink *sink, const struct fl_event *event)
+{
+	struct fl_timeline *timeline = timeline_of(sink);
+	struct fl_task task = *event->task;
+	const struct fl_origin origin = { .recording = event->recording, .task = &task };
+	const char *name = fl_describe_task_event(&timeline->details, event);
+	struct fl_row row;
+
+	if (!name)
+		return;
+	if (event->type == FL_EVENT_RENAME) {
+		if (task.pid != event->rename.pid)
+			task = (struct fl_task){ .pid = event->rename.pid };
+		task.tid = event->rename.tid;
+		task.comm = event->rename.comm;
+	}
+	row = make_row(timeline, &origin, FL_ROW_TASK, &(struct fl_interval){ event->time_ns });
+	row.category = "task";
+	row.name = name;
+	fl_timeline_add_by_time(timeline, fl_timeline_thread(&timeline->threads, &origin), &row, 0);
+}
+
+void fl_timeline_init(struct fl_timeline *timeline, const struct fl_timeline_options *options)
+{
+	const struct fl_filter *filter = options->filter;
+	bool only_faults = filter && (filter->kinds || filter->whys || filter->modes);
+
 	*timeline = (struct fl_timeline){
-		.sink = { .fault = take_fault,
-			  .exec = take_exec,
-			  .wait = take_wait,
-			  .span = take_span,
-			  .keep_thunks = keep_thunks,
-			  .spans_from_samples = true },
+		.sink = {
+			.operation = take_ended,
+			.settled = take_settled,
+			.wait = take_wait,
+			.span = take_span,
+			.section = take_section,
+			.event = options->for_export ? take_task_event : NULL,
+			.ops = only_faults ? BIT(FL_OP_FAULT) : FL_ALL_OPS,
+			.charge_stacks = true,
+			.find_causes = true,
+			.keep_thunks = options->keep_thunks,
+			.spans_from_samples = true,
+		},
+		.options = *options,
+		.details.as_phrase = !options->for_export,
 	};
-	for (int kind = 0; kind < FL_KIND_COUNT; kind++)
-		timeline->fault_names[kind] = prefixed("fault", fl_kind_name(kind));
 }
 
-static u64 first_ns(const struct fl_timeline_thread *thread)
+enum fl_status fl_timeline_finish(struct fl_timeline *timeline, struct fl_error *err)
 {
-	return thread->rows.count ? thread->rows.items[0].start_ns : FL_UNKNOWN;
-}
-
-static int compare_threads(const void *left, const void *right)
-{
-	const struct fl_timeline_thread *a = *(const void *const *)left;
-	const struct fl_timeline_thread *b = *(const void *const *)right;
-
-	return FL_COMPARE(first_ns(a), first_ns(b)) ?:
-		       FL_COMPARE(a->tid, b->tid)   ?:
-						      FL_COMPARE(a->process, b->process);
-}
-
-static int compare_wakes(const void *left, const void *right)
-{
-	const struct fl_wake *a = left, *b = right;
-
-	return FL_COMPARE(a->time_ns, b->time_ns) ?: FL_COMPARE(a->id, b->id);
-}
-
-struct id_pool {
-	struct fl_map taken; /* by id, and 1 for a pid or 0 for a tid */
-	s32 next_spare;
-};
-
-static s32 claim_id(struct id_pool *pool, s32 wanted, bool is_pid)
-{
-	while (wanted <= 0 || fl_map_get(&pool->taken, wanted, is_pid))
-		wanted = pool->next_spare++;
-	fl_map_put(&pool->taken, wanted, is_pid, pool);
-	return wanted;
-}
-
-static void assign_view_ids(struct fl_timeline *timeline)
-{
-	struct id_pool pool = { .next_spare = FIRST_SPARE_ID };
-	struct fl_map leaders = {}; /* by process, and for wakers by recording and pid */
-
-	for (int main_threads = 1; main_threads >= 0; main_threads--) {
-		fl_vec_for_each(each, &timeline->threads) {
-			struct fl_timeline_thread *thread = *each;
-			s32 pid = thread->pid == FL_NO_ID ? thread->tid : thread->pid;
-			uintptr_t input = (uintptr_t)thread->recording;
-			const struct fl_timeline_thread *leader;
-
-			if ((pid == thread->tid) != main_threads)
-				continue;
-			leader = thread->process ? fl_map_get(&leaders, 0, thread->process) :
-						   fl_map_get(&leaders, input, pid);
-			if (!leader) {
-				leader = fl_map_get(&leaders, input, pid);
-				leader = leader && !leader->process ? leader : thread;
-				fl_map_put(&leaders, 0, thread->process, (void *)leader);
-				fl_map_put(&leaders, input, pid, (void *)leader);
-			}
-			thread->leader = leader;
-			thread->view_pid = leader->view_pid ?: claim_id(&pool, pid, true);
-			thread->view_tid = claim_id(
-				&pool, main_threads ? thread->view_pid : thread->tid, false);
-		}
-	}
-	fl_map_deinit(&leaders);
-	fl_map_deinit(&pool.taken);
-}
-
-void fl_timeline_finish(struct fl_timeline *timeline)
-{
-	fl_vec_for_each(thread, &timeline->threads) {
-		fl_nest_rows(&(*thread)->rows, &(*thread)->calls);
-		timeline->row_count += (*thread)->rows.count;
-	}
-	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
-	fl_vec_sort(&timeline->threads, compare_threads);
-	fl_vec_sort(&timeline->wakes, compare_wakes);
-	assign_view_ids(timeline);
+	fl_timeline_threads_finish(&timeline->threads);
+	return fl_spill_check(&timeline->spill, err);
 }
 
 void fl_timeline_deinit(struct fl_timeline *timeline)
 {
-	fl_vec_for_each(thread, &timeline->threads) {
-		fl_vec_deinit(&(*thread)->rows);
-		fl_vec_deinit(&(*thread)->calls);
-	}
-	fl_vec_deinit(&timeline->threads);
-	fl_vec_deinit(&timeline->wakes);
-	fl_map_deinit(&timeline->live);
-	fl_arena_deinit(&timeline->storage);
-}
-
-const char *fl_row_type_name(const struct fl_row *row)
-{
-	static const char *const names[] = { "exec", "phase", "fault", "wait", "call" };
-
-	if (row->type == FL_ROW_CALL && row->function->flags & FL_FUNCTION_LABEL)
-		return "gap";
-	return names[row->type];
+	fl_timeline_threads_deinit(&timeline->threads);
+	fl_details_deinit(&timeline->details);
+	fl_row_codec_deinit(&timeline->codec);
+	fl_buf_deinit(&timeline->record);
+	fl_lane_deinit(&timeline->by_time);
+	fl_spill_deinit(&timeline->spill);
 }

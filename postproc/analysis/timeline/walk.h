@@ -1,43 +1,42 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A finished timeline as beginnings and ends, and a row's details as named values. */
+/* Reads a finished timeline back, as strictly nested rows. */
 #ifndef FL_ANALYSIS_TIMELINE_WALK_H
 #define FL_ANALYSIS_TIMELINE_WALK_H
 
 #include "analysis/timeline/timeline.h"
 
-struct fl_row_edge {
-	const struct fl_timeline_thread *thread;
-	const struct fl_row *row;
-	u64 time_ns;
-	bool begins;
-};
-
+/* A row lasts until the callback returns. */
 struct fl_timeline_visitor {
-	void (*edge)(struct fl_timeline_visitor *visitor, const struct fl_row_edge *edge);
-	/* Before any edge at the same time. */
-	void (*wake)(struct fl_timeline_visitor *visitor, const struct fl_wake *wake);
-};
-
-/* Both go in time order. One thread has no wakes. */
-void fl_walk_thread(const struct fl_timeline_thread *thread, struct fl_timeline_visitor *visitor);
-void fl_walk_timeline(const struct fl_timeline *timeline, struct fl_timeline_visitor *visitor);
-
-enum fl_argument_type { FL_ARG_TEXT, FL_ARG_NUMBER, FL_ARG_SIGNED, FL_ARG_ADDRESS, FL_ARG_TRUE };
-
-struct fl_argument {
-	const char *key; /* a constant */
-	enum fl_argument_type type;
-	u64 number;
-	const char *text; /* interned, or a constant */
-};
-
-struct fl_arguments {
-	struct fl_argument items[12];
-	size_t count;
-};
-
-/* What is unknown is left out. */
-void fl_row_arguments(struct fl_arguments *arguments, const struct fl_timeline_thread *thread,
+	/* For a moment, this is all. */
+	void (*begin)(struct fl_timeline_visitor *visitor, const struct fl_timeline_thread *thread,
 		      const struct fl_row *row);
+	/* After the ends of the rows inside it. May be NULL. */
+	void (*end)(struct fl_timeline_visitor *visitor, const struct fl_timeline_thread *thread,
+		    const struct fl_row *row);
+};
+
+/* Both go in time order, and fail only if the temporary file does. One thread has no moments. */
+enum fl_status fl_walk_thread(struct fl_timeline *timeline, const struct fl_timeline_thread *thread,
+			      struct fl_timeline_visitor *visitor, struct fl_error *err);
+/* All threads together. It can be done only once. */
+enum fl_status fl_walk_timeline(struct fl_timeline *timeline, struct fl_timeline_visitor *visitor,
+				struct fl_error *err);
+
+/* Goes through a row's arguments, and then those that stand for its other fields. */
+struct fl_row_arguments {
+	struct fl_argument current;
+	const struct fl_packer *packer;
+	const struct fl_row *row;
+	struct fl_cursor packed;
+	size_t next_field;
+};
+
+struct fl_row_arguments fl_arguments_of(const struct fl_timeline *timeline,
+					const struct fl_row *row);
+/* What is unknown or false is left out. */
+bool fl_next_argument(struct fl_row_arguments *arguments);
+
+/* In a timeline that is not for export: what the row's name leaves out, or NULL. */
+const char *fl_row_phrase(const struct fl_timeline *timeline, const struct fl_row *row);
 
 #endif

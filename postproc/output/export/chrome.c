@@ -4,6 +4,7 @@
 
 struct writer {
 	struct fl_timeline_visitor visitor;
+	const struct fl_timeline *timeline;
 	struct fl_json json;
 };
 
@@ -44,6 +45,7 @@ static void write_name(struct fl_json *json, const struct fl_timeline_thread *th
 static void write_argument(struct fl_json *json, const struct fl_argument *argument)
 {
 	switch (argument->type) {
+	case FL_ARG_NAME:
 	case FL_ARG_TEXT:
 		fl_json_string(json, argument->key, argument->text);
 		break;
@@ -56,74 +58,66 @@ static void write_argument(struct fl_json *json, const struct fl_argument *argum
 	case FL_ARG_ADDRESS:
 		fl_json_address(json, argument->key, argument->number);
 		break;
-	case FL_ARG_TRUE:
+	default:
 		fl_json_bool(json, argument->key, true);
 		break;
 	}
 }
 
-static void end_slice(struct fl_json *json, const char *category, u64 duration_ns,
-		      const struct fl_arguments *arguments)
+static void write_flow(struct fl_json *json, const struct fl_timeline_thread *thread,
+		       const struct fl_row *wake, bool start)
 {
-	write_microseconds(json, "dur", duration_ns);
-	fl_json_string(json, "cat", category);
-	fl_json_begin_object(json, "args");
-	for (size_t i = 0; i < arguments->count; i++)
-		write_argument(json, &arguments->items[i]);
-	fl_json_end_object(json);
-	fl_json_end_object(json);
-}
-
-static void write_edge(struct fl_timeline_visitor *visitor, const struct fl_row_edge *edge)
-{
-	struct fl_json *json = &container_of(visitor, struct writer, visitor)->json;
-	const struct fl_row *row = edge->row;
-	struct fl_arguments arguments;
-
-	if (!edge->begins)
-		return;
-	fl_row_arguments(&arguments, edge->thread, row);
-	begin_event(json, "X", row->name, edge->thread, row->start_ns);
-	end_slice(json, fl_row_type_name(row), row->end_ns - row->start_ns, &arguments);
-}
-
-static void write_flow(struct fl_json *json, const struct fl_wake *wake, bool start)
-{
-	begin_event(json, start ? "s" : "f", "wake", start ? wake->waker : wake->woken,
-		    wake->time_ns);
+	begin_event(json, start ? "s" : "f", "wake", thread, wake->start_ns);
 	fl_json_string(json, "cat", "wake");
-	fl_json_uint(json, "id", wake->id);
+	fl_json_uint(json, "id", wake->wake);
 	if (!start)
 		fl_json_string(json, "bp", "e"); /* the enclosing slice, and not the next one */
 	fl_json_end_object(json);
 }
 
-/* A flow must start on a slice, and the waker may have none at that moment. */
-static void write_wake(struct fl_timeline_visitor *visitor, const struct fl_wake *wake)
+/* A wake is a slice of no length, since a flow must start on one and the waker may have none. */
+static void write_row(struct fl_timeline_visitor *visitor, const struct fl_timeline_thread *thread,
+		      const struct fl_row *row)
 {
-	struct fl_json *json = &container_of(visitor, struct writer, visitor)->json;
-	struct fl_arguments arguments = { { { "woken_tid", FL_ARG_SIGNED, wake->woken->tid } }, 1 };
+	struct writer *writer = container_of(visitor, struct writer, visitor);
+	struct fl_row_arguments arguments = fl_arguments_of(writer->timeline, row);
+	struct fl_json *json = &writer->json;
 
-	begin_event(json, "X", "wake", wake->waker, wake->time_ns);
-	end_slice(json, "wake", 0, &arguments);
-	write_flow(json, wake, true);
-	write_flow(json, wake, false);
+	begin_event(json, row->type == FL_ROW_TASK ? "i" : "X", row->name, thread, row->start_ns);
+	if (row->type == FL_ROW_TASK)
+		fl_json_string(json, "s", "t"); /* drawn on its own thread alone */
+	else
+		write_microseconds(json, "dur", row->end_ns - row->start_ns);
+	fl_json_string(json, "cat", row->category);
+	fl_json_begin_object(json, "args");
+	while (fl_next_argument(&arguments))
+		write_argument(json, &arguments.current);
+	fl_json_end_object(json);
+	fl_json_end_object(json);
+	if (row->type == FL_ROW_WAKE) {
+		write_flow(json, thread, row, true);
+		write_flow(json, writer->timeline->threads.by_number.items[row->woken], row, false);
+	}
 }
 
-void fl_write_chrome(FILE *out, const struct fl_timeline *timeline)
+enum fl_status fl_write_chrome(FILE *out, struct fl_timeline *timeline, struct fl_error *err)
 {
-	struct writer writer = { { write_edge, write_wake }, { .out = out, .wrap_depth = 2 } };
+	struct writer writer = { { .begin = write_row },
+				 timeline,
+				 { .out = out, .wrap_depth = 2 } };
 	struct fl_json *json = &writer.json;
+	enum fl_status status;
 
 	fl_json_begin_object(json, NULL);
 	fl_json_begin_array(json, "traceEvents");
-	fl_vec_for_each(thread, &timeline->threads) {
+	fl_vec_for_each(thread, &timeline->threads.in_order) {
 		if ((*thread)->leader == *thread)
 			write_name(json, *thread, true);
 		write_name(json, *thread, false);
 	}
-	fl_walk_timeline(timeline, &writer.visitor);
+	status = fl_walk_timeline(timeline, &writer.visitor, err);
 	fl_json_end_array(json);
 	fl_json_string(json, "displayTimeUnit", "ns");
 	fl_json_end_object(json);
+	return status;
 }

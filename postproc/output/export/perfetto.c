@@ -34,6 +34,7 @@ enum {
 	ANNOTATION_BOOL = 2,
 	ANNOTATION_UINT = 3,
 	ANNOTATION_INT = 4,
+	ANNOTATION_STRING = 6,
 	ANNOTATION_POINTER = 7,
 	ANNOTATION_STRING_IID = 17,
 };
@@ -44,6 +45,7 @@ enum { INTERNED_IID = 1, INTERNED_TEXT = 2 };
 
 struct writer {
 	struct fl_timeline_visitor visitor;
+	const struct fl_timeline *timeline;
 	FILE *out;
 	struct fl_map iids; /* by table and the string's address */
 	struct fl_arena storage;
@@ -131,69 +133,78 @@ static void send_event(struct writer *writer, u64 time_ns)
 static void annotate(struct writer *writer, const struct fl_argument *argument)
 {
 	static const u32 fields[] = {
-		[FL_ARG_TEXT] = ANNOTATION_STRING_IID, [FL_ARG_NUMBER] = ANNOTATION_UINT,
-		[FL_ARG_SIGNED] = ANNOTATION_INT,      [FL_ARG_ADDRESS] = ANNOTATION_POINTER,
-		[FL_ARG_TRUE] = ANNOTATION_BOOL,
+		[FL_ARG_NAME] = ANNOTATION_STRING_IID, [FL_ARG_TEXT] = ANNOTATION_STRING,
+		[FL_ARG_NUMBER] = ANNOTATION_UINT,     [FL_ARG_SIGNED] = ANNOTATION_INT,
+		[FL_ARG_ADDRESS] = ANNOTATION_POINTER, [FL_ARG_TRUE] = ANNOTATION_BOOL,
 	};
+	u32 field = fields[argument->type];
 
 	fl_proto_varint(&writer->inner, ANNOTATION_NAME_IID,
 			intern(writer, ANNOTATION_NAMES, argument->key));
-	fl_proto_varint(&writer->inner, fields[argument->type],
-			argument->text ? intern(writer, ANNOTATION_STRINGS, argument->text) :
-					 argument->number);
+	if (argument->type == FL_ARG_TEXT) {
+		fl_text_utf8(&writer->text, argument->text, strlen(argument->text));
+		fl_proto_move(&writer->inner, field, &writer->text);
+	} else if (argument->type == FL_ARG_NAME) {
+		fl_proto_varint(&writer->inner, field,
+				intern(writer, ANNOTATION_STRINGS, argument->text));
+	} else {
+		fl_proto_varint(&writer->inner, field, argument->number);
+	}
 	fl_proto_move(&writer->message, EVENT_ANNOTATION, &writer->inner);
 }
 
-static void write_edge(struct fl_timeline_visitor *visitor, const struct fl_row_edge *edge)
+static void write_begin(struct fl_timeline_visitor *visitor,
+			const struct fl_timeline_thread *thread, const struct fl_row *row)
 {
 	struct writer *writer = container_of(visitor, struct writer, visitor);
-	const struct fl_row *row = edge->row;
-	struct fl_arguments arguments;
+	struct fl_row_arguments arguments = fl_arguments_of(writer->timeline, row);
+
+	start_event(writer, thread, fl_row_is_moment(row) ? TYPE_INSTANT : TYPE_BEGIN,
+		    row->category, row->name);
+	while (fl_next_argument(&arguments))
+		annotate(writer, &arguments.current);
+	if (row->type == FL_ROW_WAKE)
+		fl_proto_fixed64(&writer->message, EVENT_FLOW_ID, row->wake);
+	send_event(writer, row->start_ns);
+}
+
+static void write_end(struct fl_timeline_visitor *visitor, const struct fl_timeline_thread *thread,
+		      const struct fl_row *row)
+{
+	struct writer *writer = container_of(visitor, struct writer, visitor);
 
 	/* A flow runs forwards in time, so it cannot end on the wait, which began before it. */
-	if (!edge->begins && row->type == FL_ROW_WAIT && row->wait->wake) {
-		start_event(writer, edge->thread, TYPE_INSTANT, "wake", "woken");
-		fl_proto_fixed64(&writer->message, EVENT_TERMINATING_FLOW_ID, row->wait->wake);
-		send_event(writer, edge->time_ns);
+	if (row->wake) {
+		start_event(writer, thread, TYPE_INSTANT, "wake", "woken");
+		fl_proto_fixed64(&writer->message, EVENT_TERMINATING_FLOW_ID, row->wake);
+		send_event(writer, row->end_ns);
 	}
-	start_event(writer, edge->thread, edge->begins ? TYPE_BEGIN : TYPE_END,
-		    fl_row_type_name(row), row->name);
-	if (edge->begins) {
-		fl_row_arguments(&arguments, edge->thread, row);
-		for (size_t i = 0; i < arguments.count; i++)
-			annotate(writer, &arguments.items[i]);
-	}
-	send_event(writer, edge->time_ns);
+	start_event(writer, thread, TYPE_END, NULL, NULL);
+	send_event(writer, row->end_ns);
 }
 
-static void write_wake(struct fl_timeline_visitor *visitor, const struct fl_wake *wake)
+enum fl_status fl_write_perfetto(FILE *out, struct fl_timeline *timeline, struct fl_error *err)
 {
-	struct writer *writer = container_of(visitor, struct writer, visitor);
-
-	start_event(writer, wake->waker, TYPE_INSTANT, "wake", "wake");
-	annotate(writer, &(struct fl_argument){ "woken_tid", FL_ARG_SIGNED, wake->woken->tid });
-	fl_proto_fixed64(&writer->message, EVENT_FLOW_ID, wake->id);
-	send_event(writer, wake->time_ns);
-}
-
-void fl_write_perfetto(FILE *out, const struct fl_timeline *timeline)
-{
-	struct writer writer = { .visitor = { write_edge, write_wake }, .out = out };
+	struct writer writer = { .visitor = { write_begin, write_end },
+				 .timeline = timeline,
+				 .out = out };
+	enum fl_status status;
 	struct fl_buf *buffers[] = { &writer.framed,  &writer.packet, &writer.interned,
 				     &writer.message, &writer.inner,  &writer.entry,
 				     &writer.text };
 
 	send(&writer, 0, 0, SEQUENCE_STATE_CLEARED);
-	fl_vec_for_each(thread, &timeline->threads) {
+	fl_vec_for_each(thread, &timeline->threads.in_order) {
 		if ((*thread)->leader == *thread)
 			describe_track(&writer, *thread, true);
 	}
-	fl_vec_for_each(thread, &timeline->threads)
+	fl_vec_for_each(thread, &timeline->threads.in_order)
 		describe_track(&writer, *thread, false);
-	fl_walk_timeline(timeline, &writer.visitor);
+	status = fl_walk_timeline(timeline, &writer.visitor, err);
 
 	for (size_t i = 0; i < ARRAY_SIZE(buffers); i++)
 		fl_buf_deinit(buffers[i]);
 	fl_map_deinit(&writer.iids);
 	fl_arena_deinit(&writer.storage);
+	return status;
 }

@@ -2,8 +2,7 @@
 #include "output/story/story.h"
 
 #include "analysis/latency/labels.h"
-#include "output/table/exec_tables.h"
-#include "output/table/fault_tables.h"
+#include "output/table/rows.h"
 
 static const struct fl_column step_columns[] = {
 	{ .key = "type" },	  { .key = "name" },	    { .key = "start_ns" },
@@ -118,23 +117,18 @@ static void json_table(struct fl_json *json, const char *key, const struct fl_st
 	fl_rows_finish(&rows);
 }
 
-/* The row that `faults --list` or `execs --list` has for it. */
+/* The row that `faults --list`, `execs --list` or `ops --list` has for it. */
 static void json_subject(struct fl_json *json, const struct fl_story *story)
 {
-	bool is_fault = story->op->event->type == FL_OP_FAULT;
-	const struct fl_destination to = { .json = json, .key = is_fault ? "faults" : "execs" };
-	struct fl_site site = fl_site_of(&story->ip);
+	const struct fl_entity *entity = fl_entity_of(story->op->event->type);
 	struct fl_rows rows = {};
 
-	if (is_fault) {
-		fl_fault_rows_begin(&rows, &to);
-		fl_fault_row(&rows, story->op, &site);
-	} else if (story->op->event->type == FL_OP_EXEC) {
-		fl_exec_rows_begin(&rows, &to);
-		fl_exec_row(&rows, story->op);
-	} else {
-		return;
-	}
+	fl_rows_begin_list(
+		&rows,
+		&(struct fl_destination){ .json = json,
+					  .key = entity == &fl_op_entity ? "ops" : entity->plural },
+		entity);
+	fl_rows_add_op(&rows, story->op);
 	fl_rows_finish(&rows);
 }
 

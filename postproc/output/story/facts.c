@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The labelled lines at the top of a story's text. */
-#include "analysis/latency/labels.h"
+#include "analysis/fields/subject.h"
 #include "analysis/latency/sites.h"
 #include "analysis/timeline/phrases.h"
 #include "output/story/teller.h"
-#include "output/table/rows.h"
+#include "output/value.h"
 
 #define MAIN_PHASES 3
 #define BASE_PAGE_SHIFT 12
@@ -102,7 +102,7 @@ static void tell_fault(struct fl_teller *teller, const struct fl_operation *op)
 	static const char *const modes[] = { "from user mode", "from the kernel",
 					     "by get_user_pages" };
 	const struct fl_fault_detail *fault = &op->event->fault;
-	struct fl_site site = fl_site_of(&teller->story->ip);
+	struct fl_site site = fl_describe_site(op->origin.recording->context, &teller->story->ip);
 	struct fl_buf *line = &teller->line;
 
 	fl_buf_printf(line, "%s: %s", fl_kind_name(fault->kind), fl_fault_meaning(fault));
@@ -184,24 +184,10 @@ static void tell_caller(struct fl_teller *teller, const struct fl_operation *op)
 
 static void tell_phases(struct fl_teller *teller, const struct fl_op_event *event)
 {
-	u64 ns[FL_PHASE_COUNT] = {}, total_ns = 0;
+	u64 ns[FL_PHASE_COUNT];
 
-	for (u32 i = 0; i < event->phase_count; i++) {
-		ns[event->phases[i].phase] += event->phases[i].duration_ns;
-		total_ns += event->phases[i].duration_ns;
-	}
-	for (int shown = 0; shown < MAIN_PHASES; shown++) {
-		enum fl_phase longest = 0;
-
-		for (enum fl_phase phase = 0; phase < FL_PHASE_COUNT; phase++)
-			longest = ns[phase] > ns[longest] ? phase : longest;
-		if (!ns[longest] || ns[longest] < total_ns / 100)
-			break;
-		add_separator(&teller->line);
-		fl_buf_printf(&teller->line, "%s %.0f%%", fl_phase_name(longest),
-			      fl_percent_of(ns[longest], total_ns));
-		ns[longest] = 0;
-	}
+	fl_phase_totals(event, ns);
+	fl_add_main_phases(&teller->line, ns, MAIN_PHASES);
 	fl_say(teller, "Phases");
 }
 

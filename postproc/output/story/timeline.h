@@ -7,11 +7,12 @@
 #include "output/table/table.h"
 
 /* A line for each row, or with @events for each beginning and end. Thread by thread. */
-void fl_write_timeline(FILE *out, enum fl_table_format format, const struct fl_timeline *timeline,
-		       bool events);
+enum fl_status fl_write_timeline(FILE *out, enum fl_table_format format,
+				 struct fl_timeline *timeline, bool events, struct fl_error *err);
 
-void fl_write_perfetto(FILE *out, const struct fl_timeline *timeline);
-void fl_write_chrome(FILE *out, const struct fl_timeline *timeline);
+/* The timeline was made for export. All three fail only if its temporary file does. */
+enum fl_status fl_write_perfetto(FILE *out, struct fl_timeline *timeline, struct fl_error *err);
+enum fl_status fl_write_chrome(FILE *out, struct fl_timeline *timeline, struct fl_error *err);
 
 /* Append what a viewer should call @thread, or its process. Where an id is made up, it says so. */
 void fl_add_view_name(struct fl_buf *out, const struct fl_timeline_thread *thread, bool process);
