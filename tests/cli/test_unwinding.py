@@ -171,6 +171,7 @@ def test_go(tmp_path, flags):
     assert (stack.caller, stack.line) == ("main.(*cart).add", line_of("names.go", "inner"))
 
 
+@pytest.mark.deep
 def test_rust(tmp_path):
     tool("rustc", "-O", "-g", PROGRAMS / "names.rs", "-o", tmp_path / "program")
     stack, = backtraces(tmp_path / "program")

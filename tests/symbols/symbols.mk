@@ -6,3 +6,8 @@ $(SYMBOL_TOOLS): %: %.o build/san/libfaultline.a
 $(filter-out %/lookup,$(SYMBOL_TOOLS)): build/san/tests/symbols/tracee.o
 
 test-programs: $(SYMBOL_TOOLS)
+
+build/frames: build/obj/tests/symbols/frames.o build/libfaultline.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+test-programs bench-programs: build/frames

@@ -9,6 +9,8 @@
 #define TEXT 0xffffffff81000000ULL
 #define MODULES 0xffffffffc0000000ULL
 
+static struct fl_context context;
+
 static const char sample[] = "0000000000000000 A fixed_percpu_data\n"
 			     "ffffffff81000000 T _stext\n"
 			     "ffffffff81000000 T startup_64\n"
@@ -27,7 +29,7 @@ static struct fl_kallsyms *parse(const void *text, size_t size)
 	struct fl_kallsyms *table = NULL;
 	struct fl_error err;
 
-	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, text, size, "sample", &table, &err), FL_OK);
+	assert_int_equal(fl_kallsyms_parse(&context, text, size, "sample", &table, &err), FL_OK);
 	return table;
 }
 
@@ -99,12 +101,12 @@ static void refuses_hidden_addresses_and_other_text(void **state)
 	struct fl_kallsyms *table;
 	struct fl_error err;
 
-	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, hidden, strlen(hidden), "f", &table, &err),
+	assert_int_equal(fl_kallsyms_parse(&context, hidden, strlen(hidden), "f", &table, &err),
 			 FL_E_UNSUPPORTED);
 	assert_non_null(strstr(err.text, "kptr_restrict"));
-	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, "a b c\n", 6, "f", &table, &err),
+	assert_int_equal(fl_kallsyms_parse(&context, "a b c\n", 6, "f", &table, &err),
 			 FL_E_CORRUPT);
-	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, NULL, 0, "f", &table, &err), FL_E_CORRUPT);
+	assert_int_equal(fl_kallsyms_parse(&context, NULL, 0, "f", &table, &err), FL_E_CORRUPT);
 }
 
 int main(void)
