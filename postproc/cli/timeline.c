@@ -30,8 +30,11 @@ enum fl_status fl_timeline_load(struct fl_loaded_timeline *loaded, const struct 
 	options.filter = &args->filter;
 	fl_timeline_init(&loaded->timeline, &options);
 	status = need_times(&loaded->inputs, err);
-	if (!status)
-		status = fl_inputs_run(&loaded->inputs, &args->filter, &loaded->timeline.sink, err);
+	fl_vec_for_each(reader, &loaded->inputs.readers) {
+		loaded->timeline.input = &(*reader)->recording;
+		status = status ?:
+				  fl_model_run(*reader, &args->filter, &loaded->timeline.sink, err);
+	}
 	if (!status)
 		status = fl_timeline_finish(&loaded->timeline, err);
 	if (status) {

@@ -13,9 +13,7 @@ static bool is_of_another_process(const struct fl_timeline_thread *thread,
 {
 	if (origin->process && thread->process)
 		return origin->process != thread->process;
-	/* A branch trace and the dump that it is merged with do not agree on births. */
-	return !(origin->recording->content & FL_HAS_BRANCHES) &&
-	       !fl_same_birth(origin->task->birth, thread->birth);
+	return !fl_same_birth(origin->task->birth, thread->birth);
 }
 
 struct fl_timeline_thread *fl_timeline_thread(struct fl_timeline_threads *threads,

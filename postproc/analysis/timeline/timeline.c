@@ -260,7 +260,8 @@ static void take_task_event(struct fl_sink *sink, const struct fl_event *event)
 {
 	struct fl_timeline *timeline = timeline_of(sink);
 	struct fl_task task = *event->task;
-	const struct fl_origin origin = { .recording = event->recording, .task = &task };
+	const struct fl_origin origin = { .recording = timeline->input ?: event->recording,
+					  .task = &task };
 	const char *name = fl_describe_task_event(&timeline->details, event);
 	struct fl_row row;
 

@@ -21,6 +21,9 @@ struct fl_timeline_options {
 struct fl_timeline {
 	struct fl_sink sink;
 	struct fl_timeline_options options;
+	/* Set it before each pass. The events of a merged input name only the part that they are
+	 * from. */
+	struct fl_recording *input;
 	struct fl_timeline_threads threads;
 	u64 row_count; /* without sections and moments */
 	u64 wake_count;
