@@ -6,7 +6,7 @@ FUZZ_MODE := -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 FUZZ_LIB_SOURCES := $(filter-out postproc/cli/% postproc/record/%,$(LIB_SOURCES))
 
 # Tracing comparisons helps to guess magic numbers and keywords. Elsewhere it only halves the speed.
-FUZZ_PARSERS := $(filter $(addprefix postproc/,dump/% input/% perfdata/% pt/perf_% symbols/kallsyms%),$(SOURCES))
+FUZZ_PARSERS := $(filter $(addprefix postproc/,dump/% input/% perfdata/% pt/perf_% symbols/%),$(SOURCES))
 build/fuzz/%.o: FUZZ_COVERAGE = $(if $(filter $<,$(FUZZ_PARSERS)),,-fno-sanitize-coverage=trace-cmp)
 
 # Warnings are gcc's business: clang's differ, and must not stop a fuzzer from being built.
