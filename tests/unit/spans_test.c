@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Seeded properties of the stack builder and the timeline, on programs made up at random. */
 #include "script.h"
+#include "timeline_rows.h"
 
-#include "analysis/timeline/timeline.h"
 #include "model/calls/spans.h"
 #include "model/tee.h"
 
@@ -64,6 +64,7 @@ static struct fl_branch_event *branch(struct program *program, enum fl_branch_ki
 static void transfer(struct program *program, enum fl_branch_kind kind,
 		     const struct fl_function *to)
 {
+	u64 offset = kind == FL_BRANCH_RETURN;
 	const struct fl_function *retpoline = kernel_function("__x86_indirect_thunk_rax");
 	bool thunks = program->habits & THUNKS;
 
@@ -74,7 +75,7 @@ static void transfer(struct program *program, enum fl_branch_kind kind,
 	}
 	if (thunks && kind == FL_BRANCH_RETURN && pick(2))
 		branch(program, FL_BRANCH_JUMP, kernel_function("__x86_return_thunk"));
-	branch(program, kind, to);
+	branch(program, kind, to)->to.offset = offset;
 }
 
 static size_t begin_truth(struct program *program, const struct fl_function *function, u32 depth)
@@ -229,12 +230,12 @@ static const struct fl_row_list *build(struct script *script, struct fl_timeline
 	struct fl_tee tee;
 
 	*totals = (struct totals){ .sink.call_total = add_total };
-	fl_timeline_init(timeline, false);
+	fl_timeline_init(timeline, &(struct fl_timeline_options){});
 	fl_tee_init(&tee, sinks, ARRAY_SIZE(sinks));
 	run_script(script, NULL, &tee.sink);
-	fl_timeline_finish(timeline);
-	assert_int_equal(timeline->threads.count, 1);
-	return &timeline->threads.items[0]->rows;
+	fl_timeline_finish(timeline, &(struct fl_error){});
+	assert_int_equal(timeline->threads.in_order.count, 1);
+	return rows_of(timeline, 0);
 }
 
 /* The calls must be those of the truth, and the totals those of the calls. */
@@ -332,6 +333,8 @@ static void nonsense_still_nests_and_adds_up(void **state)
 		"_start",
 		"fl_direct_landing",
 		"__fentry__",
+		"__pfx_a",
+		"a.cold",
 		"__x86_return_thunk",
 		"__x86_indirect_thunk_rax",
 	};
@@ -340,6 +343,8 @@ static void nonsense_still_nests_and_adds_up(void **state)
 		struct program program = start_program(*state, seed, seed % 2 * COARSE_TIME);
 		struct fl_timeline timeline;
 		struct totals totals, wanted;
+		const struct fl_row_list *rows;
+		u64 inferred = 0;
 
 		for (int i = 0; i < 300; i++) {
 			struct fl_branch_event *event =
@@ -352,8 +357,12 @@ static void nonsense_still_nests_and_adds_up(void **state)
 			if (!pick(100))
 				add_event(program.script, FL_EVENT_GAP, pick(program.now_ns + 1));
 		}
-		wanted = check_rows(build(program.script, &timeline, &totals));
-		assert_int_equal(totals.calls, wanted.calls);
+		rows = build(program.script, &timeline, &totals);
+		wanted = check_rows(rows);
+		fl_vec_for_each(row, rows)
+			inferred += row->inferred;
+		/* What a gap finds running may have been counted before it. */
+		assert_in_range(totals.calls, wanted.calls - inferred, wanted.calls);
 		assert_int_equal(totals.self_ns, wanted.self_ns);
 		fl_timeline_deinit(&timeline);
 	}
@@ -369,10 +378,10 @@ static void calls_past_the_depth_limit_go_to_their_caller(void **state)
 	for (int i = 0; i < 100000; i++)
 		branch(&program, FL_BRANCH_CALL, function);
 	branch(&program, FL_BRANCH_IRET, function);
-	fl_timeline_init(&timeline, false);
+	fl_timeline_init(&timeline, &(struct fl_timeline_options){});
 	run_script(program.script, NULL, &timeline.sink);
-	fl_timeline_finish(&timeline);
-	rows = &timeline.threads.items[0]->rows;
+	fl_timeline_finish(&timeline, &(struct fl_error){});
+	rows = rows_of(&timeline, 0);
 	assert_int_equal(rows->items[FL_MAX_CALL_DEPTH - 1].depth, FL_MAX_CALL_DEPTH - 1);
 	assert_int_equal(rows->items[FL_MAX_CALL_DEPTH - 1].end_ns, rows->items[0].end_ns);
 	assert_int_equal(rows->items[FL_MAX_CALL_DEPTH].depth, 0);
@@ -420,8 +429,8 @@ static void marks_keep_their_times_among_calls(void **state)
 			ns[row->type] += row->end_ns - row->start_ns;
 			count[row->type]++;
 		}
-		assert_int_equal(ns[FL_ROW_EXEC], FL_EXEC_PHASE_COUNT * phases[0].duration_ns);
-		assert_int_equal(ns[FL_ROW_PHASE], ns[FL_ROW_EXEC]);
+		assert_int_equal(ns[FL_ROW_OPERATION], FL_EXEC_PHASE_COUNT * phases[0].duration_ns);
+		assert_int_equal(ns[FL_ROW_PHASE], ns[FL_ROW_OPERATION]);
 		assert_int_equal(ns[FL_ROW_FAULT], fault_ns);
 		assert_int_equal(count[FL_ROW_FAULT], FL_EXEC_PHASE_COUNT);
 		assert_int_equal(count[FL_ROW_CALL], program.truth.count);

@@ -57,8 +57,9 @@ void fl_call_batch_flush(struct fl_call_batch *batch, u64 until_ns)
 	u64 stamp_ns = batch->time_ns;
 
 	fl_vec_for_each(queued, &batch->steps) {
-		if (queued->step == FL_STEP_BEGIN) {
-			fl_call_track_begin(batch->track, queued->function, stamp_ns, false);
+		if (queued->step <= FL_STEP_JOIN) {
+			fl_call_track_begin(batch->track, queued->function, stamp_ns,
+					    queued->step == FL_STEP_JOIN);
 			stamp_ns += (until_ns - stamp_ns) / batch->begins--;
 		} else if (queued->step == FL_STEP_END || queued->step == FL_STEP_ABANDON) {
 			fl_call_track_end(batch->track, stamp_ns, queued->step == FL_STEP_ABANDON);

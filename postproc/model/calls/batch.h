@@ -11,6 +11,7 @@
 enum fl_stack_step {
 	/* These happen at a time, and so can end the batch before them. */
 	FL_STEP_BEGIN,
+	FL_STEP_JOIN, /* the trace starts inside a call that was already running */
 	FL_STEP_END,
 	FL_STEP_ABANDON, /* an end that was not seen */
 	FL_STEP_ORPHAN, /* a whole call, from the stack's birth until now */
@@ -59,7 +60,7 @@ static inline void fl_call_batch_add(struct fl_call_batch *batch, enum fl_stack_
 	fl_vec_reserve(&batch->steps, batch->steps.count + 1);
 	batch->steps.items[batch->steps.count++] = (struct fl_queued_step){ function, time_ns,
 									    step };
-	batch->begins += step == FL_STEP_BEGIN;
+	batch->begins += step <= FL_STEP_JOIN;
 }
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <fnmatch.h>
 
-#include "base/context.h"
+#define PADDING_PREFIX_SIZE 6 /* "__pfx_" */
 
 /* From arch/x86/lib/retpoline.S, entry_64.S and fs/exec.c, and the thunks that compilers emit. */
 static const struct {
@@ -18,6 +18,9 @@ static const struct {
 	{ "setup_new_exec", FL_ROLE_EXEC },
 	{ "finalize_exec", FL_ROLE_EXEC },
 	{ "_start", FL_ROLE_PROGRAM_START },
+	{ "*.cold", FL_ROLE_COLD_PART },
+	{ "*.cold.[0-9]*", FL_ROLE_COLD_PART },
+	{ "*\\[clone .cold]", FL_ROLE_COLD_PART },
 	{ "__x86_indirect_*thunk*", FL_ROLE_INDIRECT_THUNK },
 	{ "__llvm_retpoline_*", FL_ROLE_INDIRECT_THUNK },
 	{ "*_return_thunk", FL_ROLE_RETURN_THUNK },
@@ -28,9 +31,13 @@ static const struct {
 	{ "fl_direct_trampoline", FL_ROLE_FENTRY },
 	{ "fl_direct_landing", FL_ROLE_DIVERSION },
 	{ "fl_handle_mm_fault_body", FL_ROLE_INDIRECT_THUNK },
+	/* Call-depth tracking and FineIBT make calls land here. The last match is the one that
+	   holds. */
+	{ "__pfx_*", FL_ROLE_PADDING },
+	{ "__cfi_*", FL_ROLE_PADDING },
 };
 
-void fl_roles_init(struct fl_roles *roles, bool keep_thunks)
+void fl_roles_init(struct fl_context *context, struct fl_roles *roles, bool keep_thunks)
 {
 	static const char *const names[FL_LABEL_COUNT] = {
 		[FL_LABEL_UNKNOWN] = "[unknown]", [FL_LABEL_UNTRACED] = "[untraced]",
@@ -38,9 +45,10 @@ void fl_roles_init(struct fl_roles *roles, bool keep_thunks)
 		[FL_LABEL_GUEST] = "[guest]",
 	};
 
-	*roles = (struct fl_roles){ .keep_thunks = keep_thunks };
+	*roles = (struct fl_roles){ .context = context, .keep_thunks = keep_thunks };
 	for (size_t i = 0; i < FL_LABEL_COUNT; i++)
-		roles->labels[i] = fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, names[i]), NULL,
+		roles->labels[i] = fl_function_get(roles->context,
+						   fl_intern(roles->context, names[i]), NULL,
 						   FL_FUNCTION_LABEL);
 }
 
@@ -48,6 +56,7 @@ void fl_roles_deinit(struct fl_roles *roles)
 {
 	fl_vec_deinit(&roles->by_id);
 	fl_map_deinit(&roles->by_address);
+	fl_map_deinit(&roles->padded);
 }
 
 enum fl_role fl_role_learn(struct fl_roles *roles, const struct fl_function *function)
@@ -58,7 +67,7 @@ enum fl_role fl_role_learn(struct fl_roles *roles, const struct fl_function *fun
 		if (!fnmatch(known[i].pattern, function->name, 0))
 			role = known[i].role;
 	}
-	if (roles->keep_thunks && fl_role_is_thunk(role))
+	if (roles->keep_thunks && (fl_role_is_thunk(role) || role == FL_ROLE_PADDING))
 		role = FL_ROLE_PLAIN;
 	while (roles->by_id.count <= function->id)
 		fl_vec_push(&roles->by_id);
@@ -81,9 +90,24 @@ const struct fl_function *fl_name_by_address(struct fl_roles *roles, const struc
 	name = fl_asprintf("[unknown @ %s0x%llx (%s)]", negative ? "-" : "",
 			   negative ? -frame->address : frame->address,
 			   nameless->module ?: "[unknown]");
-	named = fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, name), nameless->module,
+	named = fl_function_get(roles->context, fl_intern(roles->context, name), nameless->module,
 				nameless->flags);
 	free(name);
 	fl_map_put(&roles->by_address, nameless->id, frame->address, (void *)named);
 	return named;
+}
+
+const struct fl_function *fl_padded_function(struct fl_roles *roles,
+					     const struct fl_function *padding)
+{
+	const struct fl_function *function = fl_map_get(&roles->padded, padding->id, 0);
+
+	if (!function) {
+		function = fl_function_get(roles->context,
+					   fl_intern(roles->context,
+						     padding->name + PADDING_PREFIX_SIZE),
+					   padding->module, padding->flags);
+		fl_map_put(&roles->padded, padding->id, 0, (void *)function);
+	}
+	return function;
 }

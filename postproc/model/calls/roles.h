@@ -16,6 +16,8 @@ enum fl_role {
 	FL_ROLE_FORK_RETURN, /* where a new task begins */
 	FL_ROLE_EXEC, /* runs only once an exec is past the point of no return */
 	FL_ROLE_PROGRAM_START,
+	FL_ROLE_COLD_PART, /* of a function, which it jumps back into */
+	FL_ROLE_PADDING, /* before a function, and runs on into it */
 
 	/* The thunks come last. */
 	FL_ROLE_INDIRECT_THUNK,
@@ -35,13 +37,15 @@ enum fl_label {
 };
 
 struct fl_roles {
+	struct fl_context *context;
 	bool keep_thunks; /* they are then FL_ROLE_PLAIN */
 	FL_VEC(u8) by_id;
 	struct fl_map by_address;
+	struct fl_map padded; /* the function after each padding, by the padding's id */
 	const struct fl_function *labels[FL_LABEL_COUNT];
 };
 
-void fl_roles_init(struct fl_roles *roles, bool keep_thunks);
+void fl_roles_init(struct fl_context *context, struct fl_roles *roles, bool keep_thunks);
 void fl_roles_deinit(struct fl_roles *roles);
 
 enum fl_role fl_role_learn(struct fl_roles *roles, const struct fl_function *function);
@@ -60,5 +64,9 @@ static inline bool fl_role_is_thunk(enum fl_role role)
 
 /* For FL_ROLE_NAMELESS: a function called "[unknown @ ADDRESS (MODULE)]". */
 const struct fl_function *fl_name_by_address(struct fl_roles *roles, const struct fl_frame *frame);
+
+/* For FL_ROLE_PADDING: the function that it leads into. */
+const struct fl_function *fl_padded_function(struct fl_roles *roles,
+					     const struct fl_function *padding);
 
 #endif

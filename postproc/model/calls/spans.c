@@ -17,6 +17,7 @@ struct fl_spans {
 	struct fl_map threads; /* by pid and tid */
 	struct thread *current;
 	const char *input_name;
+	FL_VEC(struct fl_frame) sampled; /* the kernel's and the user's frames of one sample */
 };
 
 u32 fl_spans_demand(const struct fl_sink *sink, const struct fl_recording *recording)
@@ -42,7 +43,7 @@ struct fl_spans *fl_spans_create(struct fl_context *context, struct fl_sink *sin
 
 	spans->output.sink = sink;
 	spans->output.min_duration_ns = min_duration_ns;
-	fl_roles_init(&spans->roles, sink->keep_thunks);
+	fl_roles_init(context, &spans->roles, sink->keep_thunks);
 	return spans;
 }
 
@@ -75,6 +76,21 @@ static struct fl_call_stack *stack_of(struct fl_spans *spans, struct thread *thr
 	return &thread->stack;
 }
 
+static void take_sample(struct fl_spans *spans, struct thread *thread,
+			const struct fl_origin *origin, const struct fl_sample_event *sample)
+{
+	const struct fl_named_stack *user = fl_name_stack(origin->recording, sample->user_stack);
+
+	spans->sampled.count = 0;
+	for (u32 i = 0; i < sample->stack.depth; i++)
+		*fl_vec_push(&spans->sampled) = sample->stack.frames[i];
+	for (u32 i = 0; user && i < user->depth; i++)
+		*fl_vec_push(&spans->sampled) = user->frames[i].frame;
+	fl_call_stack_sample(stack_of(spans, thread),
+			     &(struct fl_stack){ spans->sampled.items, spans->sampled.count },
+			     thread->last_ns);
+}
+
 void fl_spans_feed(struct fl_spans *spans, const struct fl_origin *origin,
 		   const struct fl_event *event)
 {
@@ -91,8 +107,7 @@ void fl_spans_feed(struct fl_spans *spans, const struct fl_origin *origin,
 		fl_call_stack_branch(stack_of(spans, thread), &event->branch, thread->last_ns);
 		break;
 	case FL_EVENT_SAMPLE:
-		fl_call_stack_sample(stack_of(spans, thread), &event->sample.stack,
-				     thread->last_ns);
+		take_sample(spans, thread, origin, &event->sample);
 		break;
 	case FL_EVENT_GAP:
 		fl_call_stack_gap(stack_of(spans, thread), event->gap.message, thread->last_ns);
@@ -135,11 +150,12 @@ void fl_spans_finish(struct fl_spans *spans)
 	fl_map_for_each(thread, &spans->threads)
 		destroy_thread(thread, thread->last_ns);
 	if (spans->output.too_deep)
-		fl_warn(FL_GLOBAL,
+		fl_warn(spans->roles.context,
 			"%s: calls nest more than %d deep; the deeper ones count as their caller's time",
 			spans->input_name, FL_MAX_CALL_DEPTH);
 	fl_map_deinit(&spans->threads);
 	fl_roles_deinit(&spans->roles);
 	fl_vec_deinit(&spans->output.path);
+	fl_vec_deinit(&spans->sampled);
 	free(spans);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/calls/stack.h"
 
-#include "base/context.h"
+#include "model/calls/spans.h"
 
 static void queue(struct fl_call_stack *stack, enum fl_stack_step step,
 		  const struct fl_function *function)
@@ -49,8 +49,12 @@ static bool in_kernel(const struct fl_frame *frame)
 
 static const struct fl_function *name_of(struct fl_call_stack *stack, const struct fl_frame *frame)
 {
-	if (unlikely(fl_role_of(stack->roles, frame->function) == FL_ROLE_NAMELESS))
+	enum fl_role role = fl_role_of(stack->roles, frame->function);
+
+	if (unlikely(role == FL_ROLE_NAMELESS))
 		return fl_name_by_address(stack->roles, frame);
+	if (unlikely(role == FL_ROLE_PADDING))
+		return fl_padded_function(stack->roles, frame->function);
 	return frame->function;
 }
 
@@ -63,6 +67,22 @@ static void push(struct fl_call_stack *stack, const struct fl_function *function
 {
 	fl_vec_push(&stack->entries)->function = function;
 	queue(stack, FL_STEP_BEGIN, function);
+}
+
+static bool is_past_entry(const struct fl_frame *frame)
+{
+	return frame->offset && frame->offset != FL_UNKNOWN;
+}
+
+/* The trace starts at @frame, whose function may have been running for any time. */
+static void push_running(struct fl_call_stack *stack, const struct fl_frame *frame)
+{
+	const struct fl_function *function = name_of(stack, frame);
+	/* Without symbols, only a gap before it says that the call is not a new one. */
+	bool joins = frame->offset == FL_UNKNOWN ? stack->batch.track->had_gap : frame->offset;
+
+	fl_vec_push(&stack->entries)->function = function;
+	queue(stack, joins ? FL_STEP_JOIN : FL_STEP_BEGIN, function);
 }
 
 static void call(struct fl_call_stack *stack, const struct fl_function *function)
@@ -223,7 +243,7 @@ static void trace_starts(struct fl_call_stack *stack, const struct fl_frame *to)
 		queue(stack, FL_STEP_BORN_NOW, NULL);
 	} else if (is_empty(stack)) {
 		if (!fl_role_is_thunk(role))
-			push(stack, function);
+			push_running(stack, to);
 	} else if (at_entry && role == FL_ROLE_PROGRAM_START &&
 		   top(stack) == label(stack, FL_LABEL_SYSCALL)) {
 		start_program(stack, function);
@@ -233,7 +253,7 @@ static void trace_starts(struct fl_call_stack *stack, const struct fl_frame *to)
 		if (!is_empty(stack) && (at_entry || !top_is(stack, function)))
 			pop(stack);
 		if (at_entry || is_empty(stack))
-			push(stack, function);
+			push_running(stack, to);
 	} else if (!at_entry || top(stack)->flags & FL_FUNCTION_LABEL) {
 		pop(stack);
 		follow_signals(stack, to);
@@ -272,6 +292,46 @@ static void leave_cpu(struct fl_call_stack *stack)
 	fl_call_batch_flush(&stack->batch, stack->now_ns);
 }
 
+/* The lowest entry that user code can jump back to: below signal handlers, but not below the
+ * kernel. */
+static size_t lowest_reachable(const struct fl_call_stack *stack)
+{
+	const struct fl_stack_level *level = &stack->level;
+
+	for (size_t i = stack->suspended.count; i && level->signal; i--)
+		level = &stack->suspended.items[i - 1];
+	return FL_MAX(level->base,
+		      stack->entries.count - FL_MIN(stack->entries.count, FL_MAX_CALL_DEPTH));
+}
+
+/*
+ * longjmp() and exceptions go straight into the middle of a function lower in the stack. End the
+ * calls that this skips. With recursion the innermost call is taken, as a trace has no stack
+ * pointer.
+ */
+static void skip_down_to(struct fl_call_stack *stack, const struct fl_function *function)
+{
+	size_t lowest = lowest_reachable(stack), kept = stack->entries.count;
+
+	while (kept > lowest && stack->entries.items[kept - 1].function->name != function->name)
+		kept--;
+	while (kept > lowest && stack->entries.count > kept) {
+		if (!is_empty(stack))
+			pop(stack);
+		if (is_empty(stack))
+			resume(stack);
+	}
+}
+
+static bool may_skip_calls(struct fl_call_stack *stack, enum fl_branch_kind kind,
+			   const struct fl_frame *to)
+{
+	return !is_empty(stack) && !top_is(stack, to->function) && is_past_entry(to) &&
+	       !newest(stack)->wrapped &&
+	       (kind == FL_BRANCH_RETURN ||
+		fl_role_of(stack->roles, top(stack)) != FL_ROLE_COLD_PART);
+}
+
 /* A call, return or jump. */
 static void near_branch(struct fl_call_stack *stack, enum fl_branch_kind kind,
 			const struct fl_branch_event *branch)
@@ -305,6 +365,8 @@ static void near_branch(struct fl_call_stack *stack, enum fl_branch_kind kind,
 	} else {
 		if (kind == FL_BRANCH_RETURN)
 			pop(stack);
+		if (unlikely(may_skip_calls(stack, kind, &branch->to)))
+			skip_down_to(stack, function);
 		if (unlikely(stack->level.signal == FL_IN_HANDLER && is_empty(stack))) {
 			/* This is the stub that asks the kernel to resume what was interrupted. */
 			stack->level.signal = FL_HANDLER_RETURNED;
@@ -342,7 +404,14 @@ static void far_branch(struct fl_call_stack *stack, const struct fl_branch_event
 static void follow(struct fl_call_stack *stack, const struct fl_branch_event *branch, u64 time_ns)
 {
 	u32 edge = branch->flags & (FL_TRACE_START | FL_TRACE_END);
+	struct fl_branch_event unpadded;
 
+	if (unlikely(fl_role_of(stack->roles, branch->to.function) == FL_ROLE_PADDING)) {
+		unpadded = *branch;
+		unpadded.to.function = name_of(stack, &branch->to);
+		unpadded.to.offset = 0;
+		branch = &unpadded;
+	}
 	set_clock(stack, time_ns);
 	if (unlikely(stack->off_cpu)) {
 		stack->off_cpu = false;
@@ -423,11 +492,13 @@ void fl_call_stack_gap(struct fl_call_stack *stack, const char *message, u64 tim
 	set_clock(stack, time_ns);
 	stack->transaction.count = 0;
 	pop_all_levels(stack, FL_STEP_ABANDON);
+	stack->batch.track->had_gap = true;
 	if (message) {
 		char *name = fl_asprintf("[decode error: %s]", message);
 
 		fl_call_track_instant(stack->batch.track,
-				      fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, name), NULL,
+				      fl_function_get(stack->roles->context,
+						      fl_intern(stack->roles->context, name), NULL,
 						      FL_FUNCTION_LABEL),
 				      stack->now_ns);
 		free(name);

@@ -42,7 +42,7 @@ static void report_totals(struct fl_call_track *track)
 	fl_vec_for_each(node, &track->nodes) {
 		struct fl_call_total total = { track->origin, {}, node->calls, node->self_ns };
 
-		if (!node->calls)
+		if (!node->ran)
 			continue;
 		output->path.count = 0;
 		for (const struct fl_call_node *step = node; step->function;
@@ -51,6 +51,7 @@ static void report_totals(struct fl_call_track *track)
 									 FL_UNKNOWN };
 		total.stack = (struct fl_stack){ output->path.items, output->path.count };
 		output->sink->call_total(output->sink, &total);
+		node->ran = false;
 		node->calls = 0;
 		node->self_ns = 0;
 	}
@@ -124,6 +125,7 @@ void fl_call_track_begin(struct fl_call_track *track, const struct fl_function *
 	call->start_ns = advance(track, time_ns);
 	call->first_span = track->spans;
 	call->inferred = inferred;
+	call->counts = !inferred || !track->had_gap;
 	if (track->output->sink->call_total)
 		call->node = find_child(track, call[-1].node, function);
 }
@@ -159,7 +161,8 @@ void fl_call_track_end(struct fl_call_track *track, u64 time_ns, bool open)
 		return;
 	call[-1].callee_ns += duration_ns;
 	if (track->output->sink->call_total) {
-		track->nodes.items[call->node].calls++;
+		track->nodes.items[call->node].ran = true;
+		track->nodes.items[call->node].calls += call->counts;
 		track->nodes.items[call->node].self_ns += duration_ns - call->callee_ns;
 	}
 	report_span(track, call, open);
@@ -168,9 +171,9 @@ void fl_call_track_end(struct fl_call_track *track, u64 time_ns, bool open)
 void fl_call_track_instant(struct fl_call_track *track, const struct fl_function *function,
 			   u64 time_ns)
 {
-	struct fl_open_call instant = {
-		function, advance(track, time_ns), track->spans, 0, 0, false
-	};
+	struct fl_open_call instant = { .function = function,
+					.start_ns = advance(track, time_ns),
+					.first_span = track->spans };
 
 	if (!track->output->min_duration_ns)
 		report_span(track, &instant, false);
@@ -208,6 +211,7 @@ void fl_call_track_adopt(struct fl_call_track *track, const struct fl_function *
 	call->start_ns = mark->time_ns;
 	call->first_span = mark->spans;
 	call->inferred = true;
+	call->counts = !track->had_gap;
 	call->callee_ns = call[-1].callee_ns - mark->callee_ns;
 	call[-1].callee_ns = mark->callee_ns;
 	if (!track->output->sink->call_total)

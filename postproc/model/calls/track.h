@@ -33,6 +33,7 @@ struct fl_open_call {
 	u64 callee_ns;
 	u32 node;
 	bool inferred;
+	bool counts; /* as a call: it cannot be one that was counted before a gap */
 };
 
 struct fl_call_node {
@@ -40,6 +41,7 @@ struct fl_call_node {
 	u64 calls;
 	u64 self_ns;
 	u32 parent;
+	bool ran; /* since its totals were last handed on */
 };
 
 struct fl_call_track {
@@ -50,6 +52,7 @@ struct fl_call_track {
 	u64 spans;
 	FL_VEC(struct fl_open_call) open; /* the first is no call, but what lies below them all */
 	u64 excess; /* open calls past the depth limit */
+	bool had_gap; /* the caller sets it once a gap has ended the open calls */
 
 	/* The tree of totals that have not been handed on. */
 	FL_VEC(struct fl_call_node) nodes;
