@@ -16,6 +16,7 @@ struct history {
 };
 
 struct fl_pt_recorder {
+	struct fl_context *context;
 	struct fl_pt_pmu pmu;
 	struct fl_pt_events events;
 	const u64 *max_size;
@@ -36,15 +37,23 @@ struct fl_pt_recorder *fl_pt_recorder_create(s32 pid, bool flight, const struct 
 	enum fl_status status;
 	struct fl_error why;
 
+	recorder->context = session->context;
 	status = fl_pt_pmu_read(FL_PT_PMU_DIRECTORY, &recorder->pmu, &why);
 	status = status ?: fl_pt_events_open(&recorder->events, &recorder->pmu, pid, flight, &why);
 	if (!status && (session->info.clock != FL_CLOCK_TSC ||
 			!fl_pt_ring_clock(&recorder->events.cpus.items[0].trace, info)))
 		status = fl_fail(&why, FL_E_UNSUPPORTED, "the kernel does not trust the TSC");
 	if (status) {
-		fl_warn(FL_GLOBAL, "--pt: %s; recording the rest", why.text);
+		fl_warn(recorder->context, "--pt: %s; recording the rest", why.text);
 		fl_pt_recorder_destroy(recorder);
 		return NULL;
+	}
+	if (pid != FL_NO_ID && !recorder->events.attr.inherit) {
+		fl_warn(recorder->context,
+			"--pt: process %d has too many threads to trace one by one, so PT traces "
+			"every task; pick it out with --pid when reading",
+			pid);
+		pid = FL_NO_ID;
 	}
 	info->switch_source = FL_PERF_SWITCH_CPU_WIDE;
 	info->per_cpu = true;
@@ -84,7 +93,8 @@ static void set_tracing(struct fl_pt_recorder *recorder, bool on)
 static bool fits(struct fl_pt_recorder *recorder, const struct fl_dump_writer *writer, u64 size)
 {
 	if (!recorder->full && writer->size + size > *recorder->max_size / 4 * 3) {
-		fl_warn(FL_GLOBAL, "--pt: the trace stops here, at --max-size; recording the rest");
+		fl_warn(recorder->context,
+			"--pt: the trace stops here, at --max-size; recording the rest");
 		recorder->full = true;
 		set_tracing(recorder, false);
 	}
@@ -99,26 +109,24 @@ static enum fl_status write_code(struct fl_pt_recorder *recorder, struct fl_dump
 	struct fl_buf text = {};
 	enum fl_status status;
 	struct fl_error why;
-	size_t symbols_size, vdso_size;
-	const void *vdso = fl_own_vdso(&vdso_size);
+	size_t symbols_size;
 
-	if (fl_source_open(FL_GLOBAL, &kallsyms, "/proc/kallsyms", &why) ||
-	    fl_kallsyms_parse(FL_GLOBAL, kallsyms.data, kallsyms.size, kallsyms.name, &symbols,
-			      &why) ||
+	if (fl_source_open(recorder->context, &kallsyms, "/proc/kallsyms", &why) ||
+	    fl_kallsyms_parse(recorder->context, kallsyms.data, kallsyms.size, kallsyms.name,
+			      &symbols, &why) ||
 	    fl_copy_kernel_text("/proc/kcore", symbols, &text, &why)) {
 		if (!recorder->warned_of_text)
-			fl_warn(FL_GLOBAL, "--pt: %s; only user code will be decoded", why.text);
+			fl_warn(recorder->context, "--pt: %s; only user code will be decoded",
+				why.text);
 		recorder->warned_of_text = true;
 		text.size = 0;
 	}
 	symbols_size = kallsyms.size;
 	/* Both pack to well under half. */
-	if (!fits(recorder, writer, (text.size + kallsyms.size) / 2 + vdso_size))
-		text.size = symbols_size = vdso_size = 0;
-	status = fl_dump_write_stream(writer, FL_STREAM_VDSO, FL_CHUNK_ZSTD, vdso, vdso_size, err);
-	if (!status)
-		status = fl_dump_write_stream(writer, FL_STREAM_KERNEL_TEXT, FL_CHUNK_ZSTD,
-					      text.data, text.size, err);
+	if (!fits(recorder, writer, (text.size + kallsyms.size) / 2))
+		text.size = symbols_size = 0;
+	status = fl_dump_write_stream(writer, FL_STREAM_KERNEL_TEXT, FL_CHUNK_ZSTD, text.data,
+				      text.size, err);
 	if (!status)
 		status = fl_dump_write_stream(writer, FL_STREAM_ALL_KERNEL_SYMBOLS, FL_CHUNK_ZSTD,
 					      kallsyms.data, symbols_size, err);

@@ -9,12 +9,32 @@
 #include "event/names.h"
 #include "perfdata/writer.h"
 
-#define RECORDS_SIZE (1U << 20)
 /* A busy CPU makes a few hundred megabytes of trace a second. */
-#define MIN_TRACE_SIZE (4U << 20)
 #define MAX_TRACE_SIZE (64U << 20)
-#define TOTAL_TRACE_SIZE (512U << 20)
 #define SNAPSHOT_SIZE (16U << 20)
+#define MAX_RECORDS_SIZE (1U << 20)
+#define TOTAL_SIZE (512U << 20)
+#define PAGE 4096
+#define MAX_TRACE_EVENTS 256
+
+struct fl_pt_ring_sizes fl_pt_ring_sizes(size_t cpus, bool overwrite)
+{
+	struct fl_pt_ring_sizes sizes = { overwrite ? SNAPSHOT_SIZE : MAX_TRACE_SIZE,
+					  MAX_RECORDS_SIZE };
+
+	/* A ring of records has a page of control before it. */
+	while (sizes.records > PAGE &&
+	       cpus * (sizes.trace + 2 * (sizes.records + PAGE)) > TOTAL_SIZE) {
+		sizes.trace /= 2;
+		sizes.records = FL_MIN(sizes.records, sizes.trace / 4);
+	}
+	return sizes;
+}
+
+bool fl_pt_too_many_events(size_t threads, size_t cpus)
+{
+	return threads > 1 && threads * cpus > MAX_TRACE_EVENTS;
+}
 
 static int open_event(const struct perf_event_attr *attr, s32 tid, s32 cpu)
 {
@@ -53,18 +73,9 @@ static enum fl_status open_sideband(struct fl_pt_events *events, struct fl_error
 			return fl_fail_errno(err, "cannot open a perf event on CPU %d", number);
 		cpu = fl_vec_push(&events->cpus);
 		*cpu = (struct fl_pt_cpu){ .number = number, .sideband_fd = fd };
-		status = fl_pt_ring_map(&cpu->sideband, fd, RECORDS_SIZE, 0, false, err);
+		status = fl_pt_ring_map(&cpu->sideband, fd, events->sizes.records, 0, false, err);
 	}
 	return status;
-}
-
-static size_t trace_size(const struct fl_pt_events *events, bool overwrite)
-{
-	size_t size = overwrite ? SNAPSHOT_SIZE : MAX_TRACE_SIZE;
-
-	while (size > MIN_TRACE_SIZE && size * events->cpus.count > TOTAL_TRACE_SIZE)
-		size /= 2;
-	return size;
 }
 
 static enum fl_status open_trace(struct fl_pt_events *events, struct fl_pt_cpu *cpu, s32 tid,
@@ -82,7 +93,7 @@ static enum fl_status open_trace(struct fl_pt_events *events, struct fl_pt_cpu *
 		return fl_fail_errno(err, "cannot open intel_pt on CPU %d", cpu->number);
 	*fl_vec_push(&cpu->trace_fds) = fd;
 	if (cpu->trace_fds.count == 1)
-		return fl_pt_ring_map(&cpu->trace, fd, RECORDS_SIZE, trace_size(events, overwrite),
+		return fl_pt_ring_map(&cpu->trace, fd, events->sizes.records, events->sizes.trace,
 				      overwrite, err);
 	if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, cpu->trace_fds.items[0]))
 		return fl_fail_errno(err, "cannot share CPU %d's trace buffer", cpu->number);
@@ -92,18 +103,23 @@ static enum fl_status open_trace(struct fl_pt_events *events, struct fl_pt_cpu *
 enum fl_status fl_pt_events_open(struct fl_pt_events *events, const struct fl_pt_pmu *pmu, s32 pid,
 				 bool overwrite, struct fl_error *err)
 {
-	enum fl_status status = open_sideband(events, err);
 	struct fl_pt_ids tids = {};
+	enum fl_status status;
 
+	events->sizes = fl_pt_ring_sizes(sysconf(_SC_NPROCESSORS_ONLN), overwrite);
+	status = open_sideband(events, err);
 	events->attr = common_attr(pmu->info.pmu_type, pmu->config);
 	events->attr.disabled = 1;
-	events->attr.inherit = pid != FL_NO_ID;
 	/* The kernel moves a busy CPU's head only this often. */
-	events->attr.aux_watermark = overwrite ? 0 : trace_size(events, false) / 8;
-	if (pid == FL_NO_ID)
-		*fl_vec_push(&tids) = FL_NO_ID;
-	else
+	events->attr.aux_watermark = overwrite ? 0 : events->sizes.trace / 8;
+	if (pid != FL_NO_ID)
 		fl_pt_list_threads("/proc", pid, &tids);
+	events->attr.inherit = pid != FL_NO_ID &&
+			       !fl_pt_too_many_events(tids.count, events->cpus.count);
+	if (!events->attr.inherit) {
+		tids.count = 0;
+		*fl_vec_push(&tids) = FL_NO_ID;
+	}
 	fl_vec_for_each(cpu, &events->cpus) {
 		for (size_t i = 0; !status && i < tids.count; i++)
 			status = open_trace(events, cpu, tids.items[i], overwrite, err);

@@ -51,8 +51,7 @@ static u64 term_mask(const char *directory, const char *name)
 	return low <= high && high < 64 ? UINT64_MAX >> (63 - high + low) << low : 0;
 }
 
-/* The term set to the largest value up to @wanted that @allowed has a bit for, or else the least.
- */
+/* @allowed has a bit for each value. Takes the largest up to @wanted, or else the smallest. */
 static u64 nearest_setting(u64 mask, u64 allowed, unsigned int wanted)
 {
 	u64 up_to = allowed & (BIT(wanted + 1) - 1), value;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of `record --pt` that read sysfs and the rings, against stand-ins for both. */
-#include "record/pt_pmu.h"
-#include "record/pt_ring.h"
+#include "record/pt_events.h"
 #include "temp_tree.h"
 
 /* As the kernel's driver has them. */
@@ -141,6 +140,20 @@ static void a_snapshot_begins_with_the_oldest_byte(void **state)
 	assert_span(fl_pt_ring_snapshot(&ring), "");
 }
 
+static void the_rings_stay_within_512_mib(void **state)
+{
+	for (size_t cpus = 1; cpus <= 8192; cpus++) {
+		struct fl_pt_ring_sizes sizes = fl_pt_ring_sizes(cpus, cpus % 2);
+
+		assert_in_range(cpus * (sizes.trace + 2 * (4096 + sizes.records)), 1, 512 << 20);
+		assert_int_equal(__builtin_popcountl(sizes.trace), 1);
+		assert_int_equal(__builtin_popcountl(sizes.records), 1);
+		assert_true(sizes.records >= 4096);
+	}
+	assert_int_equal(fl_pt_ring_sizes(4, false).trace, 64 << 20);
+	assert_int_equal(fl_pt_ring_sizes(256, false).trace, 1 << 20);
+}
+
 #define WITH_TREE(name) cmocka_unit_test_setup_teardown(name, make_tree, remove_tree)
 
 int main(void)
@@ -152,6 +165,7 @@ int main(void)
 		cmocka_unit_test(trace_is_held_until_it_is_released),
 		cmocka_unit_test(records_that_wrap_come_out_whole),
 		cmocka_unit_test(a_snapshot_begins_with_the_oldest_byte),
+		cmocka_unit_test(the_rings_stay_within_512_mib),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
