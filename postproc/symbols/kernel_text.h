@@ -5,9 +5,18 @@
 
 #include "symbols/kallsyms.h"
 
+#define FL_KERNEL_PAGE 4096ULL
+
+/*
+ * Against Indirect Target Selection, the kernel sends half of its indirect branches through thunks
+ * that it writes at run time, in pages that no symbol names. Is @page the start of one of those?
+ */
+bool fl_is_its_page(const u8 *page, size_t size);
+
 /*
  * Append to @out, which is empty, an ELF core that holds all the code that @symbols names: the
- * kernel's, modules', BPF programs' and trampolines'. @kcore is the path of /proc/kcore.
+ * kernel's, modules', BPF programs' and trampolines', and the ITS thunks that it uses.
+ * @kcore is the path of /proc/kcore.
  */
 enum fl_status fl_copy_kernel_text(const char *kcore, const struct fl_kallsyms *symbols,
 				   struct fl_buf *out, struct fl_error *err);
