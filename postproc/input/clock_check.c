@@ -113,13 +113,14 @@ void fl_clock_check_report(struct fl_clock_check *check, struct fl_recording *re
 	fl_vec_for_each(lead, &check->leads)
 		backwards += *lead < 0;
 	describe(check, &note);
-	recording->clock_note = fl_intern(FL_GLOBAL, fl_buf_string(&note));
+	recording->clock_note = fl_intern(recording->context, fl_buf_string(&note));
 	fl_buf_deinit(&note);
 	if (2 * backwards > check->leads.count || 2 * check->matched < check->faults)
-		fl_warn(FL_GLOBAL, "%s: the clocks may disagree, or the trace has gaps: %s",
-			recording->name, recording->clock_note);
+		fl_warn(recording->context,
+			"%s: the clocks may disagree, or the trace has gaps: %s", recording->name,
+			recording->clock_note);
 	else
-		fl_notice(FL_GLOBAL, "%s: clocks merged on the TSC: %s", recording->name,
+		fl_notice(recording->context, "%s: clocks merged on the TSC: %s", recording->name,
 			  recording->clock_note);
 
 	*fl_vec_push(counters) = (struct fl_counter){ "clock_faults_checked", check->faults };

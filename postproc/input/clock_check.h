@@ -16,7 +16,7 @@ struct fl_counter_list {
 	size_t capacity;
 };
 
-/* All zeros but for @demand to begin with. */
+/* The caller sets @demand. Other fields start as zero. */
 struct fl_clock_check {
 	const struct fl_demand *demand;
 	struct fl_map exceptions; /* the time of the latest, by tid and instruction */
@@ -26,7 +26,7 @@ struct fl_clock_check {
 	u64 last_branch_ns;
 	u64 faults; /* that the trace should show */
 	u64 matched;
-	FL_VEC(s64) leads; /* from the exception to the fault's start, for the first many */
+	FL_VEC(s64) leads; /* from the exception to the fault's start, for the first MAX_LEADS */
 };
 
 void fl_clock_check_note(struct fl_clock_check *check, const struct fl_event *event,

@@ -6,7 +6,6 @@
 #include "input/dump_reader.h"
 #include "input/merge.h"
 #include "input/pt_reader.h"
-#include "pt/trace.h"
 
 /* In place of a damaged chunk. It is neither a PT packet nor a record's type, so it is noticed. */
 #define FILLER 0x05
@@ -58,7 +57,7 @@ static size_t next_piece(void *context, const void **bytes)
 			fl_source_release(source, chunk[-1].offset, chunk[-1].header.size);
 	}
 	unpacking->size += size;
-	fl_progress(FL_GLOBAL, "%s: unpacked %s of PT", source->name,
+	fl_progress(source->context, "%s: unpacked %s of PT", source->name,
 		    fl_format_size(unpacking->size).text);
 	return size;
 }
@@ -71,6 +70,23 @@ static struct fl_source stream_of(const struct fl_dump *dump, enum fl_stream str
 				   bytes->size };
 }
 
+static enum fl_status read_perf_data(struct dump_trace *self, const struct fl_perf_saved *saved,
+				     struct fl_error *err)
+{
+	struct fl_perf_data *data = fl_perf_data_create(&self->perf_data);
+	enum fl_status status = fl_perf_data_load(data, err);
+
+	if (!status && !fl_perf_has_pt(data))
+		status = fl_fail(err, FL_E_CORRUPT,
+				 "%s: no Intel PT trace is left in what is whole",
+				 self->perf_data.name);
+	if (status) {
+		fl_perf_data_destroy(data);
+		return status;
+	}
+	return fl_pt_reader_create(data, saved, self->options, &self->inner, err);
+}
+
 /* A trace that cannot be read is damage, and costs the rest of the dump nothing. */
 static enum fl_status open_inner(struct dump_trace *self, struct fl_error *err)
 {
@@ -78,17 +94,16 @@ static enum fl_status open_inner(struct dump_trace *self, struct fl_error *err)
 	struct unpacking unpacking = { .dump = dump };
 	char *name = fl_asprintf("%s (PT)", dump->source->name);
 	struct fl_buf bytes[3] = {};
-	const struct fl_pt_saved saved = {
+	const struct fl_perf_saved saved = {
 		.kcore = stream_of(dump, FL_STREAM_KERNEL_TEXT, &bytes[0]),
 		.kallsyms = stream_of(dump, FL_STREAM_ALL_KERNEL_SYMBOLS, &bytes[1]),
 		.vdso = stream_of(dump, FL_STREAM_VDSO, &bytes[2]),
 	};
-	enum fl_status status = fl_source_collect(FL_GLOBAL, &self->perf_data, name, next_piece,
-						  &unpacking, err);
+	enum fl_status status = fl_source_collect(dump->source->context, &self->perf_data, name,
+						  next_piece, &unpacking, err);
 
 	if (!status)
-		status = fl_pt_reader_create(&self->perf_data, &saved, self->options, &self->inner,
-					     err);
+		status = read_perf_data(self, &saved, err);
 	if (status == FL_E_CORRUPT || status == FL_E_UNSUPPORTED) {
 		fl_note_damage(&self->reader.recording, err);
 		status = FL_OK;
@@ -153,6 +168,12 @@ struct fl_reader *fl_with_dump_trace(struct fl_reader *reader,
 
 	if (!dump || !dump->streams[FL_STREAM_PERF_DATA].count || !reader->recording.tsc.mult)
 		return reader;
+#ifdef FL_NO_LIBIPT
+	fl_warn(reader->recording.context,
+		"%s: its Intel PT trace is left out, as this faultline was built without libipt",
+		reader->recording.name);
+	return reader;
+#endif
 	self = fl_calloc(1, sizeof(*self));
 	self->reader.ops = &ops;
 	self->reader.recording.context = reader->recording.context;

@@ -30,6 +30,14 @@ static struct fl_location locate(struct fl_recording *recording, const struct fl
 	return fl_locate(&merge->dump.reader->recording, code);
 }
 
+static const struct fl_named_stack *name_stack(struct fl_recording *recording,
+					       const struct fl_user_stack *stack)
+{
+	struct merge *merge = container_of(recording, struct merge, reader.recording);
+
+	return fl_name_stack(&merge->dump.reader->recording, stack);
+}
+
 static void describe(struct merge *merge)
 {
 	const struct fl_recording *dump = &merge->dump.reader->recording;
@@ -39,6 +47,7 @@ static void describe(struct merge *merge)
 	*both = *dump;
 	both->content |= trace->content;
 	both->locate = locate;
+	both->name_stack = name_stack;
 	both->damage += trace->damage;
 	if (!dump->damage)
 		both->first_damage = trace->first_damage;
@@ -244,7 +253,8 @@ enum fl_status fl_merge_inputs(struct fl_inputs *inputs, struct fl_error *err)
 {
 	for (size_t i = 0; i < inputs->readers.count;) {
 		struct fl_reader **reader = &inputs->readers.items[i];
-		enum fl_status status = fl_is_pt_reader(*reader) ?
+		u64 first, last;
+		enum fl_status status = fl_pt_reader_extent(*reader, &first, &last) ?
 						merge_into_dump(inputs, *reader, err) :
 						FL_END;
 

@@ -8,8 +8,7 @@
 /* A reader of both, which takes them over. They are known to belong together. */
 struct fl_reader *fl_merge(struct fl_reader *dump, struct fl_reader *trace);
 
-/* If there are dumps among @inputs, merge each PT trace into the one that it belongs with, or say
- * why not. */
+/* Merge each PT trace into its dump. It fails if there are dumps and a trace fits none. */
 enum fl_status fl_merge_inputs(struct fl_inputs *inputs, struct fl_error *err);
 
 #endif

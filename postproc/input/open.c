@@ -4,21 +4,16 @@
 #include <unistd.h>
 
 #include "base/context.h"
-#include "input/text/text_reader.h"
+#include "input/dump_reader.h"
 #include "input/dump_trace.h"
 #include "input/merge.h"
-#include "input/dump_reader.h"
+#include "input/perf_data.h"
 #include "input/pt_reader.h"
+#include "input/text/formats.h"
 
 /* The first to claim a file gets it, so formats with a magic number come before text. */
 static const struct fl_format *const formats[] = {
-	&fl_format_dump,
-	&fl_format_perf_data,
-	&fl_format_raw_pt,
-	&fl_perf_script_format,
-	&fl_dtrace_format,
-	&fl_folded_format,
-	NULL,
+	&fl_format_dump, &fl_format_perf_data, &fl_format_raw_pt, &fl_format_text, NULL,
 };
 
 /* Files that users may well offer us, and what to do about each. */
@@ -46,7 +41,7 @@ static enum fl_status refuse(const struct fl_source *source, struct fl_error *er
 	}
 	return fl_fail(err, FL_E_UNSUPPORTED,
 		       "%s: unknown format; give a faultline dump, perf.data, `perf script` text, "
-		       "folded stacks or DTrace stacks",
+		       "ftrace's function_graph, or stacks: folded, DTrace, bpftrace or bcc",
 		       source->name);
 }
 
@@ -71,28 +66,30 @@ enum fl_status fl_reader_create(const struct fl_source *source,
 	return refuse(source, err);
 }
 
-static enum fl_status open_source(struct fl_source *source, const char *path, struct fl_error *err)
+static enum fl_status open_source(struct fl_context *context, struct fl_source *source,
+				  const char *path, struct fl_error *err)
 {
 	char *inner = fl_asprintf("%s/data", path);
 	bool is_perf_directory = *path && strcmp(path, "-") != 0 && !access(inner, F_OK);
-	enum fl_status status = fl_source_open(FL_GLOBAL, source, is_perf_directory ? inner : path,
+	enum fl_status status = fl_source_open(context, source, is_perf_directory ? inner : path,
 					       err);
 
 	if (is_perf_directory)
-		source->directory = fl_intern(FL_GLOBAL, path);
+		source->directory = fl_intern(context, path);
 	free(inner);
 	return status;
 }
 
-static enum fl_status open_one(struct fl_inputs *inputs, const char *path,
-			       const struct fl_read_options *options, struct fl_error *err)
+static enum fl_status open_one(struct fl_context *context, struct fl_inputs *inputs,
+			       const char *path, const struct fl_read_options *options,
+			       struct fl_error *err)
 {
 	struct fl_source *source = fl_calloc(1, sizeof(*source));
 	struct fl_reader *reader = NULL;
 	enum fl_status status;
 
 	*fl_vec_push(&inputs->sources) = source;
-	status = open_source(source, path, err);
+	status = open_source(context, source, path, err);
 	if (!status)
 		status = fl_reader_create(source, options, &reader, err);
 	if (!status)
@@ -108,7 +105,7 @@ enum fl_status fl_inputs_open(struct fl_context *context, struct fl_inputs *inpu
 
 	*inputs = (struct fl_inputs){};
 	for (size_t i = 0; !status && i < count; i++)
-		status = open_one(inputs, paths[i], options, err);
+		status = open_one(context, inputs, paths[i], options, err);
 	if (!status)
 		status = fl_merge_inputs(inputs, err);
 	if (status)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The parts of perf.data that the perf tool defines. The kernel's own records are in
- * <linux/perf_event.h>. `record --pt` writes the piped form, and pt/ reads both.
+ * <linux/perf_event.h>. `record --pt` writes the piped form. Both forms are read.
  */
 #ifndef FL_PERFDATA_FORMAT_H
 #define FL_PERFDATA_FORMAT_H
@@ -11,6 +11,7 @@
 #include "base/types.h"
 
 #define FL_PERF_MAGIC "PERFILE2"
+#define FL_PERF_BIG_ENDIAN_MAGIC "2ELIFREP"
 #define FL_PERF_PIPED_HEADER_SIZE 16
 
 struct fl_perf_section {
@@ -19,7 +20,7 @@ struct fl_perf_section {
 };
 
 /* A piped file has only the first two fields. */
-struct fl_perf_header {
+struct fl_perf_file_header {
 	char magic[8];
 	u64 size;
 	u64 attr_size; /* an attr and the section that lists its ids */
@@ -37,6 +38,7 @@ enum fl_perf_record_type {
 	FL_PERF_ID_INDEX = 69,
 	FL_PERF_AUXTRACE_INFO = 70,
 	FL_PERF_AUXTRACE = 71,
+	FL_PERF_EVENT_UPDATE = 78,
 	FL_PERF_TIME_CONV = 79,
 	FL_PERF_FEATURE = 80,
 	FL_PERF_COMPRESSED = 81,
@@ -47,10 +49,16 @@ enum fl_perf_feature {
 	FL_PERF_FEATURE_BUILD_ID = 2,
 	FL_PERF_FEATURE_HOSTNAME = 3,
 	FL_PERF_FEATURE_OSRELEASE = 4,
+	FL_PERF_FEATURE_ARCH = 6,
 	FL_PERF_FEATURE_NRCPUS = 7,
 	FL_PERF_FEATURE_CPUID = 9,
 	FL_PERF_FEATURE_CMDLINE = 11,
+	FL_PERF_FEATURE_EVENT_DESC = 12,
 };
+
+#define FL_PERF_UPDATE_NAME 2
+#define FL_PERF_KERNEL_NAME "[kernel.kallsyms]"
+#define FL_PERF_VDSO_NAME "[vdso]"
 
 /* In a build id record's misc: the byte after the id gives its size. */
 #define FL_PERF_MISC_BUILD_ID_SIZE BIT(15)

@@ -193,10 +193,13 @@ static bool walk_records(struct walk *walk, struct fl_cursor cur)
 		enum framing framing = frame(&cur, &record);
 
 		if (framing == RECORD_BAD) {
+			if (!skip_to_trace_record(&cur)) {
+				damage(walk, offset,
+				       "a record's header is corrupt; the rest is lost");
+				return true;
+			}
 			damage(walk, offset,
 			       "a record's header is corrupt; skipping to more trace");
-			if (!skip_to_trace_record(&cur))
-				return true;
 			continue;
 		}
 		if (framing != RECORD_CUT)
@@ -215,7 +218,7 @@ static bool walk_records(struct walk *walk, struct fl_cursor cur)
 	return true;
 }
 
-static bool walk_attrs(struct walk *walk, const struct fl_perf_header *header)
+static bool walk_attrs(struct walk *walk, const struct fl_perf_file_header *header)
 {
 	struct fl_cursor table, entry, ids;
 	struct fl_perf_section id_section;
@@ -233,7 +236,7 @@ static bool walk_attrs(struct walk *walk, const struct fl_perf_header *header)
 	return true;
 }
 
-static void walk_features(struct walk *walk, const struct fl_perf_header *header)
+static void walk_features(struct walk *walk, const struct fl_perf_file_header *header)
 {
 	struct fl_perf_section section = { header->data.offset + header->data.size, UINT64_MAX };
 	struct fl_cursor table, body;
@@ -252,7 +255,7 @@ static void walk_features(struct walk *walk, const struct fl_perf_header *header
 	}
 }
 
-static void walk_sections(struct walk *walk, const struct fl_perf_header *header)
+static void walk_sections(struct walk *walk, const struct fl_perf_file_header *header)
 {
 	struct fl_perf_section section = header->data;
 	struct fl_cursor data;
@@ -260,7 +263,7 @@ static void walk_sections(struct walk *walk, const struct fl_perf_header *header
 
 	/* perf fills in the size last, so that is what a perf which was killed leaves. */
 	if (!section.size) {
-		damage(walk, offsetof(struct fl_perf_header, data.size),
+		damage(walk, offsetof(struct fl_perf_file_header, data.size),
 		       "the data has no size: perf did not finish; reading what it wrote");
 		section.size = UINT64_MAX;
 	}
@@ -271,12 +274,18 @@ static void walk_sections(struct walk *walk, const struct fl_perf_header *header
 		walk_features(walk, header);
 }
 
+static void end_walk(struct walk *walk)
+{
+	ZSTD_freeDStream(walk->zstd);
+	fl_buf_deinit(&walk->inflated);
+}
+
 enum fl_status fl_perf_walk(const struct fl_source *source, struct fl_perf_visitor *visitor,
 			    struct fl_error *err)
 {
 	struct fl_cursor cur = fl_cursor_over(source->data, source->size, source->name, 0);
 	struct walk walk = { .source = source, .visitor = visitor };
-	struct fl_perf_header header = {};
+	struct fl_perf_file_header header = {};
 	bool piped;
 
 	if (!fl_cursor_copy(&cur, &header, FL_PERF_PIPED_HEADER_SIZE))
@@ -297,7 +306,14 @@ enum fl_status fl_perf_walk(const struct fl_source *source, struct fl_perf_visit
 				source->name, header.attrs.offset);
 		walk_sections(&walk, &header);
 	}
-	ZSTD_freeDStream(walk.zstd);
-	fl_buf_deinit(&walk.inflated);
+	end_walk(&walk);
 	return FL_OK;
+}
+
+void fl_perf_walk_bare(const struct fl_source *source, struct fl_perf_visitor *visitor)
+{
+	struct walk walk = { .source = source, .visitor = visitor };
+
+	walk_records(&walk, fl_cursor_over(source->data, source->size, source->name, 0));
+	end_walk(&walk);
 }

@@ -4,8 +4,8 @@
 #define FL_PERFDATA_RECORDS_H
 
 #include "base/cursor.h"
-#include "perfdata/format.h"
 #include "base/source.h"
+#include "perfdata/format.h"
 
 struct fl_perf_record {
 	u32 type;
@@ -27,5 +27,15 @@ struct fl_perf_visitor {
 /* Visit all that is whole, in file order. Fails only when there is nothing to read. */
 enum fl_status fl_perf_walk(const struct fl_source *source, struct fl_perf_visitor *visitor,
 			    struct fl_error *err);
+
+/* The same for a file of nothing but records, such as `perf record --threads` makes. */
+void fl_perf_walk_bare(const struct fl_source *source, struct fl_perf_visitor *visitor);
+
+/* Records from a virtual machine's guest, whose code is not known. */
+static inline bool fl_perf_from_guest(u16 misc)
+{
+	misc &= PERF_RECORD_MISC_CPUMODE_MASK;
+	return misc == PERF_RECORD_MISC_GUEST_KERNEL || misc == PERF_RECORD_MISC_GUEST_USER;
+}
 
 #endif

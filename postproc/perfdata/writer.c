@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perfdata/writer.h"
 
-#include <cpuid.h>
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include "symbols/binary.h"
 #include "symbols/elf_file.h"
@@ -52,6 +55,12 @@ static void add_text_feature(struct fl_buf *out, enum fl_perf_feature feature, c
 	add_record(out, FL_PERF_FEATURE, 0, &body, sizeof(body), text);
 }
 
+#ifdef __x86_64__
+static u64 read_tsc(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+
 /* The model says which errata the decoder has to allow for. */
 static void add_cpu_model(struct fl_buf *out)
 {
@@ -68,14 +77,26 @@ static void add_cpu_model(struct fl_buf *out)
 		 signature & 0xf);
 	add_text_feature(out, FL_PERF_FEATURE_CPUID, text);
 }
+#else
+/* Only x86 has PT, so these are never reached. */
+static u64 read_tsc(void)
+{
+	return 0;
+}
+
+static void add_cpu_model(struct fl_buf *out)
+{
+}
+#endif
 
 void fl_pt_add_preamble(struct fl_buf *out, const struct perf_event_attr *attr,
 			const struct fl_perf_pt_info *info)
 {
-	const struct fl_perf_header header = { FL_PERF_MAGIC, FL_PERF_PIPED_HEADER_SIZE };
+	const u64 header_size = FL_PERF_PIPED_HEADER_SIZE;
 	struct utsname machine;
 
-	fl_buf_add(out, &header, FL_PERF_PIPED_HEADER_SIZE);
+	fl_buf_add_string(out, FL_PERF_MAGIC);
+	fl_buf_add(out, &header_size, sizeof(header_size));
 	add_record(out, FL_PERF_ATTR, 0, attr, attr->size, NULL);
 	if (!uname(&machine)) {
 		add_text_feature(out, FL_PERF_FEATURE_HOSTNAME, machine.nodename);
@@ -89,7 +110,7 @@ size_t fl_pt_add_trace_header(struct fl_buf *out, u32 index, s32 cpu, u64 offset
 {
 	const struct fl_perf_auxtrace body = { .size = size + padding_for(size),
 					       .offset = offset,
-					       .reference = __builtin_ia32_rdtsc(),
+					       .reference = read_tsc(),
 					       .index = index,
 					       .tid = FL_NO_ID,
 					       .cpu = cpu };

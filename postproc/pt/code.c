@@ -2,161 +2,52 @@
 #include "pt/code.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-#include "base/context.h"
-#include "pt/kernel.h"
-#include "symbols/elf_file.h"
-#include "symbols/kernel_text.h"
 
 #define PAGE 4096ULL
 
-static void use_binary(struct fl_pt_file *file, struct fl_binary *binary, const char *path)
-{
-	file->binary = binary;
-	file->found = path;
-	file->bytes = fl_binary_bytes(binary, &file->size);
-}
-
-static bool has_build_id_of(const struct fl_file *file, int fd)
-{
-	u8 id[FL_MAX_BUILD_ID] = {};
-
-	return !file->build_id_size || !fl_read_build_id(fd, id) ||
-	       !memcmp(id, file->build_id, file->build_id_size);
-}
-
-bool fl_pt_code_use_path(struct fl_pt_code *code, struct fl_pt_file *file, const char *path)
-{
-	int fd = path ? fl_open_regular(path) : -1;
-	struct fl_binary *binary;
-	struct fl_error why;
-
-	if (fd < 0)
-		return false;
-	if (!has_build_id_of(&file->file, fd)) {
-		fl_fail(&why, FL_E_UNSUPPORTED, "%s: its build id differs from the one recorded",
-			path);
-		file->problem = fl_intern(FL_GLOBAL, why.text);
-	} else if (!fl_binary_open_fd(FL_GLOBAL, fd, file->file.path, code->binaries.symfs, &binary,
-				      &why)) {
-		*fl_vec_push(&code->own_binaries) = binary;
-		use_binary(file, binary, fl_intern(FL_GLOBAL, path));
-	}
-	close(fd);
-	return file->found;
-}
-
-/* libipt takes code only from a file that has a name. The result is interned, or NULL. */
-static const char *name_bytes(struct fl_pt_code *code, const void *bytes, size_t size)
-{
-	int fd = size ? memfd_create("faultline-code", MFD_CLOEXEC) : -1;
-	char path[32];
-
-	if (fd < 0)
-		return NULL;
-	*fl_vec_push(&code->own_fds) = fd;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return write(fd, bytes, size) == (ssize_t)size ? fl_intern(FL_GLOBAL, path) : NULL;
-}
-
-bool fl_pt_code_use_bytes(struct fl_pt_code *code, struct fl_pt_file *file, const void *bytes,
-			  size_t size)
-{
-	return fl_pt_code_use_path(code, file, name_bytes(code, bytes, size));
-}
-
-char *fl_pt_cache_path(const struct fl_file *file, const char *leaf)
-{
-	const char *home = getenv("HOME");
-	char *by_id, *path;
-
-	if (!home || !file->build_id_size)
-		return NULL;
-	by_id = fl_build_id_path(file->build_id, file->build_id_size);
-	path = fl_asprintf("%s/.debug/%s/%s", home, by_id, leaf);
-	free(by_id);
-	return path;
-}
-
-static bool use_new_path(struct fl_pt_code *code, struct fl_pt_file *file, char *path)
-{
-	bool used = fl_pt_code_use_path(code, file, path);
-
-	free(path);
-	return used;
-}
-
-static void find_vdso(struct fl_pt_code *code, struct fl_pt_file *file)
-{
-	const struct fl_source *saved = &code->trace->saved.vdso;
-	const char *symfs = code->binaries.symfs;
-	const void *own;
-	size_t size;
-
-	if (fl_pt_code_use_bytes(code, file, saved->data, saved->size) ||
-	    (symfs && use_new_path(code, file, fl_asprintf("%s/[vdso]", symfs))) ||
-	    use_new_path(code, file, fl_pt_cache_path(&file->file, "vdso")))
-		return;
-	own = fl_own_vdso(&size);
-	/* With no build id to check, perf makes the same guess. A wrong one shows as gaps. */
-	if (!fl_pt_code_use_bytes(code, file, own, size))
-		file->problem = "";
-}
-
-static void find_file(struct fl_pt_code *code, struct fl_pt_file *file)
-{
-	struct fl_binary *binary = fl_binary_cache_seek(&code->binaries, &file->file,
-							&file->problem);
-
-	if (binary)
-		use_binary(file, binary, file->problem);
-	else if (!strcmp(file->file.path, "[vdso]"))
-		find_vdso(code, file);
-}
-
-static void add_segments(struct fl_pt_code *code, struct fl_pt_file *file, u64 address)
+static void add_segments(struct fl_pt_code *code, struct fl_perf_file *file, u64 address)
 {
 	size_t count;
 	const struct fl_segment *segments = fl_binary_segments(file->binary, &count);
 	u64 low = count ? segments[0].address & -PAGE : 0, shift = address - low;
 
 	/* A program that was linked for one address cannot run at another. The kernel can. */
-	if (!address || (low && !fl_pt_is_kernel(low) &&
+	if (!address || (low && !fl_perf_is_kernel(low) &&
 			 shift < segments[count - 1].address + segments[count - 1].size - low))
 		shift = 0;
 	for (const struct fl_segment *segment = segments; segment < segments + count; segment++) {
 		u64 start = segment->address + shift;
 
 		if (segment->executable && start + segment->size > start)
-			*fl_vec_push(&code->images.mappings) = (struct fl_pt_mapping){
+			*fl_vec_push(&code->images.mappings) = (struct fl_perf_mapping){
 				start, start + segment->size, segment->offset, file
 			};
 	}
 }
 
-static enum fl_status add_plain_image(struct fl_pt_code *code, struct fl_pt_file *file, u64 address,
-				      struct fl_error *err)
+static enum fl_status add_plain_image(struct fl_pt_code *code, struct fl_perf_file *file,
+				      u64 address, struct fl_error *err)
 {
-	struct fl_source *source = fl_vec_push(&code->own_sources);
-	enum fl_status status = fl_source_open(FL_GLOBAL, source, file->file.path, err);
+	struct fl_source *source = fl_vec_push(&code->plain_images);
+	enum fl_status status = fl_source_open(code->trace->recording->context, source,
+					       file->file.path, err);
 
 	if (status)
 		return status;
-	file->found = name_bytes(code, source->data, source->size);
+	file->found = file->file.path;
 	file->bytes = source->data;
 	file->size = source->size;
-	*fl_vec_push(&code->images.mappings) =
-		(struct fl_pt_mapping){ address, fl_add_saturating(address, file->size), 0, file };
+	*fl_vec_push(&code->images.mappings) = (struct fl_perf_mapping){
+		address, fl_add_saturating(address, file->size), 0, file
+	};
 	return FL_OK;
 }
 
 /* "FILE@ADDRESS", with the address in hexadecimal as in /proc/PID/maps. */
 static enum fl_status add_image(struct fl_pt_code *code, const char *text, struct fl_error *err)
 {
-	struct fl_pt_file *file = fl_arena_alloc(&code->trace->arena, sizeof(*file));
+	struct fl_perf_file *file = fl_arena_alloc(&code->trace->data->arena, sizeof(*file));
 	const char *at = strrchr(text, '@');
 	char *end = NULL;
 	u64 address;
@@ -166,11 +57,11 @@ static enum fl_status add_image(struct fl_pt_code *code, const char *text, struc
 	if (!end || end == at + 1 || *end || errno || at == text)
 		return fl_fail(err, FL_E_USAGE,
 			       "--image %s: give FILE@ADDRESS, such as a.out@0x400000", text);
-	file->file.path = fl_intern_bytes(FL_GLOBAL, text, at - text);
+	file->file.path = fl_intern_bytes(code->trace->recording->context, text, at - text);
 	file->problem = "";
 	if (access(file->file.path, R_OK))
 		return fl_fail_errno(err, "--image %s", file->file.path);
-	if (!fl_pt_code_use_path(code, file, file->file.path))
+	if (!fl_perf_use_path(&code->binaries, file, file->file.path))
 		return add_plain_image(code, file, address, err);
 	add_segments(code, file, address);
 	return FL_OK;
@@ -178,82 +69,80 @@ static enum fl_status add_image(struct fl_pt_code *code, const char *text, struc
 
 static int by_time(const void *left, const void *right)
 {
-	const struct fl_pt_poke *a = left, *b = right;
+	const struct fl_perf_poke *a = left, *b = right;
 
 	return FL_COMPARE(a->tsc, b->tsc) ?: FL_COMPARE(a->offset, b->offset);
 }
 
 static int by_place_then_time(const void *left, const void *right)
 {
-	const struct fl_pt_poke *a = left, *b = right;
+	const struct fl_perf_poke *a = left, *b = right;
 
 	return FL_COMPARE(a->address, b->address) ?: by_time(a, b);
 }
 
 static void index_pokes(struct fl_pt_code *code)
 {
-	struct fl_pt_trace *trace = code->trace;
+	struct fl_perf_aux *aux = &code->trace->data->aux;
 
-	code->poke_file = (struct fl_pt_file){
-		.file.path = code->kernel_file.file.path,
-		.found = name_bytes(code, trace->poke_bytes.data, trace->poke_bytes.size),
+	code->poke_file = (struct fl_perf_file){
+		.file.path = code->kernel.file.file.path,
+		.found = code->kernel.file.file.path,
 		.problem = "",
-		.bytes = trace->poke_bytes.data,
-		.size = trace->poke_bytes.size,
+		.bytes = aux->poke_bytes.data,
+		.size = aux->poke_bytes.size,
 	};
-	fl_vec_sort(&trace->pokes, by_place_then_time);
-	fl_vec_for_each(poke, &trace->pokes)
+	fl_vec_sort(&aux->pokes, by_place_then_time);
+	fl_vec_for_each(poke, &aux->pokes)
 		*fl_vec_push(&code->pokes_by_time) = *poke;
 	fl_vec_sort(&code->pokes_by_time, by_time);
 }
 
 enum fl_status fl_pt_code_open(struct fl_pt_code *code, struct fl_pt_trace *trace,
-			       struct fl_error *err)
+			       const struct fl_perf_saved *saved, struct fl_error *err)
 {
 	const struct fl_read_options *options = trace->options;
 	enum fl_status status = FL_OK;
-	struct fl_pt_file *file;
+	struct fl_perf_file *file;
 
 	code->trace = trace;
-	code->binaries.context = FL_GLOBAL;
-	code->binaries.symfs = options->symfs;
+	code->binaries.cache.context = trace->recording->context;
+	code->binaries.cache.symfs = options->symfs;
 	for (size_t i = 0; !status && i < options->image_count; i++)
 		status = add_image(code, options->images[i], err);
 	if (!status)
-		status = fl_pt_find_kernel(code, err);
+		status = fl_pt_kernel_find(&code->kernel, trace, saved, &code->binaries, err);
 	if (status)
 		return status;
-	fl_map_for_each(file, &trace->files)
-		find_file(code, file);
+	fl_map_for_each(file, &trace->data->files) {
+		if (!strcmp(file->file.path, FL_PERF_VDSO_NAME))
+			fl_perf_find_vdso(&code->binaries, file, &saved->vdso);
+		else
+			fl_perf_find_file(&code->binaries, file);
+	}
 	index_pokes(code);
 	return FL_OK;
 }
 
 void fl_pt_code_close(struct fl_pt_code *code)
 {
-	fl_vec_for_each(binary, &code->own_binaries)
-		fl_binary_close(*binary);
-	fl_vec_for_each(source, &code->own_sources)
+	fl_vec_for_each(source, &code->plain_images)
 		fl_source_close(source);
-	fl_vec_for_each(fd, &code->own_fds)
-		close(*fd);
-	fl_vec_deinit(&code->own_binaries);
-	fl_vec_deinit(&code->own_sources);
-	fl_vec_deinit(&code->own_fds);
+	fl_vec_deinit(&code->plain_images);
 	fl_vec_deinit(&code->images.mappings);
-	fl_vec_deinit(&code->kernel.mappings);
 	fl_vec_deinit(&code->pokes_by_time);
-	fl_kallsyms_destroy(code->kallsyms);
-	fl_binary_cache_deinit(&code->binaries);
+	fl_pt_kernel_deinit(&code->kernel);
+	fl_perf_binaries_deinit(&code->binaries);
 }
 
-bool fl_pt_code_find(const struct fl_pt_code *code, const struct fl_pt_space *space, u64 address,
-		     struct fl_pt_mapping *found)
+bool fl_pt_code_find(const struct fl_pt_code *code, const struct fl_perf_space *space, u64 address,
+		     struct fl_perf_mapping *found)
 {
-	const struct fl_pt_file *file;
+	const struct fl_perf_file *file;
 
-	if (!fl_pt_space_find(&code->images, address, found) &&
-	    !fl_pt_space_find(fl_pt_is_kernel(address) ? &code->kernel : space, address, found))
+	if (!fl_perf_space_find(&code->images, address, found) &&
+	    !fl_perf_space_find(fl_perf_is_kernel(address) ? &code->kernel.space : space, address,
+				found))
 		return false;
 	file = found->file;
 	if (!file->found)
@@ -266,11 +155,11 @@ bool fl_pt_code_find(const struct fl_pt_code *code, const struct fl_pt_space *sp
 }
 
 /* The bytes that lay at @last's address at @tsc. @last is the latest change there. */
-static struct fl_pt_mapping poked_bytes(const struct fl_pt_code *code,
-					const struct fl_pt_poke *last, u64 tsc)
+static struct fl_perf_mapping poked_bytes(const struct fl_pt_code *code,
+					  const struct fl_perf_poke *last, u64 tsc)
 {
-	const struct fl_pt_poke *poke = last, *first = code->trace->pokes.items;
-	struct fl_pt_mapping bytes = { .start = last->address };
+	const struct fl_perf_poke *poke = last, *first = code->trace->data->aux.pokes.items;
+	struct fl_perf_mapping bytes = { .start = last->address };
 	bool done;
 
 	while (poke->tsc > tsc && poke > first && poke[-1].address == poke->address)
@@ -282,33 +171,33 @@ static struct fl_pt_mapping poked_bytes(const struct fl_pt_code *code,
 	return bytes;
 }
 
-bool fl_pt_code_find_at(const struct fl_pt_code *code, const struct fl_pt_space *space, u64 address,
-			u64 tsc, struct fl_pt_mapping *found)
+bool fl_pt_code_find_at(const struct fl_pt_code *code, const struct fl_perf_space *space,
+			u64 address, u64 tsc, struct fl_perf_mapping *found)
 {
-	const struct fl_pt_trace *trace = code->trace;
+	const struct fl_perf_aux *aux = &code->trace->data->aux;
 	u64 low = 0, high = UINT64_MAX;
 
-	if (trace->pokes.count && fl_pt_is_kernel(address)) {
-		size_t next = fl_pt_last_at(&trace->pokes, address, address);
+	if (aux->pokes.count && fl_perf_is_kernel(address)) {
+		size_t next = fl_perf_last_at(&aux->pokes, address, address);
 
-		if (trace->pokes.items[next].address <= address) {
-			*found = poked_bytes(code, &trace->pokes.items[next++], tsc);
-			if (fl_pt_mapping_has(found, address))
+		if (aux->pokes.items[next].address <= address) {
+			*found = poked_bytes(code, &aux->pokes.items[next++], tsc);
+			if (fl_perf_mapping_has(found, address))
 				return true;
 			low = found->end;
 		}
-		if (next < trace->pokes.count)
-			high = trace->pokes.items[next].address;
+		if (next < aux->pokes.count)
+			high = aux->pokes.items[next].address;
 	}
 	if (!fl_pt_code_find(code, space, address, found))
 		return false;
-	fl_pt_mapping_clip(found, low, high);
+	fl_perf_mapping_clip(found, low, high);
 	return true;
 }
 
 u64 fl_pt_next_poke(const struct fl_pt_code *code, u64 tsc)
 {
-	size_t next = fl_pt_last_at(&code->pokes_by_time, tsc, tsc);
+	size_t next = fl_perf_last_at(&code->pokes_by_time, tsc, tsc);
 
 	if (next < code->pokes_by_time.count && code->pokes_by_time.items[next].tsc <= tsc)
 		next++;

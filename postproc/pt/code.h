@@ -3,27 +3,17 @@
 #ifndef FL_PT_CODE_H
 #define FL_PT_CODE_H
 
-#include "pt/trace.h"
-#include "symbols/binary_cache.h"
-#include "symbols/kallsyms.h"
+#include "pt/kernel.h"
 
 /* All zeros is closed. */
 struct fl_pt_code {
 	struct fl_pt_trace *trace;
-	struct fl_binary_cache binaries;
-	struct fl_pt_space images; /* from --image; they hide everything else */
-
-	struct fl_pt_space kernel;
-	struct fl_pt_file kernel_file;
-	struct fl_kallsyms *kallsyms; /* or NULL */
-	u64 kallsyms_shift; /* from an address in the trace to one in @kallsyms */
-	u64 switch_address; /* of __switch_to, or 0 */
-	struct fl_pt_file poke_file;
-	FL_VEC(struct fl_pt_poke) pokes_by_time;
-
-	FL_VEC(struct fl_binary *) own_binaries;
-	FL_VEC(struct fl_source) own_sources;
-	FL_VEC(int) own_fds;
+	struct fl_perf_binaries binaries;
+	struct fl_perf_space images; /* from --image; they hide everything else */
+	FL_VEC(struct fl_source) plain_images; /* those that are not ELF */
+	struct fl_pt_kernel kernel;
+	struct fl_perf_file poke_file;
+	FL_VEC(struct fl_perf_poke) pokes_by_time;
 };
 
 /*
@@ -31,26 +21,25 @@ struct fl_pt_code {
  * failure, and gets no warning until it is run. Call fl_pt_code_close() whatever this returns.
  */
 enum fl_status fl_pt_code_open(struct fl_pt_code *code, struct fl_pt_trace *trace,
-			       struct fl_error *err);
+			       const struct fl_perf_saved *saved, struct fl_error *err);
 void fl_pt_code_close(struct fl_pt_code *code);
 
 /*
  * What was mapped at @address, in @space or the kernel. The file may be a missing one; if it is
  * not, it holds the whole mapping. Safe in any thread.
  */
-bool fl_pt_code_find(const struct fl_pt_code *code, const struct fl_pt_space *space, u64 address,
-		     struct fl_pt_mapping *found);
+bool fl_pt_code_find(const struct fl_pt_code *code, const struct fl_perf_space *space, u64 address,
+		     struct fl_perf_mapping *found);
 /* The same, with the changes that the kernel had made to itself by @tsc. */
-bool fl_pt_code_find_at(const struct fl_pt_code *code, const struct fl_pt_space *space, u64 address,
-			u64 tsc, struct fl_pt_mapping *found);
+bool fl_pt_code_find_at(const struct fl_pt_code *code, const struct fl_perf_space *space,
+			u64 address, u64 tsc, struct fl_perf_mapping *found);
 /* The first change after @tsc, or UINT64_MAX. */
 u64 fl_pt_next_poke(const struct fl_pt_code *code, u64 tsc);
 
-/* For kernel.c. Both leave @file missing, and return false, if it cannot be had. */
-bool fl_pt_code_use_path(struct fl_pt_code *code, struct fl_pt_file *file, const char *path);
-bool fl_pt_code_use_bytes(struct fl_pt_code *code, struct fl_pt_file *file, const void *bytes,
-			  size_t size);
-/* "ROOT/.build-id/ab/cdef/LEAF" in perf's cache, or NULL. The caller frees it. */
-char *fl_pt_cache_path(const struct fl_file *file, const char *leaf);
+/* For tables of 2^@bits entries. */
+static inline size_t fl_pt_hash_address(u64 address, int bits)
+{
+	return address * 0x9e3779b97f4a7c15ULL >> (64 - bits);
+}
 
 #endif

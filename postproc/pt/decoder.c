@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pt/decoder.h"
 
-#include "pt/blocks.h"
 #include "pt/walker.h"
 
 struct fl_pt_decoder {
 	struct fl_pt_flow flow;
 	struct fl_pt_walker walker;
-	struct fl_pt_blocks blocks;
-	enum { BETWEEN_SEGMENTS, WALKING, IN_BLOCKS } state;
+	bool in_segment;
 	struct fl_pt_segment segment;
 	struct fl_buf joined; /* the slice, if it lies in several chunks */
-	struct fl_buf blanked; /* the segment, if it has to be changed */
 
 	const u8 *rest; /* of the slice */
 	size_t left;
@@ -25,7 +22,7 @@ struct fl_pt_decoder *fl_pt_decoder_create(const struct fl_pt_code *code)
 
 	decoder->flow.trace = code->trace;
 	decoder->flow.memory.code = code;
-	decoder->walker.flow = decoder->blocks.flow = &decoder->flow;
+	decoder->walker.flow = &decoder->flow;
 	decoder->walker.graph.memory = &decoder->flow.memory;
 	return decoder;
 }
@@ -34,11 +31,8 @@ void fl_pt_decoder_destroy(struct fl_pt_decoder *decoder)
 {
 	if (!decoder)
 		return;
-	fl_pt_blocks_deinit(&decoder->blocks);
 	fl_pt_walker_deinit(&decoder->walker);
-	fl_pt_memory_deinit(&decoder->flow.memory);
 	fl_buf_deinit(&decoder->joined);
-	fl_buf_deinit(&decoder->blanked);
 	free(decoder);
 }
 
@@ -69,12 +63,6 @@ static void cut_segment(struct fl_pt_decoder *decoder)
 	decoder->position += segment->size;
 	segment->start = fl_pt_read_sync(segment->bytes, segment->size);
 	segment->end = fl_pt_read_sync(decoder->rest, decoder->left + decoder->beyond);
-	if (!decoder->flow.trace->foreign_packets)
-		return;
-	decoder->blanked.size = 0;
-	fl_buf_add(&decoder->blanked, segment->bytes, segment->size + segment->end.size);
-	fl_pt_blank_foreign_packets(decoder->blanked.data, segment->size);
-	segment->bytes = decoder->blanked.data;
 }
 
 static void begin_segment(struct fl_pt_decoder *decoder)
@@ -86,26 +74,18 @@ static void begin_segment(struct fl_pt_decoder *decoder)
 	cut_segment(decoder);
 	if (trace->timed && segment->start.tsc != FL_UNKNOWN)
 		flow->tsc = fl_pt_widen_tsc(segment->start.tsc, flow->tsc);
-	if (!trace->options->libipt_only && !trace->filters.count && !trace->foreign_packets &&
-	    fl_pt_walker_begin(&decoder->walker, segment)) {
-		decoder->state = WALKING;
-	} else {
-		fl_pt_blocks_begin(&decoder->blocks, segment);
-		decoder->state = IN_BLOCKS;
-		flow->steps->libipt_bytes += segment->size;
-	}
+	fl_pt_walker_begin(&decoder->walker, segment);
 }
 
 bool fl_pt_decoder_run(struct fl_pt_decoder *decoder, struct fl_pt_steps *steps, size_t limit)
 {
 	decoder->flow.steps = steps;
-	while (decoder->state != BETWEEN_SEGMENTS || decoder->left) {
-		if (decoder->state == BETWEEN_SEGMENTS)
+	while (decoder->in_segment || decoder->left) {
+		if (!decoder->in_segment)
 			begin_segment(decoder);
-		if (decoder->state == WALKING ? !fl_pt_walker_run(&decoder->walker, limit) :
-						!fl_pt_blocks_run(&decoder->blocks, limit))
+		decoder->in_segment = !fl_pt_walker_run(&decoder->walker, limit);
+		if (decoder->in_segment)
 			return false;
-		decoder->state = BETWEEN_SEGMENTS;
 	}
 	return true;
 }

@@ -8,10 +8,11 @@
 /* More than any real code has between two branches. */
 #define MAX_INSTRUCTIONS (1U << 20)
 
-/* PSB, MODE.Exec for 64 bits, FUP with a whole address, PSBEND. */
+/* PSB, MODE.Exec, FUP with a whole address, PSBEND. */
 static const u8 script[] = { 0x02, 0x82, 0x02, 0x82, 0x02, 0x82, 0x02, 0x82, 0x02, 0x82,
 			     0x02, 0x82, 0x02, 0x82, 0x02, 0x82, 0x99, 0x01, 0xdd, 0,
 			     0,	   0,	 0,    0,    0,	   0,	 0,    0x02, 0x23 };
+#define SCRIPT_MODE 17
 #define SCRIPT_ADDRESS 19
 
 static int read_code(u8 *buffer, size_t size, const struct pt_asid *asid, uint64_t ip,
@@ -21,7 +22,7 @@ static int read_code(u8 *buffer, size_t size, const struct pt_asid *asid, uint64
 	size_t done = 0, left;
 	const u8 *bytes;
 
-	size = fl_pt_mapping_has(&graph->scanned, ip) ? FL_MIN(size, graph->scanned.end - ip) : 0;
+	size = fl_perf_mapping_has(&graph->scanned, ip) ? FL_MIN(size, graph->scanned.end - ip) : 0;
 	for (; done < size && (bytes = fl_pt_memory_read(graph->memory, ip + done, &left));
 	     done += left) {
 		left = FL_MIN(left, size - done);
@@ -43,6 +44,8 @@ static int start_scanner(struct fl_pt_graph *graph, u64 address)
 		graph->scanner = pt_insn_alloc_decoder(&config);
 		pt_image_set_callback(pt_insn_get_image(graph->scanner), read_code, graph);
 	}
+	/* The two bits are the code segment's L and D. */
+	graph->script[SCRIPT_MODE] = (graph->mode == ptem_64bit) | (graph->mode == ptem_32bit) << 1;
 	memcpy(graph->script + SCRIPT_ADDRESS, &address, sizeof(address));
 	status = pt_insn_sync_set(graph->scanner, 0);
 	while (status >= 0 && (status & pts_event_pending))
@@ -69,8 +72,15 @@ static void describe_exit(struct fl_pt_node *node, const struct pt_insn *insn)
 		node->is_near_call = !direct || displacement;
 		node->kind = node->is_near_call ? FL_BRANCH_CALL : FL_BRANCH_JUMP;
 	} else if (insn->iclass != ptic_jump) {
-		node->kind = fl_pt_far_branch_kind(insn->raw, insn->size, true) ?: FL_BRANCH_JUMP;
+		node->kind = fl_pt_far_branch_kind(insn->raw, insn->size) ?: FL_BRANCH_JUMP;
 	}
+}
+
+/* libipt 2.0 takes the returns of FRED and of user interrupts for plain instructions. */
+static bool is_branch(const struct pt_insn *insn)
+{
+	return (insn->iclass != ptic_other && insn->iclass != ptic_ptwrite) ||
+	       fl_pt_far_branch_kind(insn->raw, insn->size) == FL_BRANCH_IRET;
 }
 
 /* libipt gives an instruction before it finds that the script has no trace to get past it with. */
@@ -85,7 +95,7 @@ static void scan(struct fl_pt_graph *graph, struct fl_pt_node *node, u64 address
 		if (insn.iclass == ptic_error)
 			break;
 		node->instructions++;
-		if (insn.iclass != ptic_other && insn.iclass != ptic_ptwrite) {
+		if (is_branch(&insn)) {
 			describe_exit(node, &insn);
 			return;
 		}
@@ -97,15 +107,15 @@ static void scan(struct fl_pt_graph *graph, struct fl_pt_node *node, u64 address
 /* Let the scanner read only what @address's block may be made of. Returns the region. */
 static u64 choose_region(struct fl_pt_graph *graph, u64 address)
 {
-	struct fl_pt_mapping *scanned = &graph->scanned;
+	struct fl_perf_mapping *scanned = &graph->scanned;
 	size_t size;
 
-	if (fl_pt_is_kernel(address)) {
-		*scanned = (struct fl_pt_mapping){ 1ULL << 63, UINT64_MAX, 1ULL << 63 };
+	if (fl_perf_is_kernel(address)) {
+		*scanned = (struct fl_perf_mapping){ 1ULL << 63, UINT64_MAX, 1ULL << 63 };
 		return graph->memory->valid_until;
 	}
 	if (!fl_pt_memory_read(graph->memory, address, &size)) {
-		*scanned = (struct fl_pt_mapping){};
+		*scanned = (struct fl_perf_mapping){};
 		return 0;
 	}
 	*scanned = graph->memory->recent;
@@ -115,7 +125,7 @@ static u64 choose_region(struct fl_pt_graph *graph, u64 address)
 
 struct fl_pt_place fl_pt_graph_learn(struct fl_pt_graph *graph, u64 address)
 {
-	u64 region = choose_region(graph, address);
+	u64 region = choose_region(graph, address) ^ graph->mode_key;
 	u64 bias = graph->scanned.start - graph->scanned.offset;
 	struct fl_pt_node *node = fl_map_get(&graph->nodes, address - bias, region);
 

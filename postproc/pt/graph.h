@@ -38,14 +38,16 @@ struct fl_pt_place {
 
 #define FL_PT_RECENT_BITS 12
 
-/* All zeros but for @memory to begin with. */
+/* The caller sets @memory, and the mode with fl_pt_graph_set_mode(). Other fields start as zero. */
 struct fl_pt_graph {
 	struct fl_pt_memory *memory;
+	enum pt_exec_mode mode;
+	u64 mode_key; /* keeps apart what the same bytes mean in each mode */
 	struct fl_map nodes;
 	struct fl_arena arena;
 	struct pt_insn_decoder *scanner;
 	u8 script[40]; /* a trace that tells @scanner where to begin */
-	struct fl_pt_mapping scanned; /* what @scanner may read */
+	struct fl_perf_mapping scanned; /* what @scanner may read */
 	struct fl_pt_recent {
 		u64 address;
 		u64 view;
@@ -54,20 +56,30 @@ struct fl_pt_graph {
 };
 
 /* User code is the same throughout one space, and the kernel's until it next changes itself. */
-static inline u64 fl_pt_view_of(const struct fl_pt_memory *memory, u64 address)
+static inline u64 fl_pt_view_of(const struct fl_pt_graph *graph, u64 address)
 {
-	return fl_pt_is_kernel(address) ? memory->valid_until : (uintptr_t)memory->space;
+	const struct fl_pt_memory *memory = graph->memory;
+
+	return graph->mode_key ^
+	       (fl_perf_is_kernel(address) ? memory->valid_until : (uintptr_t)memory->space);
+}
+
+/* It holds for the blocks that are looked up from now on. */
+static inline void fl_pt_graph_set_mode(struct fl_pt_graph *graph, enum pt_exec_mode mode)
+{
+	graph->mode = mode;
+	graph->mode_key = (u64)(mode ^ ptem_64bit) << 60;
 }
 
 struct fl_pt_place fl_pt_graph_learn(struct fl_pt_graph *graph, u64 address);
 struct fl_pt_place fl_pt_graph_link(struct fl_pt_graph *graph, struct fl_pt_place from, bool taken);
 
-/* The block of 64-bit code that starts at @address, in the space that the memory has selected. */
+/* The block that starts at @address, in the space that the memory has selected. */
 static inline struct fl_pt_place fl_pt_graph_find(struct fl_pt_graph *graph, u64 address)
 {
 	struct fl_pt_recent *recent =
 		&graph->recent[fl_pt_hash_address(address, FL_PT_RECENT_BITS)];
-	u64 view = fl_pt_view_of(graph->memory, address);
+	u64 view = fl_pt_view_of(graph, address);
 
 	if (unlikely(recent->address != address || recent->view != view || !recent->place.node))
 		*recent = (struct fl_pt_recent){ address, view, fl_pt_graph_learn(graph, address) };

@@ -7,7 +7,6 @@
 /* Items take up to 24 times the room of their packets. */
 #define MAX_SEGMENT (2U << 20)
 #define MAX_PACKET 16
-#define MAX_BITS 63
 #define RATIO_SHIFT 16
 
 /* The SDM's encodings: of a first byte, or of what follows EXTENDED. */
@@ -17,6 +16,7 @@ enum {
 	TSC = 0x19,
 	MTC = 0x59,
 	MODE = 0x99,
+	TRIG = 0xd9,
 	IP_MASK = 0x1f,
 	IP_SHIFT = 5,
 	TIP_PGD = 0x01,
@@ -47,6 +47,7 @@ struct parser {
 	bool in_header;
 	bool tracing;
 	bool after_overflow;
+	bool after_mode; /* no packet with an address has followed the last MODE.Exec */
 
 	u64 tsc;
 	u64 crystal_base; /* the TSC, @crystal_ticks before the crystal clock read @crystal */
@@ -85,7 +86,7 @@ static inline int add_bits(struct parser *parser, u64 payload, int size)
 		return UNUSUAL;
 	payload ^= 1ULL << bits;
 	if (items->count && last->type == FL_PT_ITEM_BITS && last->tsc == parser->tsc &&
-	    last->bits + bits <= MAX_BITS) {
+	    last->bits + bits <= FL_PT_MAX_ITEM_BITS) {
 		last->value = last->value << bits | payload;
 		last->bits += bits;
 	} else if (bits) {
@@ -128,6 +129,12 @@ static inline int read_ip(struct parser *parser, const u8 *at)
 		return opcode == FUP ? 1 + size : UNUSUAL;
 	if (unlikely(parser->after_overflow))
 		return end_overflow(parser, opcode, ip) ? 1 + size : UNUSUAL;
+	if (unlikely(parser->after_mode)) {
+		parser->after_mode = false;
+		/* Event Trace reports a change of the interrupt flag so. */
+		if (opcode == FUP)
+			return UNUSUAL;
+	}
 	if (likely(opcode == TIP))
 		add(parser, FL_PT_ITEM_TARGET, ip, 0);
 	else if (opcode == FUP)
@@ -192,6 +199,8 @@ static int read_extended(struct parser *parser, const u8 *at)
 	case PIP: /* its lowest bit is set in a guest */
 		return at[2] & 1 ? UNUSUAL : 8;
 	case TMA:
+		if (fl_pt_tma_is_corrupt(at))
+			return UNUSUAL;
 		parser->crystal = load(at + 2, 2);
 		parser->crystal_mask = UINT16_MAX;
 		parser->crystal_base = parser->tsc - (load(at + 5, 2) & 0x1ff);
@@ -220,13 +229,14 @@ static int read_extended(struct parser *parser, const u8 *at)
 	}
 }
 
-static int read_mode(const struct parser *parser, const u8 *at)
+static int read_mode(struct parser *parser, const u8 *at)
 {
 	u8 mode = at[1] & MODE_MASK;
 
 	if (mode == MODE_NO_TRANSACTION)
 		return parser->in_header || (!parser->tracing && !parser->after_overflow) ? 2 :
 											    UNUSUAL;
+	parser->after_mode = !parser->in_header && !parser->after_overflow;
 	return mode == MODE_64_BIT ? 2 : UNUSUAL;
 }
 
@@ -261,6 +271,8 @@ static inline int read_packet(struct parser *parser, const u8 *at)
 		return 8;
 	case MODE:
 		return read_mode(parser, at);
+	case TRIG:
+		return UNUSUAL;
 	default:
 		return BAD;
 	}

@@ -9,7 +9,7 @@
 #define FL_PT_NAME_BITS 16
 
 struct fl_pt_named {
-	const struct fl_pt_space *space; /* NULL for the kernel */
+	const struct fl_perf_space *space; /* NULL for the kernel */
 	struct fl_frame frame;
 };
 
@@ -23,7 +23,7 @@ struct fl_pt_naming {
 void fl_pt_naming_init(struct fl_pt_naming *naming, struct fl_pt_code *code);
 void fl_pt_naming_deinit(struct fl_pt_naming *naming);
 
-struct fl_frame fl_pt_look_up(struct fl_pt_code *code, const struct fl_pt_space *space,
+struct fl_frame fl_pt_look_up(struct fl_pt_code *code, const struct fl_perf_space *space,
 			      u64 address);
 
 static inline struct fl_pt_named *fl_pt_name_slot(struct fl_pt_naming *naming, u64 address)
@@ -31,19 +31,19 @@ static inline struct fl_pt_named *fl_pt_name_slot(struct fl_pt_naming *naming, u
 	return &naming->cache[fl_pt_hash_address(address, FL_PT_NAME_BITS)];
 }
 
-static inline bool fl_pt_is_named(const struct fl_pt_named *named, const struct fl_pt_space *key,
+static inline bool fl_pt_is_named(const struct fl_pt_named *named, const struct fl_perf_space *key,
 				  u64 address)
 {
 	return named->frame.address == address && named->space == key && named->frame.function;
 }
 
-void fl_pt_name_anew(struct fl_pt_naming *naming, const struct fl_pt_space *key, u64 address);
+void fl_pt_name_anew(struct fl_pt_naming *naming, const struct fl_perf_space *key, u64 address);
 
 /* The result lasts until the next call. */
 static inline const struct fl_frame *fl_pt_name(struct fl_pt_naming *naming,
-						const struct fl_pt_space *space, u64 address)
+						const struct fl_perf_space *space, u64 address)
 {
-	const struct fl_pt_space *key = fl_pt_is_kernel(address) ? NULL : space;
+	const struct fl_perf_space *key = fl_perf_is_kernel(address) ? NULL : space;
 	struct fl_pt_named *named = fl_pt_name_slot(naming, address);
 
 	if (unlikely(!fl_pt_is_named(named, key, address)))
@@ -55,7 +55,7 @@ static inline const struct fl_frame *fl_pt_name(struct fl_pt_naming *naming,
  * Remove the jumps that stay within one function, which are most branches and change no stack.
  * @space is that of the first step. The last is kept, as it says how long the thread ran.
  */
-void fl_pt_drop_inner_jumps(struct fl_pt_naming *naming, const struct fl_pt_space *space,
+void fl_pt_drop_inner_jumps(struct fl_pt_naming *naming, const struct fl_perf_space *space,
 			    struct fl_pt_steps *steps);
 
 #endif

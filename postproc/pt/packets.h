@@ -35,12 +35,18 @@ static inline u64 fl_pt_expand_ip(const struct pt_packet_ip *packet, u64 last)
 	}
 }
 
+/* Under erratum SKZ84, a TMA in a guest has reserved bits set, and one stray byte after it. */
+static inline bool fl_pt_tma_is_corrupt(const u8 *tma)
+{
+	return tma[4] || tma[6] > 1;
+}
+
 /* What a sync point says. */
 struct fl_pt_sync {
 	u64 tsc; /* the low 56 bits, or FL_UNKNOWN */
 	bool tracing; /* it falls in the middle of traced code */
 	u64 ip; /* if @tracing */
-	size_t size; /* from the PSB to the end of PSBEND, if @tracing */
+	size_t size; /* from the PSB to the end of PSBEND; 0 if that is missing */
 };
 
 struct fl_pt_sync fl_pt_read_sync(const u8 *psb, size_t size);
@@ -84,13 +90,20 @@ const char *fl_pt_count_name(enum fl_pt_count count);
 size_t fl_pt_count_packets(const u8 *psb, size_t size, bool may_be_cut,
 			   u64 counts[FL_PT_COUNT_KINDS]);
 
-/*
- * Overwrite with padding the packets of PEBS-via-PT and Event Trace. They say nothing of the flow,
- * and libipt 2.0 would take them for errors or for branches.
- */
-void fl_pt_blank_foreign_packets(u8 *psb, size_t size);
+/* The size of the whole packets at @bytes that are only padding and time. */
+size_t fl_pt_skip_timing(const u8 *bytes, size_t size);
 
-/* The offset of the first OVF at or after @from, or @size. */
-size_t fl_pt_find_overflow(const u8 *psb, size_t size, size_t from);
+/* What a walk over one segment's packets found. */
+struct fl_pt_survey {
+	size_t good_size; /* up to the first packet that is bad or cut off */
+	bool bad;
+	size_t overflows;
+};
+
+/*
+ * Overwrite with padding the packets of PEBS, Event Trace, triggers and power states. They say
+ * nothing of the flow, and libipt 2.0 would take them for errors or for branches.
+ */
+struct fl_pt_survey fl_pt_blank_asides(u8 *psb, size_t size);
 
 #endif

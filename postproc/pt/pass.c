@@ -2,7 +2,6 @@
 #include "pt/pass.h"
 
 #include "base/heap.h"
-#include "base/context.h"
 #include "pt/naming.h"
 #include "pt/pool.h"
 #include "pt/runners.h"
@@ -26,7 +25,7 @@ struct cursor {
 	u64 released;
 
 	struct fl_pt_runner *runner;
-	const struct fl_pt_space *space;
+	const struct fl_perf_space *space;
 	size_t turn;
 	bool in_hole; /* since @turn, some of the stream was not decoded */
 };
@@ -107,7 +106,7 @@ struct fl_pt_pass *fl_pt_pass_create(struct fl_pt_code *code, const struct fl_de
 	pass->trace = trace;
 	pass->demand = demand;
 	pass->clock = trace->timed ? trace->recording->tsc : (struct fl_tsc_clock){ .mult = 1 };
-	pass->runners.sideband = &trace->sideband;
+	pass->runners.trace = trace;
 	pass->tally.code = code;
 	fl_pt_naming_init(&pass->naming, code);
 	pass->event.recording = trace->recording;
@@ -282,11 +281,13 @@ static enum fl_pt_break end_slice(struct fl_pt_pass *pass, struct cursor *cursor
 
 	cursor->reading = false;
 	if (slice->end - cursor->released > RELEASE_STEP) {
-		fl_pt_stream_release(stream, pass->trace->source, cursor->released, slice->end);
+		fl_pt_stream_release(stream, pass->trace->data->source, cursor->released,
+				     slice->end);
 		cursor->released = slice->end;
 	}
 	pass->tally.decoded_bytes += slice->end - slice->begin;
-	fl_progress(FL_GLOBAL, "%s: decoding Intel PT, %llu%%", pass->trace->source->name,
+	fl_progress(pass->trace->recording->context, "%s: decoding Intel PT, %llu%%",
+		    pass->trace->recording->name,
 		    100 * pass->tally.decoded_bytes / pass->wanted_bytes);
 	return is_last ? stream->after : slice[1].before;
 }
@@ -332,7 +333,7 @@ static void end_pass(struct fl_pt_pass *pass)
 			end = FL_MAX(end, stream->slices.items[stream->slices.count - 1].tsc);
 	}
 	trace->recording->duration_ns = fl_tsc_to_ns(&pass->clock, end);
-	fl_progress_clear(FL_GLOBAL);
+	fl_progress_clear(pass->trace->recording->context);
 	if (pass->pool)
 		fl_pt_tally_publish(&pass->tally);
 }

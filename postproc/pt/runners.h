@@ -3,11 +3,11 @@
 #ifndef FL_PT_RUNNERS_H
 #define FL_PT_RUNNERS_H
 
-#include "pt/sideband.h"
+#include "pt/trace.h"
 
 struct fl_pt_runner {
 	struct fl_task task;
-	const struct fl_pt_thread *history; /* or NULL */
+	const struct fl_perf_thread *history; /* or NULL */
 	size_t next_name;
 	u64 next_change; /* the TSC of that name, or UINT64_MAX */
 	bool seen; /* it has had an event */
@@ -15,16 +15,16 @@ struct fl_pt_runner {
 	bool after_exec;
 };
 
-/* All zeros but for @sideband to begin with. */
+/* The caller sets @trace. Other fields start as zero. */
 struct fl_pt_runners {
-	const struct fl_pt_sideband *sideband;
+	const struct fl_pt_trace *trace;
 	struct fl_map by_tid;
 	struct fl_arena arena;
 };
 
 /* Every CPU's idle task has the tid 0. Each gets one of its own here, and so its own stack. */
-struct fl_pt_runner *fl_pt_runner_get(struct fl_pt_runners *runners, const struct fl_pt_turn *turn,
-				      s32 cpu);
+struct fl_pt_runner *fl_pt_runner_get(struct fl_pt_runners *runners,
+				      const struct fl_perf_turn *turn, s32 cpu);
 /* Apply the forks, execs and renames up to @tsc. */
 void fl_pt_runner_advance(struct fl_pt_runner *runner, u64 tsc);
 void fl_pt_runners_deinit(struct fl_pt_runners *runners);

@@ -10,8 +10,7 @@ struct fl_pt_segment {
 	size_t size;
 	u64 position; /* in its stream */
 	struct fl_pt_sync start;
-	/* If tracing is on there, its header follows @bytes and says how far the code ran. */
-	struct fl_pt_sync end;
+	struct fl_pt_sync end; /* the next segment's start, which says how far the code ran */
 };
 
 #endif

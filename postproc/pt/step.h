@@ -3,7 +3,7 @@
 #ifndef FL_PT_STEP_H
 #define FL_PT_STEP_H
 
-#include "pt/space.h"
+#include "perfdata/space.h"
 
 enum fl_pt_step_type {
 	FL_PT_STEP_BRANCH,
@@ -30,7 +30,7 @@ struct fl_pt_step {
 		};
 		struct {
 			size_t turn; /* in the stream's schedule */
-			const struct fl_pt_space *space;
+			const struct fl_perf_space *space;
 		};
 		struct {
 			u64 address; /* of the code that is missing */
@@ -46,7 +46,7 @@ struct fl_pt_steps {
 	struct fl_pt_step *items;
 	size_t count;
 	size_t capacity;
-	u64 libipt_bytes; /* of the segments begun that needed the block decoder */
+	u64 libipt_bytes; /* of the segments begun whose packets libipt read */
 };
 
 #endif

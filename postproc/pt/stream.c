@@ -124,7 +124,7 @@ void fl_pt_stream_join(struct fl_pt_stream *stream, bool snapshots)
 
 static const struct fl_pt_chunk *chunk_at(const struct fl_pt_stream *stream, u64 position)
 {
-	return &stream->chunks.items[fl_pt_last_at(&stream->chunks, position, position)];
+	return &stream->chunks.items[fl_perf_last_at(&stream->chunks, position, position)];
 }
 
 const u8 *fl_pt_stream_bytes(const struct fl_pt_stream *stream, u64 begin, u64 end,
@@ -199,17 +199,17 @@ static void read_time(struct slicer *slicer, u64 psb, u64 end)
 		slicer->tsc = fl_pt_widen_tsc(tsc, chunk_at(slicer->stream, psb)->reference);
 }
 
-static bool is_padding(struct slicer *slicer, u64 begin, u64 end)
+/* The clocks run while nothing is traced, so a buffer can begin with their packets. */
+static bool is_only_timing(struct slicer *slicer, u64 begin, u64 end)
 {
-	for (; begin < end; begin += SEARCH_STEP) {
+	for (u64 skipped = 1; begin < end && skipped; begin += skipped) {
 		u64 size = FL_MIN(end - begin, SEARCH_STEP);
 		const u8 *bytes = fl_pt_stream_bytes(slicer->stream, begin, begin + size,
 						     &slicer->scratch);
 
-		if (bytes[0] || memcmp(bytes, bytes + 1, size - 1) != 0)
-			return false;
+		skipped = fl_pt_skip_timing(bytes, size);
 	}
-	return true;
+	return begin == end;
 }
 
 /* Slice a stretch that has no break in it. */
@@ -218,7 +218,8 @@ static void slice_run(struct slicer *slicer, u64 begin, u64 end)
 	struct fl_pt_stream *stream = slicer->stream;
 	u64 at = next_psb(slicer, begin, end);
 
-	if (!slicer->pending && (!slicer->snapshots || at == end) && !is_padding(slicer, begin, at))
+	if (!slicer->pending && (!slicer->snapshots || at == end) &&
+	    !is_only_timing(slicer, begin, at))
 		slicer->pending = FL_PT_BREAK_NO_SYNC;
 	while (at < end) {
 		u64 next = next_psb(slicer, at + MIN_SLICE, end);
@@ -231,7 +232,8 @@ static void slice_run(struct slicer *slicer, u64 begin, u64 end)
 		if (at - slicer->released > RELEASE_STEP) {
 			fl_pt_stream_release(stream, slicer->source, slicer->released, at);
 			slicer->released = at;
-			fl_progress(FL_GLOBAL, "%s: finding sync points", slicer->source->name);
+			fl_progress(slicer->source->context, "%s: finding sync points",
+				    slicer->source->name);
 		}
 	}
 }

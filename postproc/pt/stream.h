@@ -8,7 +8,7 @@
 
 #include "base/buf.h"
 #include "base/source.h"
-#include "pt/sideband.h"
+#include "perfdata/sideband.h"
 
 /* Why what comes next does not follow from what came before. */
 enum fl_pt_break {
@@ -44,8 +44,8 @@ struct fl_pt_stream {
 	FL_VEC(struct fl_pt_slice) slices;
 	u64 size;
 	enum fl_pt_break after; /* the last slice */
-	const struct fl_pt_schedule *schedule; /* never empty */
-	struct fl_pt_schedule sole_task; /* for a stream with no switches */
+	const struct fl_perf_schedule *schedule; /* never empty */
+	struct fl_perf_schedule sole_task; /* for a stream with no switches */
 };
 
 /* Drop padding and what snapshots repeat, and find the breaks. */

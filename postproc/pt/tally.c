@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pt/tally.h"
 
-#include "base/context.h"
 #include "base/text.h"
 
 #define MAX_MISSING_WARNINGS 8
@@ -16,24 +15,29 @@ static const struct {
 	[FL_PT_CAUSE_ERROR] = { "decode_error_gaps", "from decode errors" },
 };
 
+static struct fl_context *context_of(const struct fl_pt_tally *tally)
+{
+	return tally->code->trace->recording->context;
+}
+
 static void note_bad_packet(const struct fl_pt_trace *trace, const struct fl_pt_stream *stream,
 			    u64 position)
 {
-	u64 offset = fl_pt_stream_file_offset(stream, trace->source, position);
+	u64 offset = fl_pt_stream_file_offset(stream, trace->data->source, position);
 	struct fl_error what;
 
 	fl_fail(&what, FL_E_CORRUPT,
 		"%s: %s 0x%llx: not a PT packet; skipping to the next sync point",
-		trace->source->name, offset == FL_UNKNOWN ? "trace byte" : "offset",
+		trace->recording->name, offset == FL_UNKNOWN ? "trace byte" : "offset",
 		offset == FL_UNKNOWN ? position : offset);
 	fl_note_damage(trace->recording, &what);
 }
 
 static void count_slice(struct fl_pt_tally *tally, const struct fl_pt_stream *stream,
-			const struct fl_pt_slice *slice, struct fl_buf scratch[2])
+			const struct fl_pt_slice *slice, struct fl_buf *scratch)
 {
 	const struct fl_pt_trace *trace = tally->code->trace;
-	const u8 *bytes = fl_pt_stream_bytes(stream, slice->begin, slice->end, &scratch[0]);
+	const u8 *bytes = fl_pt_stream_bytes(stream, slice->begin, slice->end, scratch);
 	size_t total = slice->end - slice->begin;
 
 	for (size_t at = 0, size; at < total; at += size) {
@@ -41,82 +45,77 @@ static void count_slice(struct fl_pt_tally *tally, const struct fl_pt_stream *st
 		size_t good;
 
 		size = fl_pt_segment_size(segment, total - at);
-		if (trace->foreign_packets) {
-			scratch[1].size = 0;
-			fl_buf_add(&scratch[1], segment, size);
-			fl_pt_blank_foreign_packets(scratch[1].data, size);
-			segment = scratch[1].data;
-		}
 		good = fl_pt_count_packets(segment, size, at + size == total && !slice->continued,
 					   tally->packets);
 		if (good < size)
 			note_bad_packet(trace, stream, slice->begin + at + good);
 	}
-	fl_pt_stream_release(stream, trace->source, slice->begin, slice->end);
+	fl_pt_stream_release(stream, trace->data->source, slice->begin, slice->end);
 }
 
 void fl_pt_tally_packets(struct fl_pt_tally *tally)
 {
 	const struct fl_pt_trace *trace = tally->code->trace;
-	struct fl_buf scratch[2] = {};
+	struct fl_buf scratch = {};
 	u64 done = 0;
 
 	fl_vec_for_each(stream, &trace->streams) {
 		fl_vec_for_each(slice, &stream->slices) {
-			count_slice(tally, stream, slice, scratch);
+			count_slice(tally, stream, slice, &scratch);
 			done += slice->end - slice->begin;
-			fl_progress(FL_GLOBAL, "%s: counted the packets in %s", trace->source->name,
-				    fl_format_size(done).text);
+			fl_progress(context_of(tally), "%s: counted the packets in %s",
+				    trace->recording->name, fl_format_size(done).text);
 		}
 	}
-	fl_buf_deinit(&scratch[0]);
-	fl_buf_deinit(&scratch[1]);
+	fl_buf_deinit(&scratch);
 	tally->packets_counted = true;
 }
 
-static void warn_of_missing(struct fl_pt_tally *tally, const struct fl_pt_file *file)
+static void warn_of_missing(struct fl_pt_tally *tally, const struct fl_perf_file *file)
 {
 	const struct fl_pt_trace *trace = tally->code->trace;
-	const char *name = trace->source->name, *path = file->file.path;
+	const char *name = trace->recording->name, *path = file->file.path;
 
 	if (fl_map_get(&tally->missing, (uintptr_t)path, 0))
 		return;
 	fl_map_put(&tally->missing, (uintptr_t)path, 0, tally);
 	if (tally->missing.count == MAX_MISSING_WARNINGS + 1)
-		fl_warn(FL_GLOBAL, "%s: more code is missing", name);
+		fl_warn(context_of(tally), "%s: more code is missing", name);
 	if (tally->missing.count > MAX_MISSING_WARNINGS)
 		return;
-	if (file == &tally->code->kernel_file)
-		fl_warn(FL_GLOBAL,
+	if (file == &tally->code->kernel.file)
+		fl_warn(context_of(tally),
 			"%s: the kernel's text is missing%s%s; record with `perf record --kcore`, "
 			"or put kcore and kallsyms in --symfs DIR/proc",
 			name, *file->problem ? ": " : "", file->problem);
 	else if (path[0] == '[' || !strncmp(path, "//", 2))
-		fl_warn(FL_GLOBAL, "%s: the code in %s is missing: it was in no file", name, path);
+		fl_warn(context_of(tally), "%s: the code in %s is missing: it was in no file", name,
+			path);
 	else
-		fl_warn(FL_GLOBAL, "%s: %s is missing%s%s; --symfs DIR says where binaries are",
-			name, path, *file->problem ? ": " : "", file->problem);
+		fl_warn(context_of(tally),
+			"%s: %s is missing%s%s; --symfs DIR says where binaries are", name, path,
+			*file->problem ? ": " : "", file->problem);
 }
 
-static const char *missing_code(struct fl_pt_tally *tally, const struct fl_pt_space *space,
+static const char *missing_code(struct fl_pt_tally *tally, const struct fl_perf_space *space,
 				u64 address)
 {
 	const struct fl_pt_code *code = tally->code;
-	struct fl_pt_mapping mapping = { .file = &code->kernel_file };
+	struct fl_perf_mapping mapping = { .file = &code->kernel.file };
 	struct fl_error text;
 
 	if (!fl_pt_code_find(code, space, address, &mapping) &&
-	    (!fl_pt_is_kernel(address) || code->kernel_file.found)) {
+	    (!fl_perf_is_kernel(address) || code->kernel.file.found)) {
 		fl_fail(&text, FL_OK, "no code is known at 0x%llx", address);
 	} else {
 		warn_of_missing(tally, mapping.file);
 		fl_fail(&text, FL_OK, "missing image: %s", mapping.file->file.path);
 	}
-	return fl_intern(FL_GLOBAL, text.text);
+	return fl_intern(context_of(tally), text.text);
 }
 
 const char *fl_pt_tally_gap(struct fl_pt_tally *tally, const struct fl_pt_stream *stream,
-			    const struct fl_pt_space *space, const struct fl_pt_step *step)
+			    const struct fl_perf_space *space, const struct fl_pt_step *step)
 {
 	static const struct {
 		enum fl_pt_cause cause;
@@ -136,15 +135,16 @@ const char *fl_pt_tally_gap(struct fl_pt_tally *tally, const struct fl_pt_stream
 		return missing_code(tally, space, step->address);
 	if (step->kind == FL_PT_GAP_BAD_PACKET && !tally->packets_counted)
 		note_bad_packet(tally->code->trace, stream, step->position);
-	return fl_intern(FL_GLOBAL, kinds[step->kind].message);
+	return fl_intern(context_of(tally), kinds[step->kind].message);
 }
 
 const char *fl_pt_tally_break(struct fl_pt_tally *tally, enum fl_pt_break why)
 {
 	tally->gaps[FL_PT_CAUSE_LOST]++;
-	return fl_intern(FL_GLOBAL, why == FL_PT_BREAK_LOST	? "lost trace data" :
-				    why == FL_PT_BREAK_SNAPSHOT ? "between snapshots" :
-								  "trace with no sync point");
+	return fl_intern(context_of(tally), why == FL_PT_BREAK_LOST ? "lost trace data" :
+					    why == FL_PT_BREAK_SNAPSHOT ?
+								      "between snapshots" :
+								      "trace with no sync point");
 }
 
 static void add_counter(struct fl_pt_tally *tally, const char *name, u64 value)
@@ -156,12 +156,12 @@ static void add_counter(struct fl_pt_tally *tally, const char *name, u64 value)
 static void warn_of_other_files(struct fl_pt_tally *tally)
 {
 	const struct fl_pt_trace *trace = tally->code->trace;
-	const struct fl_pt_file **files = fl_calloc(trace->files.count + 1, sizeof(void *));
-	const struct fl_pt_file *file;
+	const struct fl_perf_file **files = fl_calloc(trace->data->files.count + 1, sizeof(void *));
+	const struct fl_perf_file *file;
 
-	fl_map_for_each(file, &trace->files)
+	fl_map_for_each(file, &trace->data->files)
 		files[file->file.id] = file;
-	for (size_t i = 0; i < trace->files.count; i++) {
+	for (size_t i = 0; i < trace->data->files.count; i++) {
 		if (!files[i]->found && files[i]->file.path[0] == '/')
 			warn_of_missing(tally, files[i]);
 	}
@@ -172,15 +172,16 @@ static void warn_of_gaps(struct fl_pt_tally *tally, u64 total)
 {
 	struct fl_buf parts = {};
 
-	if (fl_map_get(&tally->missing, (uintptr_t)tally->code->kernel_file.file.path, 0))
+	if (fl_map_get(&tally->missing, (uintptr_t)tally->code->kernel.file.file.path, 0))
 		warn_of_other_files(tally);
 	for (int i = 0; i < FL_PT_CAUSE_COUNT; i++) {
 		if (tally->gaps[i])
 			fl_buf_printf(&parts, "%s%s %s", parts.size ? ", " : "",
 				      fl_format_count(tally->gaps[i]).text, causes[i].words);
 	}
-	fl_warn(FL_GLOBAL, "%s: the trace has %s gap%s: %s", tally->code->trace->source->name,
-		fl_format_count(total).text, total == 1 ? "" : "s", fl_buf_string(&parts));
+	fl_warn(context_of(tally), "%s: the trace has %s gap%s: %s",
+		tally->code->trace->recording->name, fl_format_count(total).text,
+		total == 1 ? "" : "s", fl_buf_string(&parts));
 	fl_buf_deinit(&parts);
 }
 
@@ -200,7 +201,7 @@ void fl_pt_tally_publish(struct fl_pt_tally *tally)
 	add_counter(tally, "block_decoder_bytes", tally->libipt_bytes);
 	for (int i = 0; tally->packets_counted && i < FL_PT_COUNT_KINDS; i++)
 		add_counter(tally, fl_pt_count_name(i), tally->packets[i]);
-	add_counter(tally, "lost_sideband_records", trace->lost_sideband);
+	add_counter(tally, "lost_sideband_records", trace->data->lost_records);
 	add_counter(tally, "branches", tally->branches);
 	add_counter(tally, "gaps", gaps);
 	for (int i = 0; i < FL_PT_CAUSE_COUNT; i++)

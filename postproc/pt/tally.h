@@ -15,7 +15,7 @@ enum fl_pt_cause {
 	FL_PT_CAUSE_COUNT
 };
 
-/* All zeros but for @code to begin with. */
+/* The caller sets @code. Other fields start as zero. */
 struct fl_pt_tally {
 	const struct fl_pt_code *code;
 	u64 branches;
@@ -32,7 +32,7 @@ struct fl_pt_tally {
 void fl_pt_tally_packets(struct fl_pt_tally *tally);
 /* Count a gap, and give its interned message. */
 const char *fl_pt_tally_gap(struct fl_pt_tally *tally, const struct fl_pt_stream *stream,
-			    const struct fl_pt_space *space, const struct fl_pt_step *step);
+			    const struct fl_perf_space *space, const struct fl_pt_step *step);
 const char *fl_pt_tally_break(struct fl_pt_tally *tally, enum fl_pt_break why);
 /* Warn of the gaps, and give the recording counters, which last as long as @tally. */
 void fl_pt_tally_publish(struct fl_pt_tally *tally);

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The block graph and libipt's block decoder are independent, and must agree."""
+"""Our reader of packets and libipt's are independent, and must agree."""
 
 import pytest
 from pt import forms
 
 
-@pytest.mark.parametrize("name", ("deferred-tips", "dynamic", "no-time", "overflow", "cpu-wide"))
-def test_both_decoders_give_the_same_events_and_times(faultline, tmp_path, name):
+@pytest.mark.parametrize("name", ("deferred-tips", "dynamic", "no-time", "overflow", "cpu-wide",
+                                  "filtered"))
+def test_both_readers_give_the_same_events_and_times(faultline, tmp_path, name):
     path = forms.make(forms.FORMS[name]).write(tmp_path / "perf.data")
     outputs = []
     for options in (), ("--libipt-only",):
@@ -14,5 +15,5 @@ def test_both_decoders_give_the_same_events_and_times(faultline, tmp_path, name)
         assert counters["block_decoder_bytes"] == (counters["trace_bytes"] if options else 0)
         outputs.append(faultline("events", "--format", "csv", *options, path).stdout.splitlines())
     assert len(outputs[0]) == len(outputs[1]) > 1000
-    for graph, blocks in zip(*outputs):
-        assert graph == blocks
+    for ours, libipts in zip(*outputs):
+        assert ours == libipts

@@ -53,6 +53,28 @@ def test_every_branch_is_found_on_its_thread(faultline, capture):
     assert decoded.clock_error(ours.edges, capture.edges, capture.clock) < 2 * SLACK_NS
 
 
+def test_libipts_reading_of_the_packets_gives_the_same_branches(faultline, capture):
+    """The kernel's retpolines make returns that go astray, and are not compressed."""
+    path = capture.directory / "perf.data"
+    ours = decoded.decode(faultline, "--symfs", capture.symfs, "--libipt-only", path)
+    decoded.assert_same(ours.edges, capture.edges)
+    assert not ours.gaps
+    assert decoded.clock_error(ours.edges, capture.edges, capture.clock) < 2 * SLACK_NS
+
+
+@pytest.mark.parametrize("options", [(), ("--libipt-only",)])
+def test_user_code_is_whole_without_the_kernels_text(faultline, capture, tmp_path, options):
+    def in_user_mode(edges):
+        return {tid: [(time, e) for time, e in thread if not (e.source | e.target) >> 63]
+                for tid, thread in edges.items()}
+
+    (tmp_path / "symfs").mkdir()
+    (tmp_path / "symfs/run").symlink_to(capture.symfs / "run")
+    ours = decoded.decode(faultline, "--symfs", "symfs", *options, capture.directory / "perf.data")
+    expected = {tid: thread for tid, thread in in_user_mode(capture.edges).items() if thread}
+    decoded.assert_same(in_user_mode(ours.edges), expected)
+
+
 @pytest.mark.deep
 @pytest.mark.parametrize("changes", [
     {"user": False},

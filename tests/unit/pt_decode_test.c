@@ -34,8 +34,8 @@ static void a_retpoline_takes_its_call_off_the_return_stack(void **state)
 	ip_packet(script, TIP, 0x100e);
 	tnt_packet(script, "T");
 	ip_packet(script, PGD, 0);
-	assert_string_equal(decode(script), "call:1000>1007 call:1007>100d ret:100d>100e "
-					    "ret:100e>1005 end-syscall:1005>0");
+	assert_both_decode(script, "call:1000>1007 call:1007>100d ret:100d>100e "
+				   "ret:100e>1005 end-syscall:1005>0");
 }
 
 static void calls_before_a_sync_point_are_given_once(void **state)
@@ -72,7 +72,7 @@ static void erratum_skl014_leaves_a_filter_without_saying_where_to(void **state)
 	sync_point(script, 100, KERNEL);
 	ip_packet(script, PGD, 0);
 	ip_packet(script, PGE, KERNEL + 0xb);
-	assert_string_equal(decode(script), "call:0>6 end-call:6>c start:0>b");
+	assert_both_decode(script, "call:0>6 end-call:6>c start:0>b");
 }
 
 static void an_overflow_keeps_the_branch_before_it(void **state)
@@ -126,7 +126,6 @@ static void pebs_and_event_trace_packets_are_passed_over(void **state)
 	struct script *script = *state;
 
 	two_jumps(script);
-	script->config = 1ULL << 31;
 	sync_point(script, 100, 0x1000);
 	PACKET(script, 0x02, 0x63, 0x80, 0x04, 1, 2, 3, 4, 0x02, 0xb3); /* BBP, BIP, BEP */
 	ip_packet(script, FUP, 0x1000);
@@ -171,9 +170,184 @@ static void decoding_goes_on_where_missing_code_comes_back(void **state)
 	tnt_packet(script, "T");
 	ip_packet(script, TIP, 0x100b);
 	ip_packet(script, PGD, 0);
-	assert_string_equal(decode(script),
-			    "call:1000>1006 syscall:1006>5000 (no code is known at 0x5000) "
-			    "(return to a call in an earlier gap) end-syscall:100b>0");
+	assert_both_decode(script, "call:1000>1006 syscall:1006>5000 (no code is known at 0x5000) "
+				   "(return to a call in an earlier gap) end-syscall:100b>0");
+}
+
+static void triggers_and_power_packets_are_passed_over(void **state)
+{
+	struct script *script = *state;
+
+	two_jumps(script);
+	sync_point(script, 100, 0x1000);
+	PACKET(script, 0xd9, 0xc0, 1, 2, 0); /* TRIG, with a count and an address */
+	ip_packet(script, FUP, 0x1000);
+	ip_packet(script, PGD, 0x1004);
+	PACKET(script, 0x02, 0xc2, 7, 0, 0, 0, 1, 0, 0, 0); /* MWAIT, which no FUP follows */
+	PACKET(script, 0x02, 0x22, 0, 0, 0x02, 0x62); /* PWRE, EXSTOP */
+	ip_packet(script, PGE, 0x1002);
+	ip_packet(script, FUP, 0x1003);
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script, "end-jmp:1000>1004 start:0>1002 end-async:1003>0");
+}
+
+static void a_change_of_the_interrupt_flag_is_no_interrupt(void **state)
+{
+	struct script *script = *state;
+
+	code_at(script, 0x1000, BYTES(NOP, JMP_RAX, SYSCALL));
+	sync_point(script, 100, 0x1000);
+	PACKET(script, 0x99, 0x05);
+	ip_packet(script, FUP, 0x1001);
+	ip_packet(script, TIP, 0x1003);
+	assert_both_decode(script, "jmp:1001>1003");
+}
+
+static void erratum_skz84_corrupts_a_tma(void **state)
+{
+	struct script *script = *state;
+
+	two_jumps(script);
+	sync_point(script, 100, 0x1000);
+	PACKET(script, 0x02, 0x73, 1, 1, 1, 1, 0, 0x04); /* the stray byte looks like "not taken" */
+	tnt_packet(script, "T");
+	assert_both_decode(script, "jmp:1000>1004");
+}
+
+static void erratum_bdm64_gives_a_wrong_target_before_an_abort(void **state)
+{
+	struct script *script = *state;
+
+	code_at(script, 0x1000, BYTES(JMP_RAX, JE(0), NOP, SYSCALL));
+	script->cpuid = "GenuineIntel,6,61,4";
+	sync_point(script, 100, 0x1000);
+	ip_packet(script, TIP, 0x1002);
+	PACKET(script, 0x99, 0x22);
+	ip_packet(script, FUP, 0x1004);
+	ip_packet(script, TIP, 0x1005);
+	assert_both_decode(script, "jmp:1000>1002 abort:1004>1005");
+}
+
+static void fred_and_user_interrupts_return_like_iret(void **state)
+{
+	struct script *script = *state;
+
+	/* clac; erets; eretu; uiret */
+	code_at(script, 0x1000,
+		BYTES(0x0f, 1, 0xca, 0xf2, 0x0f, 1, 0xca, 0xf3, 0x0f, 1, 0xca, 0xf3, 0x0f, 1,
+		      0xec));
+	sync_point(script, 100, 0x1000);
+	ip_packet(script, TIP, 0x1007);
+	ip_packet(script, TIP, 0x100b);
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script, "iret:1003>1007 iret:1007>100b end-iret:100b>0");
+}
+
+static void a_far_jump_changes_the_mode(void **state)
+{
+	struct script *script = *state;
+
+	/* 1000: jmp 1002; jmp far [rax]; 1004, in 32 bits: dec eax; mov eax, 0; int 0x80 */
+	code_at(script, 0x1000,
+		BYTES(JMP(0), 0xff, 0x28, 0x48, 0xb8, 0, 0, 0, 0, 0xcd, 0x80, NOP, NOP, SYSCALL));
+	sync_point(script, 100, 0x1000);
+	PACKET(script, 0x99, 0x02);
+	ip_packet(script, TIP, 0x1004);
+	PACKET(script, 0x99, 0x01);
+	ip_packet(script, TIP, 0x100c);
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script, "jmp:1000>1002 jmp:1002>1004 int:100a>100c end-syscall:100e>0");
+}
+
+static void a_filtered_trace_goes_on_after_a_kernel_that_is_missing(void **state)
+{
+	struct script *script = *state;
+
+	/* 1000: call 1007; syscall; 1007: syscall; ret */
+	code_at(script, 0x1000, BYTES(CALL(2), SYSCALL, SYSCALL, RET));
+	script->filter = "filter 0xffffffff81000000/0x100";
+	sync_point(script, 100, 0x1000);
+	ip_packet(script, TIP, KERNEL);
+	tnt_packet(script, "NT");
+	ip_packet(script, TIP, 0x1009);
+	tnt_packet(script, "T");
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script, "call:1000>1007 syscall:1007>0 (missing image: kernel) "
+				   "ret:1009>1005 end-syscall:1005>0");
+}
+
+static void calls_outlast_a_missing_library_that_returns(void **state)
+{
+	struct script *script = *state;
+
+	/* 1000: call 1007; syscall; 1007: call rax; ret */
+	code_at(script, 0x1000, BYTES(CALL(2), SYSCALL, CALL_RAX, RET));
+	sync_point(script, 100, 0x1000);
+	ip_packet(script, TIP, 0x5000);
+	ip_packet(script, TIP, 0x1009);
+	tnt_packet(script, "T");
+	assert_both_decode(
+		script, "call:1000>1007 call:1007>5000 (no code is known at 0x5000) ret:1009>1005");
+}
+
+static void an_interrupt_in_known_code_ends_a_gap(void **state)
+{
+	struct script *script = *state;
+
+	two_jumps(script);
+	sync_point(script, 100, 0x5000);
+	tnt_packet(script, "T");
+	ip_packet(script, FUP, 0x1002);
+	ip_packet(script, TIP, 0x1004);
+	tnt_packet(script, "T");
+	assert_both_decode(script, "(no code is known at 0x5000) hwint:1002>1004 jmp:1004>1008");
+}
+
+static void the_host_is_decoded_again_after_a_guest(void **state)
+{
+	struct script *script = *state;
+
+	code_at(script, 0x1000, BYTES(0x0f, 0x01, 0xc3, SYSCALL)); /* vmresume */
+	sync_point(script, 100, 0x1000);
+	PACKET(script, 0x02, 0x43, 1, 0, 0, 0, 0, 0); /* PIP, of a guest */
+	ip_packet(script, TIP, 0x1003);
+	tnt_packet(script, "TT");
+	ip_packet(script, FUP, 0x1003);
+	PACKET(script, 0x02, 0x43, 0, 0, 0, 0, 0, 0);
+	ip_packet(script, TIP, 0x1003);
+	ip_packet(script, PGD, 0);
+	assert_both_decode(script, "(a virtual machine's code) end-syscall:1003>0");
+}
+
+static void timing_packets_before_the_first_sync_point_are_no_loss(void **state)
+{
+	struct script *script = *state;
+
+	two_jumps(script);
+	for (int i = 0; i < 5000; i++)
+		PACKET(script, 0x59, 1, 0x0b); /* MTC, CYC */
+	sync_point(script, 100, 0x1000);
+	decode(script);
+	assert_int_equal(script->lost_data_gaps, 0);
+	script->trace.data[2] = 0x06; /* a TNT */
+	decode(script);
+	assert_int_equal(script->lost_data_gaps, 1);
+}
+
+static void a_partial_trace_is_a_gap_with_its_cause(void **state)
+{
+	struct script *script = *state;
+	u64 aux[] = { 0, 0, PERF_AUX_FLAG_PARTIAL };
+
+	two_jumps(script);
+	sync_point(script, 100, 0x1000);
+	tnt_packet(script, "T");
+	aux[1] = script->trace.size;
+	record(script, (struct perf_event_header){ PERF_RECORD_AUX }, 1, 100, aux, sizeof(aux));
+	sync_point(script, 100, 0x1004);
+	tnt_packet(script, "T");
+	assert_both_decode(script, "jmp:1000>1004 (lost trace data) jmp:1004>1008");
+	assert_non_null(strstr(fl_buf_string(&script->warnings), "KVM"));
 }
 
 static void an_endless_loop_is_a_gap(void **state)
@@ -325,6 +499,18 @@ int main(void)
 		SCRIPTED(pebs_and_event_trace_packets_are_passed_over),
 		SCRIPTED(time_comes_from_mtc_and_cyc),
 		SCRIPTED(decoding_goes_on_where_missing_code_comes_back),
+		SCRIPTED(triggers_and_power_packets_are_passed_over),
+		SCRIPTED(a_change_of_the_interrupt_flag_is_no_interrupt),
+		SCRIPTED(erratum_skz84_corrupts_a_tma),
+		SCRIPTED(erratum_bdm64_gives_a_wrong_target_before_an_abort),
+		SCRIPTED(fred_and_user_interrupts_return_like_iret),
+		SCRIPTED(a_far_jump_changes_the_mode),
+		SCRIPTED(a_filtered_trace_goes_on_after_a_kernel_that_is_missing),
+		SCRIPTED(calls_outlast_a_missing_library_that_returns),
+		SCRIPTED(an_interrupt_in_known_code_ends_a_gap),
+		SCRIPTED(the_host_is_decoded_again_after_a_guest),
+		SCRIPTED(timing_packets_before_the_first_sync_point_are_no_loss),
+		SCRIPTED(a_partial_trace_is_a_gap_with_its_cause),
 		SCRIPTED(an_endless_loop_is_a_gap),
 		SCRIPTED(the_kernel_patches_itself),
 		SCRIPTED(tasks_change_at_switch_to_however_the_clock_lags),

@@ -13,8 +13,7 @@
 #define DIRECTORY "../shared/data/quipper"
 #define SKIPPED 77
 
-/* Without code to ask the questions, take whichever answer is next. Returns whether it is a target.
- */
+/* Take whichever answer is next, a bit or a target. Returns whether it is a target. */
 static bool next_answer(struct pt_query_decoder *query, int *status, uint64_t *value)
 {
 	struct pt_event event;
@@ -80,20 +79,25 @@ static size_t compare_stream(const struct fl_pt_trace *trace, const struct fl_pt
 
 static void every_bit_target_and_time_is_libipts(void **state)
 {
-	struct fl_recording recording = { .context = FL_GLOBAL };
+	struct fl_context context = {};
+	struct fl_pt_trace trace = {};
 	struct fl_source source;
-	struct fl_pt_trace trace = { .source = &source, .recording = &recording };
 	struct fl_error err;
 	size_t count = 0;
 
-	assert_int_equal(fl_source_open(FL_GLOBAL, &source, *state, &err), FL_OK);
-	assert_int_equal(fl_pt_load_perf(&trace, &err), FL_OK);
+	assert_int_equal(fl_source_open(&context, &source, *state, &err), FL_OK);
+	trace.data = fl_perf_data_create(&source);
+	trace.recording = &trace.data->recording;
+	assert_int_equal(fl_perf_data_load(trace.data, &err), FL_OK);
+	fl_pt_trace_from_perf(&trace);
 	fl_vec_for_each(stream, &trace.streams)
 		count += compare_stream(&trace, stream);
 	/* Each file has about 389,000, a few of them in segments that are not ordinary. */
 	assert_in_range(count, 300000, 390000);
 	fl_pt_trace_deinit(&trace);
+	fl_perf_data_destroy(trace.data);
 	fl_source_close(&source);
+	fl_context_deinit(&context);
 }
 
 int main(void)

@@ -15,6 +15,7 @@
 struct small_elf {
 	Elf64_Ehdr header;
 	Elf64_Phdr segment;
+	Elf64_Phdr more;
 	u8 code[4096];
 };
 
@@ -109,7 +110,8 @@ static void a_copy_of_kcore_leaves_out_what_it_does_not_show(void **state)
 	struct fl_buf copy = {};
 	struct fl_error err;
 
-	assert_int_equal(fl_kallsyms_parse(FL_GLOBAL, names, strlen(names), "test", &symbols, &err),
+	assert_int_equal(fl_kallsyms_parse(&((struct script *)*state)->context, names,
+					   strlen(names), "test", &symbols, &err),
 			 FL_OK);
 	assert_int_equal(fl_copy_kernel_text("/dev/null", symbols, &copy, &err), FL_E_UNSUPPORTED);
 	assert_int_equal(fl_copy_kernel_text(kcore, symbols, &copy, &err), FL_OK);
@@ -122,12 +124,53 @@ static void a_copy_of_kcore_leaves_out_what_it_does_not_show(void **state)
 	tree_destroy(tree);
 }
 
+static void a_copy_of_kcore_has_the_its_thunks_that_are_called(void **state)
+{
+	const char *names = SYMBOLS("ffffffff81200000") "ffffffff81200008 T its_return_thunk\n"
+							"ffffffff81200010 T _etext\n";
+	const u64 page = 0xffffffffc0400000;
+	const s32 displacement = page + 32 - (MOVED + 5);
+	struct small_elf elf = text_at(MOVED);
+	struct script *script = *state;
+	char *tree = trace_moved_kernel(script), *kcore;
+	struct fl_buf core = {}, copy = {};
+	struct fl_kallsyms *symbols;
+	struct fl_error err;
+
+	/* call THUNK; sysret */
+	memcpy(elf.code, (const u8[]){ 0xe8, 0, 0, 0, 0, 0x0f, 0x07 }, 7);
+	memcpy(elf.code + 1, &displacement, sizeof(displacement));
+	elf.header.e_phnum = 2;
+	elf.more = (Elf64_Phdr){ PT_LOAD, PF_X, sizeof(elf), page, 0, 4096 };
+	fl_buf_add(&core, &elf, sizeof(elf));
+	memset(fl_buf_reserve(&core, 4096), 0xcc, 4096);
+	memcpy(core.data + core.size + 32, (const u8[]){ 0x41, 0xff, 0xe3 }, 3); /* jmp r11 */
+	kcore = file_of(core.data, core.size + 4096);
+
+	assert_int_equal(fl_kallsyms_parse(&script->context, names, strlen(names), "test", &symbols,
+					   &err),
+			 FL_OK);
+	assert_int_equal(fl_copy_kernel_text(kcore, symbols, &copy, &err), FL_OK);
+	tree_put(tree, "proc/kcore", copy.data, copy.size);
+	script->trace.size = 0;
+	sync_point(script, 100, MOVED);
+	ip_packet(script, TIP, MOVED + 5);
+	assert_string_equal(decode(script), "call:0>20 jmp:20>5");
+	assert_string_equal(script->last_source, "__x86_indirect_its_thunk");
+	fl_kallsyms_destroy(symbols);
+	fl_buf_deinit(&core);
+	fl_buf_deinit(&copy);
+	free(kcore);
+	tree_destroy(tree);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRIPTED(a_vmlinux_is_moved_to_where_the_kernel_booted),
 		SCRIPTED(perfs_cache_gives_the_copy_from_the_same_boot),
 		SCRIPTED(a_copy_of_kcore_leaves_out_what_it_does_not_show),
+		SCRIPTED(a_copy_of_kcore_has_the_its_thunks_that_are_called),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

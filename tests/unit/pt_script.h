@@ -23,11 +23,16 @@ struct script {
 	u64 config;
 	enum fl_perf_switch_source switch_source;
 	const char *filter;
+	const char *cpuid; /* in place of this machine's */
 	struct fl_read_options options;
 	char *images[2];
 	struct fl_demand demand;
 	struct fl_buf text;
+	const char *last_source; /* the function that the last branch left */
 	u64 decoded_bytes;
+	u64 lost_data_gaps;
+	struct fl_context context;
+	struct fl_buf warnings;
 };
 
 #define BYTES(...) (const u8[]){ __VA_ARGS__ }, sizeof((const u8[]){ __VA_ARGS__ })
@@ -119,6 +124,21 @@ static inline void add_filter(struct fl_buf *file, const char *filter)
 	fl_buf_add(file, padded, sizeof(padded));
 }
 
+static inline void add_cpuid(struct fl_buf *file, const char *cpuid)
+{
+	struct {
+		struct perf_event_header header;
+		u64 feature;
+		u32 size;
+		char text[28];
+	} record = { { FL_PERF_FEATURE, 0, sizeof(record) },
+		     FL_PERF_FEATURE_CPUID,
+		     sizeof(record.text) };
+
+	snprintf(record.text, sizeof(record.text), "%s", cpuid);
+	fl_buf_add(file, &record, sizeof(record));
+}
+
 static inline struct fl_buf perf_data_of(const struct script *script)
 {
 	const struct perf_event_attr attr = { .type = PMU_TYPE,
@@ -139,6 +159,8 @@ static inline struct fl_buf perf_data_of(const struct script *script)
 	fl_pt_add_preamble(&file, &attr, &info);
 	if (script->filter)
 		add_filter(&file, script->filter);
+	if (script->cpuid)
+		add_cpuid(&file, script->cpuid);
 	fl_buf_add(&file, script->sideband.data, script->sideband.size);
 	padding = fl_pt_add_trace_header(&file, 0, 0, 0, script->trace.size);
 	fl_buf_add(&file, script->trace.data, script->trace.size);
@@ -170,7 +192,7 @@ static inline const char *decode(struct script *script)
 {
 	struct fl_buf file = perf_data_of(script);
 	const struct fl_source source = {
-		.context = FL_GLOBAL, .name = "test", .data = file.data, .size = file.size
+		.context = &script->context, .name = "test", .data = file.data, .size = file.size
 	};
 	const struct fl_event *event;
 	struct fl_reader *reader;
@@ -183,20 +205,34 @@ static inline const char *decode(struct script *script)
 	script->demand.exhaustive = true;
 	assert_int_equal(fl_reader_create(&source, &script->options, &reader, &err), FL_OK);
 	assert_int_equal(reader->ops->start(reader, &script->demand, &err), FL_OK);
-	while (!reader->ops->next(reader, &event, &err))
+	while (!reader->ops->next(reader, &event, &err)) {
 		describe(&script->text, event, &tid, &ns);
+		if (event->type == FL_EVENT_BRANCH)
+			script->last_source = event->branch.from.function->name;
+	}
 	for (size_t i = 0; i < reader->recording.counter_count; i++) {
 		if (!strcmp(reader->recording.counters[i].name, "decoded_bytes"))
 			script->decoded_bytes = reader->recording.counters[i].value;
+		if (!strcmp(reader->recording.counters[i].name, "lost_data_gaps"))
+			script->lost_data_gaps = reader->recording.counters[i].value;
 	}
 	reader->ops->destroy(reader);
 	fl_buf_deinit(&file);
 	return fl_buf_string(&script->text) + !!script->text.size;
 }
 
+static inline void keep_warning(struct fl_context *context, enum fl_severity severity,
+				const char *text)
+{
+	fl_buf_add_string(&container_of(context, struct script, context)->warnings, text);
+}
+
 static inline int script_setup(void **state)
 {
-	*state = fl_calloc(1, sizeof(struct script));
+	struct script *script = fl_calloc(1, sizeof(*script));
+
+	script->context.report = keep_warning;
+	*state = script;
 	return 0;
 }
 
@@ -207,6 +243,8 @@ static inline int script_teardown(void **state)
 	fl_buf_deinit(&script->trace);
 	fl_buf_deinit(&script->sideband);
 	fl_buf_deinit(&script->text);
+	fl_buf_deinit(&script->warnings);
+	fl_context_deinit(&script->context);
 	free(script->images[0]);
 	free(script->images[1]);
 	free((void *)script->options.kallsyms);

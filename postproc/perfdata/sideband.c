@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "pt/sideband.h"
+#include "perfdata/sideband.h"
 
 /* How long a switch is taken to last when only its start is recorded: a few microseconds. */
 #define SWITCH_TICKS 8192
 
 struct era {
 	u64 since;
-	struct fl_pt_space *space;
+	struct fl_perf_space *space;
 };
 
 /* Every process that had one pid. */
@@ -14,14 +14,14 @@ struct process {
 	FL_VEC(struct era) eras;
 };
 
-u64 fl_pt_tsc_of(const struct fl_pt_clock *clock, u64 perf_ns)
+u64 fl_perf_tsc_of(const struct fl_perf_clock *clock, u64 perf_ns)
 {
 	if (!perf_ns || !clock->mult)
 		return 0;
 	return ((unsigned __int128)(perf_ns - clock->zero) << clock->shift) / clock->mult;
 }
 
-static void *find_or_add(struct fl_pt_sideband *sideband, struct fl_map *map, s32 id, size_t size)
+static void *find_or_add(struct fl_perf_sideband *sideband, struct fl_map *map, s32 id, size_t size)
 {
 	void *value = fl_map_get(map, id, 0);
 
@@ -32,19 +32,19 @@ static void *find_or_add(struct fl_pt_sideband *sideband, struct fl_map *map, s3
 	return value;
 }
 
-static struct fl_pt_space *latest_space(const struct fl_pt_sideband *sideband, s32 pid)
+static struct fl_perf_space *latest_space(const struct fl_perf_sideband *sideband, s32 pid)
 {
 	const struct process *process = fl_map_get(&sideband->processes, pid, 0);
 
 	return process ? process->eras.items[process->eras.count - 1].space : NULL;
 }
 
-static struct fl_pt_space *begin_space(struct fl_pt_sideband *sideband,
-				       const struct fl_pt_note *note,
-				       const struct fl_pt_space *parent)
+static struct fl_perf_space *begin_space(struct fl_perf_sideband *sideband,
+					 const struct fl_perf_note *note,
+					 const struct fl_perf_space *parent)
 {
-	struct fl_pt_space *space = fl_arena_alloc(&sideband->arena, sizeof(*space));
-	struct fl_pt_space *previous = latest_space(sideband, note->pid);
+	struct fl_perf_space *space = fl_arena_alloc(&sideband->arena, sizeof(*space));
+	struct fl_perf_space *previous = latest_space(sideband, note->pid);
 	struct process *process = find_or_add(sideband, &sideband->processes, note->pid,
 					      sizeof(*process));
 
@@ -54,64 +54,65 @@ static struct fl_pt_space *begin_space(struct fl_pt_sideband *sideband,
 		space->inherited = parent->mappings.count;
 		space->exe = parent->exe;
 	}
-	if (previous && note->type != FL_PT_NOTE_FORK)
+	if (previous && note->type != FL_PERF_NOTE_FORK)
 		previous->next = space;
 	*fl_vec_push(&process->eras) = (struct era){ note->time, space };
 	return space;
 }
 
-static void map(struct fl_pt_sideband *sideband, const struct fl_pt_note *note)
+static void map(struct fl_perf_sideband *sideband, const struct fl_perf_note *note)
 {
-	struct fl_pt_space *space = latest_space(sideband, note->pid);
-	enum fl_pt_fit fit = space ? fl_pt_space_fit(space, note->mapping) : FL_PT_FIT_REPLACES;
+	struct fl_perf_space *space = latest_space(sideband, note->pid);
+	enum fl_perf_fit fit = space ? fl_perf_space_fit(space, note->mapping) :
+				       FL_PERF_FIT_REPLACES;
 
-	if (fit == FL_PT_FIT_REPEATS)
+	if (fit == FL_PERF_FIT_REPEATS)
 		return;
-	if (fit == FL_PT_FIT_REPLACES)
+	if (fit == FL_PERF_FIT_REPLACES)
 		space = begin_space(sideband, note, space);
 	*fl_vec_push(&space->mappings) = *note->mapping;
 	space->exe = space->exe ?: note->mapping->file;
 	sideband->last_mapper = note->pid;
 }
 
-static const struct fl_pt_name *latest_name(const struct fl_pt_sideband *sideband, s32 tid)
+static const struct fl_perf_name *latest_name(const struct fl_perf_sideband *sideband, s32 tid)
 {
-	const struct fl_pt_thread *thread = fl_pt_thread_of(sideband, tid);
+	const struct fl_perf_thread *thread = fl_perf_thread_of(sideband, tid);
 
 	return thread ? &thread->names.items[thread->names.count - 1] : NULL;
 }
 
-static void add_name(struct fl_pt_sideband *sideband, const struct fl_pt_note *note,
+static void add_name(struct fl_perf_sideband *sideband, const struct fl_perf_note *note,
 		     const char *comm, s32 ppid)
 {
-	struct fl_pt_thread *thread = find_or_add(sideband, &sideband->threads, note->tid,
-						  sizeof(*thread));
+	struct fl_perf_thread *thread = find_or_add(sideband, &sideband->threads, note->tid,
+						    sizeof(*thread));
 
-	*fl_vec_push(&thread->names) = (struct fl_pt_name){ note->time, comm, note->pid, ppid,
-							    note->type };
+	*fl_vec_push(&thread->names) = (struct fl_perf_name){ note->time, comm, note->pid, ppid,
+							      note->type };
 }
 
-static void rename_thread(struct fl_pt_sideband *sideband, const struct fl_pt_note *note)
+static void rename_thread(struct fl_perf_sideband *sideband, const struct fl_perf_note *note)
 {
-	const struct fl_pt_name *old = latest_name(sideband, note->tid);
+	const struct fl_perf_name *old = latest_name(sideband, note->tid);
 
 	add_name(sideband, note, note->comm, old ? old->ppid : FL_NO_ID);
 }
 
-static void exec(struct fl_pt_sideband *sideband, const struct fl_pt_note *note)
+static void exec(struct fl_perf_sideband *sideband, const struct fl_perf_note *note)
 {
 	/* With no time to say which program ran when, what the new one leaves in place stays. */
-	const struct fl_pt_space *kept = note->time ? NULL : latest_space(sideband, note->pid);
+	const struct fl_perf_space *kept = note->time ? NULL : latest_space(sideband, note->pid);
 
 	begin_space(sideband, note, kept)->exe = NULL;
 	rename_thread(sideband, note);
 }
 
-static void fork_task(struct fl_pt_sideband *sideband, const struct fl_pt_note *note)
+static void fork_task(struct fl_perf_sideband *sideband, const struct fl_perf_note *note)
 {
-	bool is_new = note->type == FL_PT_NOTE_FORK, is_thread = note->pid == note->other_pid;
-	const struct fl_pt_name *parent = latest_name(sideband, note->other_tid);
-	const struct fl_pt_name *named = is_new ? parent : latest_name(sideband, note->tid);
+	bool is_new = note->type == FL_PERF_NOTE_FORK, is_thread = note->pid == note->other_pid;
+	const struct fl_perf_name *parent = latest_name(sideband, note->other_tid);
+	const struct fl_perf_name *named = is_new ? parent : latest_name(sideband, note->tid);
 	s32 ppid = !is_thread ? note->other_pid : parent ? parent->ppid : FL_NO_ID;
 
 	add_name(sideband, note, named ? named->comm : NULL, ppid);
@@ -119,12 +120,12 @@ static void fork_task(struct fl_pt_sideband *sideband, const struct fl_pt_note *
 		begin_space(sideband, note, latest_space(sideband, note->other_pid));
 }
 
-static void switch_in(struct fl_pt_schedule *schedule, const struct fl_pt_note *note)
+static void switch_in(struct fl_perf_schedule *schedule, const struct fl_perf_note *note)
 {
 	size_t count = schedule->turns.count;
 
 	if (!count || schedule->turns.items[count - 1].tid != note->tid || schedule->vacated) {
-		*fl_vec_push(&schedule->turns) = (struct fl_pt_turn){
+		*fl_vec_push(&schedule->turns) = (struct fl_perf_turn){
 			schedule->vacated ?: note->time, note->time, note->pid, note->tid
 		};
 	} else if (schedule->arriving) {
@@ -138,57 +139,58 @@ static void switch_in(struct fl_pt_schedule *schedule, const struct fl_pt_note *
  * The kernel restarts the trace before it records the switch in, so a turn has to count from the
  * moment that the previous task left.
  */
-static void switch_out(struct fl_pt_schedule *schedule, const struct fl_pt_note *note)
+static void switch_out(struct fl_perf_schedule *schedule, const struct fl_perf_note *note)
 {
 	if (!schedule->turns.count)
-		*fl_vec_push(&schedule->turns) = (struct fl_pt_turn){ 0, 0, note->pid, note->tid };
+		*fl_vec_push(&schedule->turns) = (struct fl_perf_turn){ 0, 0, note->pid,
+									note->tid };
 	schedule->arriving = note->other_tid != FL_NO_ID;
 	schedule->vacated = schedule->arriving ? 0 : note->time;
 	if (schedule->arriving)
-		*fl_vec_push(&schedule->turns) = (struct fl_pt_turn){
+		*fl_vec_push(&schedule->turns) = (struct fl_perf_turn){
 			note->time, note->time + SWITCH_TICKS, note->other_pid, note->other_tid
 		};
 }
 
-static void switch_task(struct fl_pt_sideband *sideband, struct fl_pt_note *note)
+static void switch_task(struct fl_perf_sideband *sideband, struct fl_perf_note *note)
 {
-	struct fl_pt_schedule *schedule;
+	struct fl_perf_schedule *schedule;
 
 	/* The sched_switch tracepoint gives only the thread. */
 	if (note->other_pid == FL_NO_ID && note->other_tid != FL_NO_ID) {
-		const struct fl_pt_name *name = latest_name(sideband, note->other_tid);
+		const struct fl_perf_name *name = latest_name(sideband, note->other_tid);
 
 		note->other_pid = name ? name->pid : note->other_tid;
 	}
-	if (!fl_pt_thread_of(sideband, note->tid))
+	if (!fl_perf_thread_of(sideband, note->tid))
 		add_name(sideband, note, NULL, FL_NO_ID);
 	if (note->cpu == FL_NO_ID)
 		return;
 	schedule = find_or_add(sideband, &sideband->schedules, note->cpu, sizeof(*schedule));
-	if (note->type == FL_PT_NOTE_SWITCH_IN)
+	if (note->type == FL_PERF_NOTE_SWITCH_IN)
 		switch_in(schedule, note);
 	else
 		switch_out(schedule, note);
 }
 
-static void apply(struct fl_pt_sideband *sideband, struct fl_pt_note *note)
+static void apply(struct fl_perf_sideband *sideband, struct fl_perf_note *note)
 {
 	switch (note->type) {
-	case FL_PT_NOTE_MAP:
+	case FL_PERF_NOTE_MAP:
 		map(sideband, note);
 		break;
-	case FL_PT_NOTE_NAME:
+	case FL_PERF_NOTE_NAME:
 		rename_thread(sideband, note);
 		break;
-	case FL_PT_NOTE_EXEC:
+	case FL_PERF_NOTE_EXEC:
 		exec(sideband, note);
 		break;
-	case FL_PT_NOTE_FORK:
-	case FL_PT_NOTE_PARENT:
+	case FL_PERF_NOTE_FORK:
+	case FL_PERF_NOTE_PARENT:
 		fork_task(sideband, note);
 		break;
-	case FL_PT_NOTE_SWITCH_IN:
-	case FL_PT_NOTE_SWITCH_OUT:
+	case FL_PERF_NOTE_SWITCH_IN:
+	case FL_PERF_NOTE_SWITCH_OUT:
 		switch_task(sideband, note);
 		break;
 	}
@@ -196,28 +198,28 @@ static void apply(struct fl_pt_sideband *sideband, struct fl_pt_note *note)
 
 static int by_time(const void *left, const void *right)
 {
-	const struct fl_pt_note *a = left, *b = right;
+	const struct fl_perf_note *a = left, *b = right;
 
 	return FL_COMPARE(a->time, b->time) ?: FL_COMPARE(a->order, b->order);
 }
 
-void fl_pt_sideband_settle(struct fl_pt_sideband *sideband, const struct fl_pt_clock *clock)
+void fl_perf_sideband_settle(struct fl_perf_sideband *sideband, const struct fl_perf_clock *clock)
 {
 	sideband->last_mapper = FL_NO_ID;
 	fl_vec_for_each(note, &sideband->notes)
 		note->order = note - sideband->notes.items;
 	fl_vec_sort(&sideband->notes, by_time);
 	fl_vec_for_each(note, &sideband->notes) {
-		note->time = fl_pt_tsc_of(clock, note->time);
+		note->time = fl_perf_tsc_of(clock, note->time);
 		apply(sideband, note);
 	}
 	fl_vec_deinit(&sideband->notes);
 }
 
-void fl_pt_sideband_deinit(struct fl_pt_sideband *sideband)
+void fl_perf_sideband_deinit(struct fl_perf_sideband *sideband)
 {
-	struct fl_pt_schedule *schedule;
-	struct fl_pt_thread *thread;
+	struct fl_perf_schedule *schedule;
+	struct fl_perf_thread *thread;
 	struct process *process;
 
 	fl_map_for_each(process, &sideband->processes) {
@@ -236,25 +238,31 @@ void fl_pt_sideband_deinit(struct fl_pt_sideband *sideband)
 	fl_arena_deinit(&sideband->arena);
 }
 
-const struct fl_pt_space *fl_pt_space_at(const struct fl_pt_sideband *sideband, s32 pid, u64 tsc)
+const struct fl_perf_space *fl_perf_space_at(const struct fl_perf_sideband *sideband, s32 pid,
+					     u64 time)
 {
 	const struct process *process = fl_map_get(&sideband->processes, pid, 0);
 
-	return process ? process->eras.items[fl_pt_last_at(&process->eras, since, tsc)].space :
+	return process ? process->eras.items[fl_perf_last_at(&process->eras, since, time)].space :
 			 NULL;
 }
 
-const struct fl_pt_thread *fl_pt_thread_of(const struct fl_pt_sideband *sideband, s32 tid)
+const struct fl_perf_thread *fl_perf_thread_of(const struct fl_perf_sideband *sideband, s32 tid)
 {
 	return fl_map_get(&sideband->threads, tid, 0);
 }
 
-const struct fl_pt_schedule *fl_pt_schedule_of(const struct fl_pt_sideband *sideband, s32 cpu)
+const struct fl_perf_schedule *fl_perf_schedule_of(const struct fl_perf_sideband *sideband, s32 cpu)
 {
 	return fl_map_get(&sideband->schedules, cpu, 0);
 }
 
-size_t fl_pt_turn_at(const struct fl_pt_schedule *schedule, u64 tsc)
+const struct fl_perf_name *fl_perf_name_at(const struct fl_perf_thread *thread, u64 time)
 {
-	return fl_pt_last_at(&schedule->turns, from, tsc);
+	return &thread->names.items[fl_perf_last_at(&thread->names, since, time)];
+}
+
+size_t fl_perf_turn_at(const struct fl_perf_schedule *schedule, u64 time)
+{
+	return fl_perf_last_at(&schedule->turns, from, time);
 }

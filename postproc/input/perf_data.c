@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "input/perf_data.h"
+
+#include "input/perf_sample_reader.h"
+#include "input/pt_reader.h"
+
+static bool starts_with(const struct fl_source *source, const char *magic)
+{
+	return source->size >= strlen(magic) && !memcmp(source->data, magic, strlen(magic));
+}
+
+static bool detect(const struct fl_source *source, const struct fl_read_options *options)
+{
+	return starts_with(source, FL_PERF_MAGIC) || starts_with(source, FL_PERF_BIG_ENDIAN_MAGIC);
+}
+
+/* A trace can have samples beside it. `perf script` calls the trace's events "branches". */
+static bool wants_trace(const struct fl_perf_data *data, const char *event)
+{
+	return fl_perf_has_pt(data) &&
+	       (!event || !data->samples.places.count || !strncmp(event, "intel_pt", 8) ||
+		!strncmp(event, "branches", 8));
+}
+
+static enum fl_status create(const struct fl_source *source, const struct fl_read_options *options,
+			     struct fl_reader **reader, struct fl_error *err)
+{
+	struct fl_perf_data *data;
+	enum fl_status status;
+
+	if (starts_with(source, FL_PERF_BIG_ENDIAN_MAGIC))
+		return fl_fail(err, FL_E_UNSUPPORTED,
+			       "%s: is from a big-endian machine; pipe it in: "
+			       "perf script | faultline COMMAND -",
+			       source->name);
+	data = fl_perf_data_create(source);
+	status = fl_perf_data_load(data, err);
+	if (status) {
+		fl_perf_data_destroy(data);
+		return status;
+	}
+	if (wants_trace(data, options->event))
+		return fl_pt_reader_create(data, &(struct fl_perf_saved){}, options, reader, err);
+	return fl_perf_sample_reader_create(data, options, reader, err);
+}
+
+const struct fl_format fl_format_perf_data = { detect, create };
