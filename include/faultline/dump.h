@@ -37,8 +37,7 @@ enum fl_chunk_type {
 	/* The rest come only from the recorder; docs/dump-format.md describes them. */
 	FL_CHUNK_PACKED_PAGES,
 	FL_CHUNK_STREAM, /* the next piece of an fl_stream */
-	FL_CHUNK_SHAPED_PAGES, /* in version 2, instead of FL_CHUNK_PACKED_PAGES */
-	FL_CHUNK_SHAPED_PAGES_3, /* in version 3, instead of that */
+	FL_CHUNK_SHAPED_PAGES, /* from version 2, instead of FL_CHUNK_PACKED_PAGES */
 };
 
 /* Runs of bytes that may take many chunks. */
@@ -56,6 +55,8 @@ enum fl_stream {
 };
 
 #define FL_CHUNK_ZSTD (1 << 0) /* the payload is one zstd frame */
+/* Six bits of a page chunk's flags: nothing in it lasted 2^this ticks. 0 if that is not known. */
+#define FL_CHUNK_REACH_SHIFT 8
 
 struct fl_chunk {
 	__u32 magic;
@@ -137,7 +138,7 @@ struct fl_file_info {
 	__u64 size;
 	__s64 mtime_sec;
 	__u32 mtime_nsec;
-	__u32 reserved;
+	__u32 reserved; /* the size of a tail that follows this structure; 0 so far */
 	__u8 build_id[32];
 };
 
@@ -176,7 +177,7 @@ struct fl_totals {
 
 struct fl_cpu_totals {
 	__u32 cpu;
-	__u32 reserved;
+	__u32 reserved; /* the size of a tail that follows this structure; 0 so far */
 	__u64 written;
 	__u64 dropped;
 };
