@@ -66,6 +66,9 @@ def test_magic_trace_events(faultline, shared_data, name, spans):
     trace = read(shared_data / f"magic-trace/{name}.perf")
     expected = expected_events(read(shared_data / f"magic-trace/{name}.expected"))
     assert len(expected) == 2 * spans
+    # magic-trace does not mark a call that is already running when the trace starts again.
+    resumed = ("67ns", "BEGIN", "__memmove_avx_unaligned_erms")
+    expected = [(*each[:2], each[2] + INFERRED) if each == resumed else each for each in expected]
 
     rows = faultline.json("timeline", "--keep-thunks", "-", stdin=trace)
     ours = []

@@ -53,7 +53,7 @@ static void each_lane_comes_back_whole_and_in_order(void **state)
 	struct fl_error err;
 
 	fill(&spill, lanes);
-	assert_true(spill.file_size > 0 && lanes[0].runs.count > 1);
+	assert_true(spill.file_size > 0 && lanes[0].run_count > 1);
 	for (u32 lane = 0; lane < LANES; lane++) {
 		struct fl_lane_reader reader;
 		u32 count = 0, previous = 0, number = 0;
@@ -73,7 +73,6 @@ static void each_lane_comes_back_whole_and_in_order(void **state)
 		}
 		assert_int_equal(count, RECORDS / LANES);
 		fl_lane_reader_deinit(&reader);
-		fl_lane_deinit(&lanes[lane]);
 	}
 	assert_int_equal(fl_spill_check(&spill, &err), FL_OK);
 	fl_spill_deinit(&spill);
@@ -93,8 +92,6 @@ static void a_missing_directory_is_named(void **state)
 	assert_int_equal(fl_spill_check(&spill, &err), FL_E_SYSTEM);
 	assert_non_null(strstr(err.text, "/no/such/place: No such file or directory; set TMPDIR"));
 	fl_lane_reader_deinit(&reader);
-	for (u32 lane = 0; lane < LANES; lane++)
-		fl_lane_deinit(&lanes[lane]);
 	fl_spill_deinit(&spill);
 }
 

@@ -107,6 +107,5 @@ void fl_ranking_deinit(struct fl_ranking *ranking)
 	free(ranking->found);
 	fl_groups_deinit(&ranking->peers);
 	fl_slowest_deinit(&ranking->slowest);
-	fl_lane_deinit(&ranking->durations);
 	fl_spill_deinit(&ranking->spill);
 }

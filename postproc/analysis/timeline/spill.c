@@ -25,6 +25,7 @@ struct fl_spill_entry {
 struct fl_spill_run {
 	u64 offset;
 	u64 size;
+	struct fl_spill_run *previous; /* of its lane */
 };
 
 struct fl_run_reader {
@@ -95,7 +96,10 @@ static void sort_into_runs(struct fl_spill *spill)
 		if (spill->status)
 			break;
 		if (!run || entry->lane != entry[-1].lane) {
-			run = fl_vec_push(&entry->lane->runs);
+			run = fl_arena_alloc(&spill->runs, sizeof(*run));
+			run->previous = entry->lane->latest_run;
+			entry->lane->latest_run = run;
+			entry->lane->run_count++;
 			run->offset = sorted_size(spill);
 			entry->lane->waiting = false;
 			previous_from = 0;
@@ -143,11 +147,7 @@ void fl_spill_deinit(struct fl_spill *spill)
 	fl_vec_deinit(&spill->unsorted);
 	fl_buf_deinit(&spill->payloads);
 	fl_buf_deinit(&spill->tail);
-}
-
-void fl_lane_deinit(struct fl_lane *lane)
-{
-	fl_vec_deinit(&lane->runs);
+	fl_arena_deinit(&spill->runs);
 }
 
 static void read_sorted(struct fl_spill *spill, u8 *to, u64 offset, size_t size)
@@ -231,14 +231,19 @@ static void sift_down(struct fl_lane_reader *reader, size_t at)
 void fl_lane_reader_init(struct fl_lane_reader *reader, struct fl_spill *spill,
 			 const struct fl_lane *lane)
 {
+	const struct fl_spill_run *run;
+
 	if (lane->waiting)
 		sort_into_runs(spill);
 	*reader = (struct fl_lane_reader){
 		.spill = spill,
-		.order = fl_calloc(lane->runs.count + 1, sizeof(*reader->order)),
+		.order = fl_calloc(lane->run_count + 1, sizeof(*reader->order)),
 	};
-	fl_vec_for_each(run, &lane->runs)
-		fl_vec_push(&reader->runs)->unread = *run;
+	while (reader->runs.count < lane->run_count)
+		fl_vec_push(&reader->runs);
+	run = lane->latest_run;
+	for (size_t i = lane->run_count; i--; run = run->previous)
+		reader->runs.items[i].unread = *run;
 	for (size_t i = 0; i < reader->runs.count && !spill->status; i++)
 		if (next_in_run(reader, &reader->runs.items[i]))
 			reader->order[reader->unfinished++] = i;

@@ -6,6 +6,7 @@
 #ifndef FL_ANALYSIS_TIMELINE_SPILL_H
 #define FL_ANALYSIS_TIMELINE_SPILL_H
 
+#include "base/arena.h"
 #include "base/buf.h"
 #include "base/cursor.h"
 
@@ -19,10 +20,11 @@ struct fl_spill_key {
 	u64 rank;
 };
 
-/* All zeros is empty. It must not move while it has records. */
+/* All zeros is empty. It must not move while it has records, which belong to the spill. */
 struct fl_lane {
-	FL_VEC(struct fl_spill_run) runs;
+	struct fl_spill_run *latest_run;
 	u64 count;
+	u32 run_count;
 	bool waiting; /* some of its records are not in a run yet */
 };
 
@@ -35,6 +37,7 @@ struct fl_spill {
 	int fd; /* valid once @file_size is not 0 */
 	u64 file_size;
 	struct fl_buf tail;
+	struct fl_arena runs;
 
 	enum fl_status status; /* of the first failure, after which records are dropped */
 	struct fl_error err;
@@ -45,7 +48,6 @@ void fl_spill_add(struct fl_spill *spill, struct fl_lane *lane, const struct fl_
 /* Whether every write and read so far has worked. */
 enum fl_status fl_spill_check(const struct fl_spill *spill, struct fl_error *err);
 void fl_spill_deinit(struct fl_spill *spill);
-void fl_lane_deinit(struct fl_lane *lane);
 
 /* Records may be added to other lanes while one is being read. */
 struct fl_lane_reader {

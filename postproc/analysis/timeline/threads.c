@@ -79,7 +79,7 @@ static s32 claim_id(struct id_pool *pool, s32 wanted, bool is_pid)
 	return wanted;
 }
 
-static void assign_view_ids(struct fl_timeline_threads *threads)
+void fl_assign_view_ids(struct fl_timeline_threads *threads)
 {
 	struct id_pool pool = { .next_spare = FIRST_SPARE_ID };
 	struct fl_map leaders = {}; /* by process, and for wakers by recording and pid */
@@ -118,15 +118,10 @@ void fl_timeline_threads_finish(struct fl_timeline_threads *threads)
 		*fl_vec_push(&threads->in_order) = *thread;
 	/* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
 	fl_vec_sort(&threads->in_order, compare_threads);
-	assign_view_ids(threads);
 }
 
 void fl_timeline_threads_deinit(struct fl_timeline_threads *threads)
 {
-	fl_vec_for_each(thread, &threads->by_number) {
-		fl_lane_deinit(&(*thread)->intervals);
-		fl_lane_deinit(&(*thread)->calls);
-	}
 	fl_vec_deinit(&threads->by_number);
 	fl_vec_deinit(&threads->in_order);
 	fl_map_deinit(&threads->latest);

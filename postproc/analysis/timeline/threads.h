@@ -40,8 +40,10 @@ struct fl_timeline_thread *fl_timeline_thread(struct fl_timeline_threads *thread
 					      const struct fl_origin *origin);
 struct fl_timeline_thread *fl_timeline_sections(struct fl_timeline_threads *threads,
 						struct fl_recording *recording);
-/* Put them in order, and give them their ids for viewers. */
+/* Put them in order. Nothing can be added afterwards. */
 void fl_timeline_threads_finish(struct fl_timeline_threads *threads);
+/* After that, set @view_pid, @view_tid and @leader. */
+void fl_assign_view_ids(struct fl_timeline_threads *threads);
 void fl_timeline_threads_deinit(struct fl_timeline_threads *threads);
 
 #endif

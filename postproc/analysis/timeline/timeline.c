@@ -306,6 +306,8 @@ void fl_timeline_init(struct fl_timeline *timeline, const struct fl_timeline_opt
 enum fl_status fl_timeline_finish(struct fl_timeline *timeline, struct fl_error *err)
 {
 	fl_timeline_threads_finish(&timeline->threads);
+	if (timeline->options.for_export)
+		fl_assign_view_ids(&timeline->threads);
 	return fl_spill_check(&timeline->spill, err);
 }
 
@@ -315,6 +317,5 @@ void fl_timeline_deinit(struct fl_timeline *timeline)
 	fl_details_deinit(&timeline->details);
 	fl_row_codec_deinit(&timeline->codec);
 	fl_buf_deinit(&timeline->record);
-	fl_lane_deinit(&timeline->by_time);
 	fl_spill_deinit(&timeline->spill);
 }
