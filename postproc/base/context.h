@@ -24,7 +24,7 @@ struct fl_context {
 	struct fl_map cache;
 	struct fl_map reported; /* by the hash and size of the text */
 	u64 process_count; /* the model numbers the processes of all inputs in one sequence */
-	char *volatile temporary; /* see fl_temporary_beside() */
+	char *volatile temporaries[2]; /* see fl_temporary_beside() */
 };
 
 /* Temporary: the program's context, for code that is not yet given one. */

@@ -14,22 +14,25 @@ int fl_temporary_beside(struct fl_context *context, const char *target, char **n
 	if (fd < 0) {
 		free(*name);
 		*name = NULL;
+		return -1;
 	}
-	context->temporary = *name;
+	context->temporaries[!!context->temporaries[0]] = *name;
 	return fd;
 }
 
 void fl_temporary_release(struct fl_context *context, char *name)
 {
-	if (context->temporary == name)
-		context->temporary = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(context->temporaries); i++)
+		if (context->temporaries[i] == name)
+			context->temporaries[i] = NULL;
 	free(name);
 }
 
 void fl_temporary_abandon(const struct fl_context *context)
 {
-	if (context->temporary)
-		unlink(context->temporary);
+	for (size_t i = 0; i < ARRAY_SIZE(context->temporaries); i++)
+		if (context->temporaries[i])
+			unlink(context->temporaries[i]);
 }
 
 const char *fl_temporary_directory(void)

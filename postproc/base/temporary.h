@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A file that is written under a hidden name, and takes its real one only when it is whole.
- * The context knows of the latest, so that a program which must end at once can remove it.
+ * The context knows of two at a time, so that a program which must end at once can remove them.
  */
 #ifndef FL_BASE_TEMPORARY_H
 #define FL_BASE_TEMPORARY_H
@@ -12,7 +12,7 @@
 int fl_temporary_beside(struct fl_context *context, const char *target, char **name);
 /* Free @name, which may be NULL, once the file has been renamed or removed. */
 void fl_temporary_release(struct fl_context *context, char *name);
-/* Remove the unfinished file, if there is one. Safe in a signal handler. */
+/* Remove the unfinished files. Safe in a signal handler. */
 void fl_temporary_abandon(const struct fl_context *context);
 
 /* Where files that have no name go: $TMPDIR, or /tmp. */

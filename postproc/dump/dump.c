@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "dump/dump.h"
 
-#include "base/context.h"
 #include "dump/pack.h"
 
+#define NS_PER_MS 1000000ULL
 #define MAX_DAMAGE_KEPT 8
 #define MAX_STREAM_SIZE (1ULL << 29)
-#define UNLINKED_SUFFIX " (deleted)"
 
 static void note_damage(struct fl_dump *dump, const struct fl_error *what)
 {
@@ -37,6 +36,12 @@ static bool read_growing(struct fl_cursor *cur, void *out, size_t known_size, si
 	return bytes;
 }
 
+/* A structure that is repeated gives the size of what a later release has put after it. */
+static bool skip_tail(struct fl_cursor *cur, u32 size)
+{
+	return fl_cursor_take(cur, size);
+}
+
 static bool read_info(struct fl_dump *dump, struct fl_cursor *cur)
 {
 	struct fl_info info;
@@ -57,7 +62,7 @@ static bool read_totals(struct fl_dump *dump, struct fl_cursor *cur)
 	    !read_growing(cur, &dump->totals, sizeof(dump->totals), size))
 		return false;
 	while (fl_cursor_read(cur, &counts)) {
-		if (counts.cpu >= FL_MAX_CPUS)
+		if (counts.cpu >= FL_MAX_CPUS || !skip_tail(cur, counts.reserved))
 			return false;
 		ring_of(dump, counts.cpu)->totals = counts;
 	}
@@ -66,36 +71,23 @@ static bool read_totals(struct fl_dump *dump, struct fl_cursor *cur)
 
 static bool read_file(struct fl_dump *dump, struct fl_cursor *cur)
 {
-	const size_t suffix_size = strlen(UNLINKED_SUFFIX);
 	struct fl_file_info info;
-	struct fl_file *file;
 	const char *path;
-	size_t size;
 
-	if (!fl_cursor_read(cur, &info) || info.build_id_size > FL_MAX_BUILD_ID)
+	if (!fl_cursor_read(cur, &info) || info.build_id_size > FL_MAX_BUILD_ID ||
+	    !skip_tail(cur, info.reserved))
 		return false;
 	path = fl_cursor_take(cur, info.path_size);
-	if (!path)
-		return false;
-	size = strnlen(path, info.path_size);
-	if (!size)
-		return true; /* the module had no room for its name */
-	if ((info.flags & FL_FILE_UNLINKED) && size > suffix_size &&
-	    !memcmp(path + size - suffix_size, UNLINKED_SUFFIX, suffix_size))
-		size -= suffix_size;
+	if (path)
+		fl_file_add(&dump->file_maker, &dump->files, &info, path);
+	return path;
+}
 
-	file = fl_arena_alloc(&dump->arena, sizeof(*file));
-	*file = (struct fl_file){
-		.path = fl_intern_bytes(FL_GLOBAL, path, size),
-		.deleted = info.flags & FL_FILE_UNLINKED,
-		.id = info.id,
-		.size = info.size,
-		.mtime_sec = info.mtime_sec,
-		.build_id_size = info.build_id_size,
-	};
-	memcpy(file->build_id, info.build_id, info.build_id_size);
-	fl_map_put(&dump->files, info.id, 0, file);
-	return true;
+/* What only a view of the PT trace reads. It can be gigabytes, so opening does not check it. */
+static bool is_trace_stream(u32 stream)
+{
+	return stream == FL_STREAM_PERF_DATA || stream == FL_STREAM_KERNEL_TEXT ||
+	       stream == FL_STREAM_ALL_KERNEL_SYMBOLS;
 }
 
 static bool read_payload(struct fl_dump *dump, const struct fl_chunk_ref *chunk,
@@ -142,6 +134,10 @@ static enum fl_status index_chunk(struct fl_dump *dump, const struct fl_chunk_re
 					      "pages of CPU %u; the limit is %u CPUs",
 					      chunk->header.cpu, FL_MAX_CPUS);
 		*fl_vec_push(&ring->chunks) = *chunk;
+		return FL_OK;
+	}
+	if (type == FL_CHUNK_STREAM && is_trace_stream(chunk->header.cpu)) {
+		*fl_vec_push(&dump->streams[chunk->header.cpu]) = *chunk;
 		return FL_OK;
 	}
 	if (fl_chunk_load(dump->source, chunk, scratch, &cur, err))
@@ -202,7 +198,7 @@ enum fl_status fl_dump_init(struct fl_dump *dump, const struct fl_source *source
 {
 	enum fl_status status = fl_dump_check_header(source, err);
 
-	*dump = (struct fl_dump){ .source = source };
+	*dump = (struct fl_dump){ .source = source, .file_maker.context = source->context };
 	if (status == FL_E_UNSUPPORTED)
 		return status;
 	if (status)
@@ -228,8 +224,39 @@ void fl_dump_deinit(struct fl_dump *dump)
 	fl_vec_deinit(&dump->rings);
 	fl_vec_deinit(&dump->damage);
 	fl_map_deinit(&dump->files);
+	fl_file_maker_deinit(&dump->file_maker);
 	fl_map_deinit(&dump->rings_by_cpu);
 	fl_arena_deinit(&dump->arena);
+}
+
+static enum fl_status load_piece(const struct fl_dump *dump, const struct fl_chunk_ref *chunk,
+				 struct fl_buf *scratch, struct fl_cursor *piece,
+				 struct fl_error *err)
+{
+	enum fl_status status = fl_chunk_load(dump->source, chunk, scratch, piece, err);
+
+	if (!status && chunk->header.last - chunk->header.first != fl_cursor_left(piece))
+		return fl_cursor_fail(piece, err, FL_E_CORRUPT, "a chunk of type %u is malformed",
+				      FL_CHUNK_STREAM);
+	return status;
+}
+
+void fl_dump_check_traces(const struct fl_dump *dump, struct fl_recording *recording)
+{
+	struct fl_buf scratch = {};
+	struct fl_cursor piece;
+	struct fl_error err;
+
+	for (u32 stream = 0; stream < FL_STREAM_COUNT; stream++) {
+		if (!is_trace_stream(stream))
+			continue;
+		fl_vec_for_each(chunk, &dump->streams[stream]) {
+			if (load_piece(dump, chunk, &scratch, &piece, &err))
+				fl_note_damage(recording, &err);
+			fl_source_release(dump->source, chunk->offset, chunk->header.size);
+		}
+	}
+	fl_buf_deinit(&scratch);
 }
 
 void fl_dump_read_stream(const struct fl_dump *dump, enum fl_stream stream, struct fl_buf *bytes)
@@ -240,11 +267,14 @@ void fl_dump_read_stream(const struct fl_dump *dump, enum fl_stream stream, stru
 
 	bytes->size = 0;
 	fl_vec_for_each(chunk, &dump->streams[stream]) {
-		if (chunk->header.first != bytes->size ||
-		    fl_chunk_load(dump->source, chunk, &scratch, &piece, &err))
+		if (chunk->header.first != bytes->size)
 			break;
+		if (load_piece(dump, chunk, &scratch, &piece, &err)) {
+			fl_warn(dump->source->context, "%s", err.text);
+			break;
+		}
 		if (chunk->header.last > MAX_STREAM_SIZE) {
-			fl_warn(FL_GLOBAL,
+			fl_warn(dump->source->context,
 				"%s: offset 0x%llx: a stream is over the limit of %llu bytes; the "
 				"rest of it is skipped",
 				dump->source->name, chunk->offset, MAX_STREAM_SIZE);
@@ -253,6 +283,39 @@ void fl_dump_read_stream(const struct fl_dump *dump, enum fl_stream stream, stru
 		fl_buf_add(bytes, piece.next, fl_cursor_left(&piece));
 	}
 	fl_buf_deinit(&scratch);
+}
+
+static u64 ticks_at(const struct fl_info *info, u64 ns)
+{
+	unsigned __int128 ticks = (unsigned __int128)ns * info->ticks_per_ms / NS_PER_MS +
+				  info->start_time;
+
+	return FL_MIN(ticks, UINT64_MAX);
+}
+
+bool fl_dump_span_of(const struct fl_dump *dump, const struct fl_window *range, u64 *from,
+		     u64 *until)
+{
+	/* Covers the rounding of the clock's scale, and records that are a little out of order. */
+	const u64 slack_ns = NS_PER_MS + (range->from_ns >> 30);
+	const u64 end = ticks_at(&dump->info, fl_add_saturating(range->until_ns, slack_ns));
+
+	if (!range->until_ns || dump->info.flags & FL_RECORD_OVERWRITE)
+		return false;
+	*from = ticks_at(&dump->info, range->from_ns - FL_MIN(range->from_ns, slack_ns));
+	*until = end;
+	fl_vec_for_each(ring, &dump->rings) {
+		fl_vec_for_each(chunk, &(*ring)->chunks) {
+			const struct fl_chunk *header = &chunk->header;
+			u32 reach_shift = FL_CHUNK_REACH(header->flags);
+			u64 latest = reach_shift ? fl_add_saturating(end, 1ULL << reach_shift) :
+						   UINT64_MAX;
+
+			if (header->first <= latest)
+				*until = FL_MAX(*until, FL_MIN(header->last, latest));
+		}
+	}
+	return true;
 }
 
 enum fl_status fl_dump_load_pages(const struct fl_dump *dump, const struct fl_chunk_ref *chunk,

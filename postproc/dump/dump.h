@@ -6,7 +6,8 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "dump/chunk.h"
-#include "event/names.h"
+#include "dump/files.h"
+#include "event/reader.h"
 
 typedef FL_VEC(struct fl_chunk_ref) fl_chunk_list;
 
@@ -24,8 +25,9 @@ struct fl_dump {
 	FL_VEC(struct fl_dump_ring *) rings; /* by CPU number */
 	fl_chunk_list streams[FL_STREAM_COUNT];
 	struct fl_map files; /* struct fl_file, by id */
+	struct fl_file_maker file_maker;
 	u64 damage_count;
-	FL_VEC(struct fl_error) damage; /* the first few. Pages are checked only when read. */
+	FL_VEC(struct fl_error) damage; /* the first few. Pages and traces are checked when read. */
 
 	struct fl_map rings_by_cpu;
 	struct fl_arena arena;
@@ -38,6 +40,16 @@ void fl_dump_deinit(struct fl_dump *dump);
 
 /* Replace @bytes with a stream, up to any piece that is damaged or missing. */
 void fl_dump_read_stream(const struct fl_dump *dump, enum fl_stream stream, struct fl_buf *bytes);
+
+/*
+ * The ticks that hold everything which began in @range, with its parts. False if the whole dump
+ * must be read, or if @range has no end: one of 0.
+ */
+bool fl_dump_span_of(const struct fl_dump *dump, const struct fl_window *range, u64 *from,
+		     u64 *until);
+
+/* Check the streams that opening passed over, and report each damaged chunk to @recording. */
+void fl_dump_check_traces(const struct fl_dump *dump, struct fl_recording *recording);
 
 /* Where fl_dump_load_pages() keeps what it has had to decode. All zeros is empty. */
 struct fl_page_store {

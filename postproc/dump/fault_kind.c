@@ -56,3 +56,23 @@ enum fl_region fl_fault_region(u32 facts, u32 mapping)
 		return FL_REGION_ANON;
 	return facts & FL_FAULT_MAPPED ? FL_REGION_SPECIAL : FL_REGION_UNKNOWN;
 }
+
+u16 fl_fault_flags(u32 facts, u32 mapping)
+{
+	static const struct {
+		u32 fact;
+		u16 flag;
+	} same[] = {
+		{ FL_FAULT_PRESENT, FL_WAS_PRESENT },	 { FL_FAULT_MAJOR, FL_WAS_MAJOR },
+		{ FL_FAULT_MAPPED, FL_WAS_HANDLED },	 { FL_FAULT_FIXED_UP, FL_WAS_FIXED_UP },
+		{ FL_FAULT_ATOMIC, FL_WAS_ATOMIC },	 { FL_FAULT_REFAULT, FL_WAS_REFAULT },
+		{ FL_FAULT_WAS_ZERO, FL_WAS_ZERO_PAGE }, { FL_FAULT_COPIED, FL_WAS_COPIED },
+		{ FL_FAULT_REUSED, FL_WAS_REUSED },	 { FL_FAULT_WAS_FILE, FL_WAS_FILE_PAGE },
+	};
+	u16 flags = mapping & FL_MAP_SHARED ? FL_WAS_SHARED : 0;
+
+#pragma GCC unroll 16
+	for (size_t i = 0; i < ARRAY_SIZE(same); i++)
+		flags |= facts & same[i].fact ? same[i].flag : 0;
+	return flags;
+}

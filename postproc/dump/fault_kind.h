@@ -8,5 +8,7 @@
 /* @facts are fl_fault_facts, and @mapping is fl_mapping_flags. */
 enum fl_kind fl_fault_kind(u32 facts, u32 mapping);
 enum fl_region fl_fault_region(u32 facts, u32 mapping);
+/* Gives enum fl_fault_flags. */
+u16 fl_fault_flags(u32 facts, u32 mapping);
 
 #endif

@@ -2,7 +2,6 @@
 /* A page's framing, its context records, and the brief faults that lean on them. */
 #include "dump/page.h"
 
-#include "base/context.h"
 #include "dump/fault_kind.h"
 #include "dump/page_events.h"
 
@@ -25,14 +24,19 @@ static u64 plain_ticks(const struct fl_tsc_clock *clock)
 enum fl_status fl_page_begin(struct fl_page_decoder *decoder, struct fl_cursor *pages,
 			     struct fl_page *header, struct fl_error *err)
 {
+	static const struct fl_op_work no_work;
+
 	if (!fl_cursor_read(pages, header) || header->version != FL_FORMAT_VERSION ||
 	    header->size < sizeof(*header) ||
 	    !fl_cursor_split(pages, header->size - sizeof(*header), &decoder->records))
 		return fl_cursor_fail(pages, err, FL_E_CORRUPT, "a page's header is malformed");
 	decoder->page_cpu = header->cpu;
+	decoder->no_work = decoder->context->recording->content & FL_HAS_CAUSES ? &no_work : NULL;
 	decoder->full_time = header->first_time;
 	decoder->plain_ticks = plain_ticks(&decoder->context->clock);
-	decoder->events_seen = 0;
+	/* Finishing a dump takes the stacks out of a page, and leaves their count. */
+	decoder->events_seen = header->reserved;
+	decoder->stack_id = (struct fl_rec_stack_id){};
 	decoder->has_task = false;
 	for (int i = 0; i < FL_PLACES; i++)
 		decoder->places[i].class.known = false;
@@ -48,18 +52,32 @@ static const char *intern_comm(struct fl_page_decoder *decoder, const char comm[
 {
 	if (!decoder->comm || memcmp(decoder->comm_field, comm, FL_COMM_SIZE) != 0) {
 		memcpy(decoder->comm_field, comm, FL_COMM_SIZE);
-		decoder->comm = fl_intern_field(FL_GLOBAL, comm, FL_COMM_SIZE);
+		decoder->comm = fl_page_name(decoder, comm, FL_COMM_SIZE);
 	}
 	return decoder->comm;
+}
+
+static const char *cgroup_of(struct fl_page_decoder *decoder, u32 id)
+{
+	if (id != decoder->cgroup_id || !decoder->cgroup) {
+		const struct fl_file *entry = fl_page_file(decoder, id);
+
+		decoder->cgroup_id = id;
+		decoder->cgroup = entry ? entry->path : NULL;
+	}
+	return decoder->cgroup;
 }
 
 static inline bool read_task(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 {
 	struct fl_rec_task record;
+	struct fl_task_tail tail = {};
 	u32 cpu;
 
 	if (!fl_cursor_read(cur, &record))
 		return false;
+	if (fl_cursor_left(cur) >= sizeof(tail))
+		fl_cursor_read(cur, &tail);
 	decoder->task = (struct fl_task){
 		.pid = record.pid,
 		.tid = record.tid,
@@ -67,6 +85,9 @@ static inline bool read_task(struct fl_page_decoder *decoder, struct fl_cursor *
 		.birth = record.birth,
 		.comm = intern_comm(decoder, record.comm),
 		.exe = fl_page_file(decoder, record.exe),
+		.cgroup = cgroup_of(decoder, tail.cgroup),
+		.ns_pid = tail.ns_pid,
+		.address_space = tail.address_space,
 	};
 	cpu = decoder->page_cpu == FL_NO_CPU ? record.cpu : decoder->page_cpu;
 	decoder->event.cpu = cpu < FL_MAX_CPUS ? (s32)cpu : FL_NO_ID;
@@ -75,10 +96,9 @@ static inline bool read_task(struct fl_page_decoder *decoder, struct fl_cursor *
 	return true;
 }
 
-static struct fl_mapping_class class_of(u8 flags)
+static struct fl_mapping_class class_of(struct fl_page_context *context, u8 flags)
 {
-	static struct fl_mapping_class classes[UINT8_MAX + 1];
-	struct fl_mapping_class *class = &classes[flags];
+	struct fl_mapping_class *class = &context->classes[flags];
 
 	if (unlikely(!class->known)) {
 		*class = (struct fl_mapping_class){ true, flags,
@@ -106,7 +126,13 @@ static inline bool read_mapping(struct fl_page_decoder *decoder, struct fl_page_
 		decoder->file_id = file_id;
 		decoder->file = fl_page_file(decoder, file_id);
 	}
-	mapping->class = class_of(bytes->record.head.flags);
+	mapping->class = class_of(decoder->context, bytes->record.head.flags);
+	if (unlikely(fl_cursor_left(cur))) {
+		struct fl_mapping_tail tail;
+
+		fl_read_tail(cur, &tail);
+		mapping->class.advice = tail.advice;
+	}
 	mapping->file = file_id ? decoder->file : NULL;
 	mapping->base = bytes->record.base;
 	mapping->offset = bytes->record.offset;
@@ -115,18 +141,37 @@ static inline bool read_mapping(struct fl_page_decoder *decoder, struct fl_page_
 
 static inline bool read_context(struct fl_page_decoder *decoder, u8 type, struct fl_cursor *cur)
 {
+	if (type < FL_REC_CODE)
+		return read_mapping(decoder, &decoder->places[type - FL_REC_PLACE], cur);
 	if (type < FL_REC_CODE + FL_CODES)
-		return read_mapping(decoder,
-				    type < FL_REC_CODE ? &decoder->places[type - FL_REC_PLACE] :
-							 &decoder->codes[type - FL_REC_CODE],
-				    cur);
+		return read_mapping(decoder, &decoder->codes[type - FL_REC_CODE], cur);
+	if (type == FL_REC_STACK_ID)
+		return fl_cursor_read(cur, &decoder->stack_id);
 	return type != FL_REC_TASK || read_task(decoder, cur);
+}
+
+static inline u16 brief_flags(const struct fl_page_decoder *decoder, u32 word, u8 mapping)
+{
+	static const u16 written[] = {
+		[FL_BRIEF_WAS_FILE] = FL_WAS_FILE_PAGE,
+		[FL_BRIEF_WAS_ZERO] = FL_WAS_ZERO_PAGE,
+		[FL_BRIEF_COPIED] = FL_WAS_COPIED,
+		[FL_BRIEF_REUSED] = FL_WAS_REUSED,
+	};
+	u16 flags = FL_WAS_HANDLED | (mapping & FL_MAP_SHARED ? FL_WAS_SHARED : 0);
+
+	if (!(word & FL_FAULT_PRESENT))
+		return flags;
+	if ((word & FL_FAULT_WRITE) && decoder->no_work)
+		flags |= written[FL_BRIEF_WRITE(word)];
+	return flags | FL_WAS_PRESENT;
 }
 
 static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 {
 	const struct fl_tsc_clock *clock = &decoder->context->clock;
-	struct fl_op_event *fault = &decoder->event.op;
+	struct fl_op_event *op = &decoder->event.op;
+	struct fl_fault_detail *fault = &op->fault;
 	const struct fl_page_mapping *place, *code;
 	u32 in_place, in_code;
 	struct fl_rec_brief brief;
@@ -152,26 +197,27 @@ static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 
 	decoder->event.type = FL_EVENT_FAULT;
 	decoder->event.time_ns = end_ns;
-	*fault = (struct fl_op_event){ .fault.flags = FL_WAS_HANDLED };
-	fault->time.start_ns = start_ns;
-	fault->time.duration_ns = end_ns - start_ns;
-	fault->time.cpu_ns = end_ns - start_ns;
-	fault->time.blocked_ns = 0;
-	fault->time.runnable_ns = 0;
-	fault->time.open = false;
-	fault->fault.address = place->base + in_place;
-	fault->fault.ip = (struct fl_code){ code->base + in_code, code->file,
-					    code->offset + in_code };
-	fault->fault.file = place->file;
-	fault->fault.offset = place->class.flags & FL_MAP_FILE ? place->offset + in_place :
-								 FL_UNKNOWN;
-	fault->fault.last_attempt_ns = start_ns;
-	fault->fault.retries = 0;
-	fault->fault.kind = place->class.kinds[brief.word & (FL_FAULT_PRESENT | FL_FAULT_WRITE)];
-	fault->fault.mode = FL_MODE_USER;
-	fault->fault.access = fl_access_of(brief.word);
-	fault->fault.region = place->class.region;
-	fault->inside = 0;
+	fl_begin_fault_event(op, 0);
+	op->work = decoder->no_work;
+	op->time.start_ns = start_ns;
+	op->time.duration_ns = end_ns - start_ns;
+	op->time.cpu_ns = end_ns - start_ns;
+	op->time.blocked_ns = 0;
+	op->time.runnable_ns = 0;
+	op->time.open = false;
+	fault->address = place->base + in_place;
+	fault->ip = (struct fl_code){ code->base + in_code, code->file, code->offset + in_code };
+	fault->file = place->file;
+	fault->offset = place->class.flags & FL_MAP_FILE ? place->offset + in_place : FL_UNKNOWN;
+	fault->last_attempt_ns = start_ns;
+	fault->retries = 0;
+	fault->kind = place->class.kinds[brief.word & (FL_FAULT_PRESENT | FL_FAULT_WRITE)];
+	fault->mode = FL_MODE_USER;
+	fault->access = fl_access_of(brief.word);
+	fault->region = place->class.region;
+	fault->flags = brief_flags(decoder, brief.word, place->class.flags);
+	fault->advice = place->class.advice;
+	fault->page_shift = decoder->no_work ? FL_SMALL_PAGE_SHIFT : 0;
 	decoder->events_seen++;
 	return FL_OK;
 }
@@ -213,7 +259,12 @@ static enum fl_status read_record(struct fl_page_decoder *decoder)
 		decoder->event.time_ns = fl_ticks_to_ns(&decoder->context->clock, start.time);
 		status = fl_decode_event(decoder, start.head.type, &event);
 		decoder->task_was_shown |= status == FL_OK;
+		if (status == FL_OK && decoder->context->user_stacks)
+			fl_attach_user_stack(decoder->context->user_stacks, decoder->stack_id,
+					     record, &decoder->event);
 	}
+	/* A stack whose subject was skipped must not go to another. */
+	decoder->stack_id.id = 0;
 	decoder->events_seen += status != FL_E_CORRUPT;
 	return status;
 }

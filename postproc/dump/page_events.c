@@ -1,159 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The records that lie inside and between operations. */
 #include "dump/page_events.h"
 
-#include "base/context.h"
-#include "dump/fault_kind.h"
+#include <faultline/operations.h>
 
-_Static_assert((int)FL_STEP_COUNT == FL_EXEC_PHASE_COUNT && (int)FL_STEP_MAP == FL_PHASE_MAP,
-	       "a step's number is its phase's");
-_Static_assert((int)FL_CONTEXT_FAULT == FL_IN_FAULT && (int)FL_CONTEXT_EXEC == FL_IN_EXEC,
-	       "the context flags are those of enum fl_inside");
+#include "dump/syscalls.h"
 
-#define CONTEXT_FLAGS (FL_CONTEXT_FAULT | FL_CONTEXT_EXEC)
-
-static u64 ns_at(const struct fl_page_decoder *decoder, u64 ticks)
+static u8 inside_of(u8 context_flags, u8 operation)
 {
-	return fl_ticks_to_ns(&decoder->context->clock, ticks);
+	return (context_flags & FL_CONTEXT_FAULT ? FL_IN_FAULT : 0) |
+	       (context_flags & FL_CONTEXT_EXEC ? FL_IN_EXEC : 0) | (operation ? FL_IN_CALL : 0);
 }
 
-static inline u64 ns_within(const struct fl_page_decoder *decoder, u64 ticks,
-			    const struct fl_interval *time)
-{
-	u64 ns = FL_MAX(ns_at(decoder, ticks), time->start_ns);
-
-	return FL_MIN(ns, time->start_ns + time->duration_ns);
-}
-
-/* Whatever rounding or another CPU's clock has done, the parts are made to add up. */
-static FL_ALWAYS_INLINE struct fl_interval interval(const struct fl_page_decoder *decoder,
-						    u64 start, u64 end, u64 blocked, u64 runnable)
-{
-	u64 zero = decoder->context->clock.start;
-	u64 end_ns = FL_MIN(ns_at(decoder, end), decoder->event.time_ns);
-	struct fl_interval time = { .start_ns = FL_MIN(ns_at(decoder, start), end_ns) };
-
-	time.duration_ns = end_ns - time.start_ns;
-	time.blocked_ns = FL_MIN(ns_at(decoder, zero + blocked), time.duration_ns);
-	time.runnable_ns = FL_MIN(ns_at(decoder, zero + runnable),
-				  time.duration_ns - time.blocked_ns);
-	time.cpu_ns = time.duration_ns - time.blocked_ns - time.runnable_ns;
-	return time;
-}
-
-static enum fl_mode mode_of(u32 facts)
-{
-	if (facts & FL_FAULT_GUP)
-		return FL_MODE_GUP;
-	return facts & FL_FAULT_KERNEL ? FL_MODE_KERNEL : FL_MODE_USER;
-}
-
-/* Neither it nor the event is cleared whole, which gcc would do with a slow "rep stos". */
-static bool read_fault_record(struct fl_cursor *cur, struct fl_rec_fault *record)
-{
-	const size_t short_size = offsetof(struct fl_rec_fault, blocked);
-	u8 *rest = (u8 *)record + short_size;
-
-	if (!fl_cursor_copy(cur, record, short_size))
-		return false;
-	memset(rest, 0, sizeof(*record) - short_size);
-	if (fl_cursor_left(cur))
-		fl_cursor_copy(cur, rest,
-			       FL_MIN(fl_cursor_left(cur), sizeof(*record) - short_size));
-	return true;
-}
-
-static bool read_fault(struct fl_page_decoder *decoder, struct fl_cursor *cur)
-{
-	struct fl_op_event *fault = &decoder->event.op;
-	struct fl_rec_fault record;
-	u32 facts;
-
-	if (!read_fault_record(cur, &record))
-		return false;
-	facts = record.facts;
-	*fault = (struct fl_op_event){};
-	fault->fault.flags = facts & FL_FAULT_MAPPED ? FL_WAS_HANDLED : 0;
-	fault->time = interval(decoder, record.start, record.end ?: record.time, record.blocked,
-			       record.runnable);
-	fault->fault.address = record.address;
-	fault->fault.ip = (struct fl_code){ facts & FL_FAULT_GUP ? FL_UNKNOWN : record.ip,
-					    fl_page_file(decoder, record.code_file),
-					    record.code_offset };
-	fault->fault.file = fl_page_file(decoder, record.file);
-	fault->fault.offset = record.head.flags & FL_MAP_FILE ? record.offset : FL_UNKNOWN;
-	fault->fault.retries = record.retries;
-	fault->fault.kind = fl_fault_kind(facts, record.head.flags);
-	fault->fault.mode = mode_of(facts);
-	fault->fault.access = fl_access_of(facts);
-	fault->fault.region = fl_fault_region(facts, record.head.flags);
-	fault->inside = (facts & FL_FAULT_IN_EXEC ? FL_IN_EXEC : 0) |
-			(facts & FL_FAULT_NESTED ? FL_IN_FAULT : 0);
-	fault->fault.last_attempt_ns = ns_within(decoder, record.last_attempt, &fault->time);
-	fault->time.open = facts & FL_FAULT_OPEN;
-	if (facts & FL_FAULT_END_UNKNOWN)
-		fault->time = (struct fl_interval){ fault->time.start_ns, FL_UNKNOWN, FL_UNKNOWN,
-						    FL_UNKNOWN,		  FL_UNKNOWN, false };
-	return true;
-}
-
-static struct fl_frame kernel_frame(const struct fl_page_decoder *decoder, s32 address)
-{
-	return decoder->context->kernel_frame(decoder->context, (u64)(s64)address);
-}
-
-/* The call may be a function's last instruction, so the byte before its return is looked up. */
-static struct fl_frame caller_frame(const struct fl_page_decoder *decoder, s32 address)
-{
-	struct fl_frame frame = kernel_frame(decoder, (s32)((u32)address - 1));
-
-	if (frame.offset == FL_UNKNOWN)
-		return kernel_frame(decoder, address);
-	return (struct fl_frame){ frame.function, frame.address + 1, frame.offset + 1 };
-}
-
-static bool is_entry_stub(const char *name)
-{
-	return name[0] == 'a' && !strncmp(name, "asm_", strlen("asm_"));
-}
-
-/*
- * A wait's stack was taken in our own probe, and the direct hook puts its wrapper above
- * handle_mm_fault(). Neither is the kernel's. A sample that lands in our code does show it.
- */
 static bool read_stack(struct fl_page_decoder *decoder, struct fl_cursor *cur, u16 depth,
-		       struct fl_stack *stack)
+		       struct fl_raw_stack *stack)
 {
-	const bool wanted = decoder->context->types & BIT(decoder->event.type);
-	const bool is_wait = decoder->event.type == FL_EVENT_WAIT;
-	static const char *scheduler, *handler, *own_module;
-	const char *callee = NULL;
-
-	if (depth > FL_MAX_STACK || fl_cursor_left(cur) < depth * sizeof(s32))
-		return false;
-	if (!scheduler) {
-		scheduler = fl_intern(FL_GLOBAL, "__schedule");
-		handler = fl_intern(FL_GLOBAL, "handle_mm_fault");
-		own_module = fl_intern(FL_GLOBAL, "faultline");
+	*stack = (struct fl_raw_stack){ fl_cursor_take(cur, depth * sizeof(s32)), depth };
+	for (u16 i = 0; decoder->context->kernel_frame && stack->frames && i < depth; i++) {
+		decoder->context->kernel_frame(decoder->context, fl_raw_frame(stack, i) - 1);
+		decoder->context->kernel_frame(decoder->context, fl_raw_frame(stack, i));
 	}
-	*stack = (struct fl_stack){ decoder->frames, 0 };
-	for (u16 i = 0; wanted && i < depth; i++) {
-		struct fl_frame frame;
-		s32 address = 0;
+	return depth <= FL_MAX_STACK && stack->frames;
+}
 
-		fl_cursor_read(cur, &address);
-		/* Above an entry stub is the interrupted instruction, not a return address. */
-		if (callee ? is_entry_stub(callee) : !is_wait)
-			frame = kernel_frame(decoder, address);
-		else
-			frame = caller_frame(decoder, address);
-		if (is_wait && frame.function->name == scheduler)
-			stack->depth = 0;
-		if (callee == handler && frame.function->module == own_module)
-			continue;
-		callee = frame.function->name;
-		decoder->frames[stack->depth++] = frame;
-	}
-	return true;
+static const char *waker_call(const struct fl_page_decoder *decoder,
+			      const struct fl_wait_tail *tail)
+{
+	if (tail->waker_operation)
+		return fl_op_name(fl_op_of(tail->waker_operation));
+	if (tail->waker_context & FL_CONTEXT_EXEC)
+		return fl_op_name(FL_OP_EXEC);
+	if (tail->waker_depth && tail->waker_syscall >= 0)
+		return fl_syscall_name(decoder->context->recording->context, tail->waker_syscall);
+	return tail->waker_context & FL_CONTEXT_FAULT ? fl_op_name(FL_OP_FAULT) : NULL;
+}
+
+static bool read_wait_tail(struct fl_page_decoder *decoder, struct fl_cursor *cur)
+{
+	struct fl_wait_event *wait = &decoder->event.wait;
+	struct fl_wait_tail tail;
+
+	decoder->waker_stack = (struct fl_raw_stack){};
+	/* An odd number of frames is padded. */
+	fl_cursor_take(cur, decoder->kernel_stack.depth % 2 * sizeof(s32));
+	if (!fl_cursor_peek(cur, &tail) || tail.size < sizeof(tail))
+		return true;
+	wait->inside |= inside_of(0, tail.operation);
+	wait->waker_call = waker_call(decoder, &tail);
+	return fl_cursor_take(cur, tail.size) &&
+	       read_stack(decoder, cur, tail.waker_depth, &decoder->waker_stack);
 }
 
 static bool read_wait(struct fl_page_decoder *decoder, struct fl_cursor *cur)
@@ -166,24 +61,24 @@ static bool read_wait(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 		return false;
 	has_waker = record.waker_tid >= 0;
 	*wait = (struct fl_wait_event){
-		.time = interval(decoder, record.start, record.time, 0, 0),
+		.time = fl_page_interval(decoder, record.start, record.time, 0, 0),
 		.preempted = record.head.flags & FL_WAIT_PREEMPTED,
 		.iowait = record.head.flags & FL_WAIT_IO,
 		.woken_by_interrupt = record.head.flags & FL_WAIT_WOKEN_BY_IRQ,
-		.inside = record.head.flags & CONTEXT_FLAGS,
-		.cause = record.cause <= FL_CAUSE_RECLAIM ? (enum fl_wait_cause)record.cause :
-							    FL_CAUSE_NONE,
+		.inside = inside_of(record.head.flags, 0),
+		.cause = record.cause <= FL_CAUSE_RECLAIM ? record.cause : FL_CAUSE_NONE,
 		.waker_pid = has_waker ? record.waker_pid : FL_NO_ID,
 		.waker_tid = has_waker ? record.waker_tid : FL_NO_ID,
-		.waker_comm = has_waker ?
-				      fl_intern_field(FL_GLOBAL, record.waker_comm, FL_COMM_SIZE) :
-				      NULL,
+		.waker_comm = has_waker ? fl_page_name(decoder, record.waker_comm, FL_COMM_SIZE) :
+					  NULL,
 	};
 	wait->time.open = record.head.flags & FL_WAIT_OPEN;
 	wait->time.cpu_ns = 0;
-	wait->time.blocked_ns = ns_within(decoder, record.woken, &wait->time) - wait->time.start_ns;
+	wait->time.blocked_ns = fl_page_ns_within(decoder, record.woken, &wait->time) -
+				wait->time.start_ns;
 	wait->time.runnable_ns = wait->time.duration_ns - wait->time.blocked_ns;
-	return read_stack(decoder, cur, record.depth, &wait->stack);
+	return read_stack(decoder, cur, record.depth, &decoder->kernel_stack) &&
+	       read_wait_tail(decoder, cur);
 }
 
 static bool read_sample(struct fl_page_decoder *decoder, struct fl_cursor *cur)
@@ -194,82 +89,29 @@ static bool read_sample(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 		return false;
 	decoder->event.sample = (struct fl_sample_event){
 		.weight = 1,
-		.inside = record.head.flags & CONTEXT_FLAGS,
+		.inside = inside_of(record.head.flags, record.reserved),
 		.user = record.head.flags & FL_SAMPLE_USER,
 		.idle = record.head.flags & FL_SAMPLE_IDLE,
 	};
-	return read_stack(decoder, cur, record.depth, &decoder->event.sample.stack);
-}
-
-static bool read_phases(struct fl_page_decoder *decoder, const struct fl_rec_exec *record,
-			struct fl_cursor *cur)
-{
-	const struct fl_interval *time = &decoder->event.op.time;
-	u64 end_ns = time->start_ns + time->duration_ns;
-	u64 steps[FL_MAX_PHASES];
-
-	if (!record->step_count || record->step_count > FL_MAX_PHASES ||
-	    !fl_cursor_copy(cur, steps, record->step_count * sizeof(*steps)))
-		return false;
-	for (int i = record->step_count - 1; i >= 0; i--) {
-		u64 ns = ns_within(decoder, record->start + (steps[i] >> FL_STEP_BITS), time);
-		u64 start_ns = i ? FL_MIN(ns, end_ns) : time->start_ns;
-		u8 step = steps[i];
-
-		if (step >= FL_STEP_COUNT)
-			return false;
-		decoder->phases[i] = (struct fl_phase_span){ step, start_ns, end_ns - start_ns };
-		end_ns = start_ns;
-	}
-	return true;
-}
-
-static bool read_exec(struct fl_page_decoder *decoder, struct fl_cursor *cur)
-{
-	struct fl_op_event *exec = &decoder->event.op;
-	struct fl_rec_exec record;
-
-	if (!fl_cursor_read(cur, &record))
-		return false;
-	*exec = (struct fl_op_event){
-		.time = interval(decoder, record.start, record.time, record.blocked,
-				 record.runnable),
-		.type = FL_OP_EXEC,
-		.exec.path = record.head.flags & FL_EXEC_HAS_PATH ? decoder->path : NULL,
-		.exec.interpreter = record.interpreter_size ? decoder->interpreter : NULL,
-		.result = record.result,
-		.exec.old_tid = record.old_tid,
-		.phases = decoder->phases,
-		.phase_count = record.step_count,
-	};
-	exec->time.open = record.head.flags & FL_EXEC_OPEN;
-	if (!read_phases(decoder, &record, cur) || record.path_size > FL_PATH_MAX ||
-	    !fl_cursor_copy(cur, decoder->path, record.path_size) ||
-	    !fl_cursor_copy(cur, decoder->interpreter, record.interpreter_size))
-		return false;
-	decoder->path[record.path_size] = '\0';
-	decoder->interpreter[record.interpreter_size] = '\0';
-	if (record.head.flags & FL_EXEC_PATH_CUT)
-		memcpy(decoder->path + record.path_size, "...", sizeof("..."));
-	/* fexecve() gives a descriptor and an empty path. */
-	if (!record.path_size && !record.result && !exec->time.open && decoder->task.exe)
-		exec->exec.path = decoder->task.exe->path;
-	return true;
+	return read_stack(decoder, cur, record.depth, &decoder->kernel_stack);
 }
 
 static bool read_attempt(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 {
+	const u8 known_retries = FL_RETRY_READ | FL_RETRY_PAGE_LOCK | FL_RETRY_UFFD |
+				 FL_RETRY_MMAP_LOCK;
 	struct fl_rec_span record;
 	struct fl_interval time;
 
 	if (!fl_cursor_read(cur, &record))
 		return false;
-	time = interval(decoder, record.start, record.time, 0, 0);
+	time = fl_page_interval(decoder, record.start, record.time, 0, 0);
 	decoder->event.attempt = (struct fl_attempt_event){
 		.start_ns = time.start_ns,
 		.duration_ns = time.duration_ns,
 		.major = record.head.flags & FL_ATTEMPT_MAJOR,
 		.vma_lock = record.head.flags & FL_ATTEMPT_VMA_LOCK,
+		.retry = record.head.flags & known_retries,
 	};
 	return true;
 }
@@ -281,10 +123,12 @@ static bool read_call(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 
 	if (!fl_cursor_copy(cur, &record, is_exit ? sizeof(record) : sizeof(struct fl_rec_instant)))
 		return false;
+	decoder->function = (u64)(s64)record.function;
+	if (decoder->context->kernel_frame)
+		decoder->context->kernel_frame(decoder->context, decoder->function);
 	decoder->event.call = (struct fl_call_event){
-		.function = kernel_frame(decoder, record.function).function,
-		.start_ns = ns_at(decoder,
-				  is_exit ? FL_MIN(record.start, record.time) : record.time),
+		.start_ns = fl_page_ns(decoder,
+				       is_exit ? FL_MIN(record.start, record.time) : record.time),
 	};
 	return true;
 }
@@ -306,7 +150,13 @@ static bool read_fork(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 
 	if (!fl_cursor_read(cur, &record))
 		return false;
-	decoder->event.fork = (struct fl_fork_event){ record.pid, record.tid, record.birth };
+	decoder->event.fork = (struct fl_fork_event){
+		.pid = record.pid,
+		.tid = record.tid,
+		.birth = record.birth,
+		.shares_memory = record.head.flags & FL_FORK_SHARES_MEMORY,
+		.untraced = record.head.flags & FL_FORK_UNTRACED,
+	};
 	return true;
 }
 
@@ -317,9 +167,105 @@ static bool read_rename(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 	if (!fl_cursor_read(cur, &record))
 		return false;
 	decoder->event.rename = (struct fl_rename_event){
-		record.pid, record.tid, fl_intern_field(FL_GLOBAL, record.comm, sizeof(record.comm))
+		record.pid, record.tid, fl_page_name(decoder, record.comm, sizeof(record.comm))
 	};
 	return true;
+}
+
+/* Move past a structure that has @size bytes in this record, which may be more than we know. */
+static bool skip_fields(struct fl_cursor *cur, size_t known_size, size_t size)
+{
+	return size >= known_size && fl_cursor_take(cur, size);
+}
+
+static bool read_program(struct fl_page_decoder *decoder, struct fl_cursor *cur)
+{
+	struct fl_program_event *program = &decoder->event.program;
+	struct fl_rec_program record;
+	const char *arguments;
+	size_t size;
+
+	if (!fl_cursor_peek(cur, &record) || !skip_fields(cur, sizeof(record), record.fields_size))
+		return false;
+	arguments = fl_cursor_take(cur, record.arguments_size);
+	if (!arguments)
+		return false;
+	size = FL_MIN(record.arguments_size, FL_PATH_MAX);
+	*program = (struct fl_program_event){
+		.cpu_before_ns = FL_MIN(record.cpu_time_ns, FL_MAX_NS),
+		.argv = record.head.flags & FL_PROGRAM_HAS_ARGUMENTS ? decoder->text : NULL,
+		.argv_cut = (record.head.flags & FL_PROGRAM_ARGUMENTS_CUT) ||
+			    size < record.arguments_size,
+		.has_loader = record.head.flags & FL_PROGRAM_HAS_LOADER,
+	};
+	memcpy(decoder->text, arguments, size);
+	if (size && arguments[size - 1])
+		decoder->text[size++] = '\0';
+	program->argv_size = program->argv ? size : 0;
+	return true;
+}
+
+static enum fl_reading reading_of(u32 moment)
+{
+	switch (moment) {
+	case FL_MOMENT_FIRST_SEEN:
+		return FL_READING_FIRST;
+	case FL_MOMENT_ENTRY:
+		return FL_READING_ENTRY;
+	case FL_MOMENT_AFTER_ENTRY:
+		return FL_READING_AFTER_ENTRY;
+	case FL_MOMENT_EXIT:
+	case FL_MOMENT_LEFT:
+	case FL_MOMENT_SNAPSHOT:
+		return FL_READING_LAST;
+	default:
+		return FL_READING_OTHER;
+	}
+}
+
+static bool read_cpu_time(struct fl_page_decoder *decoder, struct fl_cursor *cur)
+{
+	struct fl_rec_cpu_time record;
+
+	if (!fl_cursor_read(cur, &record))
+		return false;
+	decoder->event.cpu_time = (struct fl_cpu_time_event){
+		.reading = reading_of(record.moment),
+		.taken_ns = decoder->event.time_ns,
+		.total_ns = FL_MIN(record.cpu_time_ns, FL_MAX_NS),
+		.io_wait_ns = fl_page_span_ns(decoder, record.io_wait, FL_MAX_NS),
+	};
+	return true;
+}
+
+static bool read_fill(struct fl_page_decoder *decoder, struct fl_cursor *cur)
+{
+	struct fl_rec_cache_fill record;
+
+	if (!fl_cursor_read(cur, &record) || record.offset > FL_MAX_FILE_SIZE ||
+	    record.length > FL_MAX_FILE_SIZE - record.offset)
+		return false;
+	decoder->event.fill = (struct fl_fill_event){
+		.file = fl_page_file(decoder, record.file),
+		.offset = record.offset,
+		.length = record.length,
+		.in_fault = record.head.flags & FL_FILL_IN_FAULT,
+		.refault = record.head.flags & FL_FILL_REFAULT,
+	};
+	return true;
+}
+
+static bool read_mark(struct fl_page_decoder *decoder, struct fl_cursor *cur)
+{
+	struct fl_rec_mark record;
+	const char *name;
+
+	if (!fl_cursor_peek(cur, &record) || !skip_fields(cur, sizeof(record), record.fields_size))
+		return false;
+	name = fl_cursor_take(cur, record.name_size);
+	if (name)
+		decoder->event.mark.name = fl_page_name(decoder, name, record.name_size);
+	return name;
 }
 
 enum fl_status fl_decode_event(struct fl_page_decoder *decoder, u8 type, struct fl_cursor *record)
@@ -328,17 +274,22 @@ enum fl_status fl_decode_event(struct fl_page_decoder *decoder, u8 type, struct 
 		enum fl_event_type event;
 		bool (*read)(struct fl_page_decoder *decoder, struct fl_cursor *cur);
 	} types[] = {
-		[FL_REC_FAULT] = { FL_EVENT_FAULT, read_fault },
+		[FL_REC_FAULT] = { FL_EVENT_FAULT, fl_decode_fault },
 		[FL_REC_ATTEMPT] = { FL_EVENT_ATTEMPT, read_attempt },
 		[FL_REC_WAIT] = { FL_EVENT_WAIT, read_wait },
 		[FL_REC_EXEC_BEGIN] = { FL_EVENT_EXEC_BEGIN, NULL },
-		[FL_REC_EXEC] = { FL_EVENT_EXEC, read_exec },
+		[FL_REC_EXEC] = { FL_EVENT_EXEC, fl_decode_exec },
 		[FL_REC_FORK] = { FL_EVENT_FORK, read_fork },
 		[FL_REC_EXIT] = { FL_EVENT_EXIT, read_exit },
 		[FL_REC_RENAME] = { FL_EVENT_RENAME, read_rename },
 		[FL_REC_SAMPLE] = { FL_EVENT_SAMPLE, read_sample },
 		[FL_REC_CALL_ENTER] = { FL_EVENT_CALL_ENTER, read_call },
 		[FL_REC_CALL_EXIT] = { FL_EVENT_CALL_EXIT, read_call },
+		[FL_REC_OPERATION] = { FL_EVENT_OP, fl_decode_operation },
+		[FL_REC_PROGRAM] = { FL_EVENT_PROGRAM, read_program },
+		[FL_REC_CPU_TIME] = { FL_EVENT_CPU_TIME, read_cpu_time },
+		[FL_REC_CACHE_FILL] = { FL_EVENT_FILL, read_fill },
+		[FL_REC_MARK] = { FL_EVENT_MARK, read_mark },
 	};
 
 	if (!type || type >= ARRAY_SIZE(types))

@@ -4,7 +4,22 @@
 void fl_ring_cursor_init(struct fl_ring_cursor *cursor, const struct fl_dump *dump,
 			 const struct fl_dump_ring *ring, struct fl_page_context *context)
 {
-	*cursor = (struct fl_ring_cursor){ .decoder.context = context, .dump = dump, .ring = ring };
+	*cursor = (struct fl_ring_cursor){ .decoder.context = context,
+					   .dump = dump,
+					   .ring = ring,
+					   .end_chunk = ring->chunks.count };
+}
+
+void fl_ring_cursor_limit(struct fl_ring_cursor *cursor, u64 from, u64 until)
+{
+	const struct fl_chunk_ref *chunks = cursor->ring->chunks.items;
+
+	while (cursor->end_chunk && chunks[cursor->end_chunk - 1].header.first > until)
+		cursor->end_chunk--;
+	while (cursor->next_chunk < cursor->end_chunk &&
+	       chunks[cursor->next_chunk].header.last < from)
+		cursor->next_chunk++;
+	cursor->skipping = cursor->next_chunk;
 }
 
 void fl_ring_cursor_deinit(struct fl_ring_cursor *cursor)
@@ -17,14 +32,17 @@ static bool catch_up(struct fl_ring_cursor *cursor, u64 written, u64 dropped, u6
 {
 	struct fl_page_context *context = cursor->decoder.context;
 	struct fl_recording *recording = context->recording;
-	u64 unread = written - FL_MIN(written, cursor->written);
-	u64 count = fl_add_saturating(unread, dropped - FL_MIN(dropped, cursor->dropped));
+	u64 unread = cursor->skipping ? 0 : written - FL_MIN(written, cursor->written);
+	u64 newly_dropped = dropped - FL_MIN(dropped, cursor->dropped);
+	u64 count = fl_add_saturating(unread, newly_dropped);
 
-	cursor->written += unread;
+	cursor->skipping = false;
+	cursor->written = FL_MAX(written, cursor->written);
 	cursor->dropped = FL_MAX(dropped, cursor->dropped);
 	if (!count)
 		return false;
 	recording->lost_events = fl_add_saturating(recording->lost_events, count);
+	recording->dropped_events = fl_add_saturating(recording->dropped_events, newly_dropped);
 	if ((cursor->dump->info.flags & FL_RECORD_OVERWRITE) && !recording->damage)
 		recording->overwritten_events = fl_add_saturating(recording->overwritten_events,
 								  unread);
@@ -37,6 +55,14 @@ static bool catch_up(struct fl_ring_cursor *cursor, u64 written, u64 dropped, u6
 		.lost.count = count,
 	};
 	cursor->event = &cursor->lost;
+	/* Other CPUs' events in the meantime must be judged with the loss in mind. */
+	if (context->types & BIT(FL_EVENT_BLIND)) {
+		cursor->blind = cursor->lost;
+		cursor->blind.type = FL_EVENT_BLIND;
+		cursor->blind.time_ns = FL_MIN(cursor->decoder.event.time_ns, cursor->lost.time_ns);
+		cursor->blind.blind.until_ns = cursor->lost.time_ns;
+		cursor->event = &cursor->blind;
+	}
 	return true;
 }
 
@@ -50,7 +76,7 @@ static enum fl_status load_chunk(struct fl_ring_cursor *cursor, struct fl_error 
 		fl_source_release(cursor->dump->source, done->offset,
 				  sizeof(done->header) + done->header.size);
 	}
-	if (cursor->next_chunk == chunks->count)
+	if (cursor->next_chunk == cursor->end_chunk)
 		return FL_END;
 	return fl_dump_load_pages(cursor->dump, &chunks->items[cursor->next_chunk++],
 				  &cursor->store, &cursor->pages, err);
@@ -69,6 +95,7 @@ static enum fl_status begin_page(struct fl_ring_cursor *cursor, struct fl_error 
 		status = fl_cursor_fail(&cursor->pages, err, FL_E_CORRUPT,
 					"pages are repeated or out of order; skipped");
 	if (status) {
+		cursor->decoder.events_seen = 0;
 		cursor->pages = (struct fl_cursor){};
 		cursor->decoder.records = (struct fl_cursor){};
 	}
@@ -93,6 +120,7 @@ bool fl_ring_cursor_settle(struct fl_ring_cursor *cursor, enum fl_status status,
 		status = begin_page(cursor, &later);
 		if (status == FL_END) {
 			fl_page_store_deinit(&cursor->store);
+			cursor->skipping |= cursor->end_chunk < cursor->ring->chunks.count;
 			return catch_up(cursor, totals->written, totals->dropped,
 					cursor->dump->totals.end_time);
 		}
@@ -109,7 +137,10 @@ bool fl_ring_cursor_settle(struct fl_ring_cursor *cursor, enum fl_status status,
 bool fl_ring_cursor_advance(struct fl_ring_cursor *cursor)
 {
 	struct fl_error err;
-	enum fl_status status = fl_page_next(&cursor->decoder, &err);
 
-	return fl_ring_cursor_settle(cursor, status, &err);
+	if (cursor->event == &cursor->blind) {
+		cursor->event = &cursor->lost;
+		return true;
+	}
+	return fl_ring_cursor_settle(cursor, fl_page_next(&cursor->decoder, &err), &err);
 }

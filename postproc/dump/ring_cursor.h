@@ -19,6 +19,9 @@ struct fl_ring_cursor {
 	u64 written; /* the ring's two counts, as far as they are accounted for */
 	u64 dropped;
 	struct fl_event lost;
+	struct fl_event blind;
+	size_t end_chunk; /* the one after the last to be read */
+	bool skipping; /* events have been passed over on purpose, and are not lost */
 };
 
 /* Loss and damage are added to @context->recording as they are met. */
@@ -26,9 +29,18 @@ void fl_ring_cursor_init(struct fl_ring_cursor *cursor, const struct fl_dump *du
 			 const struct fl_dump_ring *ring, struct fl_page_context *context);
 void fl_ring_cursor_deinit(struct fl_ring_cursor *cursor);
 
+/*
+ * Before the first event: read only the chunks that have times from @from to @until, in ticks. The
+ * ring must have no pages overwritten, since those could not be told from the ones passed over.
+ */
+void fl_ring_cursor_limit(struct fl_ring_cursor *cursor, u64 from, u64 until);
+
 /* Move to the next event. False at the end. */
 bool fl_ring_cursor_advance(struct fl_ring_cursor *cursor);
-/* The same, for a caller that has itself had @status and @err from fl_page_next(). */
+/*
+ * The same, for a caller that has itself had @status and @err from fl_page_next(). It may call that
+ * only while cursor->event is the decoder's.
+ */
 bool fl_ring_cursor_settle(struct fl_ring_cursor *cursor, enum fl_status status,
 			   const struct fl_error *err);
 

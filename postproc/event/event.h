@@ -44,6 +44,7 @@ struct fl_fork_event {
 	s32 tid;
 	u64 birth;
 	bool shares_memory; /* a new process has its parent's address space, as after vfork */
+	bool untraced; /* the task table was full, so the child's events are missing */
 };
 
 /* A thread has left the CPU for the last time. */
@@ -65,6 +66,8 @@ struct fl_sample_event {
 	u8 inside;
 	bool user; /* known to have been taken in user mode */
 	bool idle;
+	bool has_address;
+	u64 address; /* of the data that was accessed */
 	const struct fl_user_stack *user_stack; /* or NULL */
 };
 
@@ -132,9 +135,36 @@ struct fl_fill_event {
 	bool refault; /* reclaim had evicted every one of these pages */
 };
 
-/* A reading of the scheduler's account of the task. */
+/* When a thread's CPU time was read. */
+enum fl_reading {
+	FL_READING_OTHER,
+	FL_READING_FIRST, /* tracing has begun, on a thread that existed before */
+	FL_READING_ENTRY, /* the loader has handed over to the program */
+	FL_READING_AFTER_ENTRY, /* it did so at some earlier time, which was not seen */
+	FL_READING_LAST, /* the thread, or the tracing of it, ends */
+};
+
+/* The scheduler's account of the task. The totals run from its birth. */
 struct fl_cpu_time_event {
-	u64 total_ns; /* since the thread was made */
+	enum fl_reading reading;
+	u64 taken_ns; /* it can be a little before the event's time */
+	u64 total_ns;
+	u64 io_wait_ns; /* blocked on I/O outside operations, while traced; or FL_UNKNOWN */
+};
+
+/* An exec has succeeded. The model joins this to the exec's own event, which follows. */
+struct fl_program_event {
+	u64 cpu_before_ns; /* the thread's CPU time when the exec began */
+	const char *argv; /* as in struct fl_exec_detail */
+	u32 argv_size;
+	bool argv_cut;
+	bool has_loader;
+};
+
+/* From now until @until_ns, events of the event's CPU are missing. FL_EVENT_LOST then counts them.
+ */
+struct fl_blind_event {
+	u64 until_ns;
 };
 
 enum fl_event_type {
@@ -156,6 +186,8 @@ enum fl_event_type {
 	FL_EVENT_MARK,
 	FL_EVENT_FILL,
 	FL_EVENT_CPU_TIME,
+	FL_EVENT_PROGRAM,
+	FL_EVENT_BLIND, /* only for a pass that asks for it; never handed to a sink */
 	FL_EVENT_TYPE_COUNT
 };
 
@@ -185,6 +217,8 @@ struct fl_event {
 		struct fl_mark_event mark;
 		struct fl_fill_event fill;
 		struct fl_cpu_time_event cpu_time;
+		struct fl_program_event program;
+		struct fl_blind_event blind;
 	};
 };
 

@@ -52,6 +52,7 @@ struct fl_location {
 struct fl_file {
 	const char *path; /* interned; as the task saw it */
 	bool deleted; /* it was already unlinked when it was first seen */
+	bool anonymous; /* it stands for all shared anonymous memory, or memfds, of its name */
 	u32 id; /* unique within its recording */
 	u32 namesake; /* which of its recording's different files at @path it is, from 0 */
 	u32 device;
@@ -74,7 +75,8 @@ struct fl_code {
 /* A user stack, before it has names. Equal ones are one object, which lasts as long as its reader.
  */
 struct fl_user_stack {
-	/* Leaf first. A caller's address and offset lie inside its call instruction. */
+	/* Leaf first. A caller's address and offset lie inside its call. A file's have no address.
+	 */
 	const struct fl_code *frames;
 	u32 depth; /* at least 1 */
 	bool cut; /* it does not reach the thread's entry point */
@@ -89,8 +91,8 @@ struct fl_named_stack {
 	u32 depth;
 	bool cut;
 	/*
-	 * One of @frames: the innermost outside the runtimes, the loader and the allocator, or with
-	 * none the outermost library's. NULL if the stack is cut before that can be told.
+	 * The innermost of @frames outside the runtimes, the loader and the allocator. With none, a
+	 * location named for the outermost library. NULL if the stack is cut before that is known.
 	 */
 	const struct fl_location *caller;
 };
@@ -107,6 +109,7 @@ struct fl_task {
 	const struct fl_file *exe; /* or NULL */
 	const char *cgroup; /* interned, as in /proc/PID/cgroup; or NULL */
 	s32 ns_pid; /* in its own pid namespace; 0 if it is not known */
+	u64 address_space; /* the same for tasks that share their memory; 0 if it is not known */
 };
 
 #endif

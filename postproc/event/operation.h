@@ -9,20 +9,6 @@
 
 #include "event/names.h"
 
-/* Temporary: the records use these names too. */
-#include <faultline/operations.h>
-#define FL_OP_FORK FL_TYPE_FORK
-#define FL_OP_EXIT FL_TYPE_EXIT
-#define FL_OP_MMAP FL_TYPE_MMAP
-#define FL_OP_MUNMAP FL_TYPE_MUNMAP
-#define FL_OP_MREMAP FL_TYPE_MREMAP
-#define FL_OP_MPROTECT FL_TYPE_MPROTECT
-#define FL_OP_MADVISE FL_TYPE_MADVISE
-#define FL_OP_BRK FL_TYPE_BRK
-#define FL_OP_READ FL_TYPE_READ
-#define FL_OP_LOOKUP FL_TYPE_LOOKUP
-#define FL_OP_READDIR FL_TYPE_READDIR
-
 enum fl_op {
 	FL_OP_FAULT,
 	FL_OP_EXEC,
@@ -164,6 +150,8 @@ struct fl_op_work {
 	u64 readahead_ns;
 	u64 read_bytes;
 };
+
+#define FL_SMALL_PAGE_SHIFT 12
 
 struct fl_fault_detail {
 	u64 address;

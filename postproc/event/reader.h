@@ -13,10 +13,13 @@ enum fl_content {
 	FL_HAS_CALLS = BIT(2),
 	FL_HAS_BRANCHES = BIT(3),
 	FL_HAS_TIME = BIT(4),
-	FL_HAS_OPERATIONS = BIT(5), /* forks, exits, mapping calls, causes, CPU time and marks */
+	FL_HAS_OPERATIONS = BIT(5), /* forks, exits, mapping calls and CPU times */
 	FL_HAS_USER_STACKS = BIT(6),
 	FL_HAS_ALL_STACKS = BIT(7), /* no fault was passed over */
 	FL_HAS_READS = BIT(8),
+	FL_HAS_CAUSES = BIT(9), /* what faults found, and the work that they did */
+	FL_HAS_CGROUPS = BIT(10),
+	FL_HAS_MARKS = BIT(11), /* a mark would have been recorded, had one been made */
 };
 
 /* time_ns = (tsc - start) * mult >> shift, in 128 bits. */
@@ -77,11 +80,15 @@ struct fl_recording {
 	u64 missed_events; /* the part that a probe missed */
 	u64 untraced_tasks; /* the module's task table was full */
 	u64 unnamed_files; /* the module's file table was full */
+	u64 overlong_paths; /* files whose path was too long for the module to keep */
+	/* What switched a hook off, so that events are missing which no count includes; or NULL. */
+	const char *silenced;
 	u64 damage; /* parts skipped as cut, corrupt or unreadable */
 	struct fl_error first_damage;
 	const struct fl_counter *counters;
 	size_t counter_count;
 
+	struct fl_leaves *leaves; /* NULL if the input has no faults */
 	/* See fl_locate(). May be NULL. */
 	struct fl_location (*locate)(struct fl_recording *recording, const struct fl_code *code);
 	/* See fl_name_stack(). May be NULL. */
@@ -113,6 +120,8 @@ struct fl_demand {
 	u32 types; /* BIT(enum fl_event_type) */
 	const struct fl_window *windows; /* for branches; sorted and disjoint; NULL for all */
 	size_t window_count;
+	/* If @until_ns is not 0: the pass needs only what began in this range, and its parts. */
+	struct fl_window range;
 	bool exhaustive; /* also the jumps that change no stack, and every counter */
 };
 
@@ -141,10 +150,21 @@ struct fl_reader_ops {
 	void (*destroy)(struct fl_reader *reader);
 };
 
+/* The options in struct fl_read_options. */
+enum fl_read_option {
+	FL_USES_SYMFS = BIT(0),
+	FL_USES_KALLSYMS = BIT(1),
+	FL_USES_EVENT = BIT(2),
+	FL_USES_IMAGE = BIT(3),
+	FL_USES_THREADS = BIT(4),
+	FL_USES_LIBIPT_ONLY = BIT(5),
+};
+
 /* Each format embeds this in its own state. One thread at a time. */
 struct fl_reader {
 	const struct fl_reader_ops *ops;
 	struct fl_recording recording;
+	u32 uses; /* the options that it heeds for this file; set when it is created */
 };
 
 /* The command-line options that readers heed. */
@@ -155,6 +175,7 @@ struct fl_read_options {
 	const char *const *images; /* FILE@ADDRESS, for raw PT */
 	size_t image_count;
 	unsigned int threads; /* for decoding PT; 0 is one a CPU */
+	bool escaped_rust; /* in text, leave Rust's names as perf printed them */
 	bool libipt_only; /* decode all PT with libipt's block decoder, however ordinary */
 };
 

@@ -4,7 +4,9 @@
 #include "base/heap.h"
 #include "dump/info.h"
 #include "dump/ring_cursor.h"
+#include "event/leaves.h"
 #include "input/dump_names.h"
+#include "input/kernel_stacks.h"
 
 /* The recorder sizes its chunks so that all CPUs together need a small part of this. */
 #define MAX_DECODED_BYTES (640ULL << 20)
@@ -16,6 +18,9 @@ struct dump_reader {
 	struct fl_dump dump;
 	struct fl_dump_names names;
 	struct fl_page_context context;
+	struct fl_kernel_namer namer;
+	struct fl_leaves leaves;
+	u32 named_types; /* the events whose kernel code is wanted */
 	struct fl_counter counters[COUNTER_COUNT];
 
 	struct fl_ring_cursor *cursors; /* one a ring */
@@ -32,9 +37,9 @@ static struct dump_reader *from_reader(const struct fl_reader *reader)
 	return container_of(reader, struct dump_reader, reader);
 }
 
-static struct fl_frame kernel_frame(struct fl_page_context *context, u64 address)
+static struct fl_frame kernel_frame(struct fl_kernel_namer *namer, u64 address)
 {
-	return fl_dump_kernel_frame(&container_of(context, struct dump_reader, context)->names,
+	return fl_dump_kernel_frame(&container_of(namer, struct dump_reader, namer)->names,
 				    address);
 }
 
@@ -42,6 +47,13 @@ static struct fl_location locate(struct fl_recording *recording, const struct fl
 {
 	return fl_dump_locate(&container_of(recording, struct dump_reader, reader.recording)->names,
 			      code);
+}
+
+static const struct fl_named_stack *name_stack(struct fl_recording *recording,
+					       const struct fl_user_stack *stack)
+{
+	return fl_dump_stacks_name(
+		&container_of(recording, struct dump_reader, reader.recording)->names.user, stack);
 }
 
 static void close_cursors(struct dump_reader *self)
@@ -72,34 +84,55 @@ static void enter_heap(struct dump_reader *self, size_t index)
 		fl_heap_push(&self->heap, cursor->event->time_ns, index, cursor);
 }
 
-static enum fl_status start(struct fl_reader *reader, const struct fl_demand *demand,
-			    struct fl_error *err)
+/* Set the counts of loss and damage to what is known before any page is read. */
+static void begin_account(struct dump_reader *self, const struct fl_demand *demand)
 {
-	struct dump_reader *self = from_reader(reader);
-	struct fl_recording *recording = &reader->recording;
+	struct fl_recording *recording = &self->reader.recording;
 	const struct fl_dump *dump = &self->dump;
 
-	close_cursors(self);
-	self->context.types = demand->types;
-	self->given = NULL;
-	self->open_has_begun = false;
-	self->time_ns = 0;
 	recording->lost_events = dump->totals.missed;
+	recording->dropped_events = 0;
 	recording->overwritten_events = 0;
 	recording->damage = 0;
 	fl_vec_for_each(what, &dump->damage)
 		fl_note_damage(recording, what);
 	recording->damage = dump->damage_count;
+	if (demand->types & BIT(FL_EVENT_BRANCH) || demand->exhaustive)
+		fl_dump_check_traces(dump, recording);
 	if (dump->totals.flags & FL_TOTALS_CLOCK_FAILED)
-		fl_warn(FL_GLOBAL,
+		fl_warn(recording->context,
 			"%s: the kernel stopped trusting the TSC during the recording, so times "
 			"may be wrong; record again",
 			recording->name);
+	if (recording->silenced)
+		fl_warn(recording->context, "%s: %s, so events are missing that no count includes",
+			recording->name, recording->silenced);
+}
+
+static enum fl_status start(struct fl_reader *reader, const struct fl_demand *demand,
+			    struct fl_error *err)
+{
+	struct dump_reader *self = from_reader(reader);
+	const struct fl_dump *dump = &self->dump;
+	u64 from, until;
+	bool limited = fl_dump_span_of(dump, &demand->range, &from, &until);
+
+	close_cursors(self);
+	self->context.types = demand->types;
+	self->context.user_stacks = fl_dump_stacks_table(&self->names.user);
+	self->named_types = FL_KERNEL_CODE_EVENTS & demand->types;
+	self->given = NULL;
+	self->open_has_begun = false;
+	self->time_ns = 0;
+	begin_account(self, demand);
 
 	for (size_t i = 0; i < dump->rings.count; i++) {
 		fl_ring_cursor_init(&self->cursors[i], dump, dump->rings.items[i], &self->context);
-		if (dump->rings.items[i]->cpu != FL_NO_CPU)
-			enter_heap(self, i);
+		if (dump->rings.items[i]->cpu == FL_NO_CPU)
+			continue;
+		if (limited)
+			fl_ring_cursor_limit(&self->cursors[i], from, until);
+		enter_heap(self, i);
 		if (i % 64 == 63 && check_memory(self, err))
 			return FL_E_LIMIT;
 	}
@@ -137,11 +170,13 @@ static inline enum fl_status give(struct dump_reader *self, struct fl_event *cho
 	/* A time is read just before its record is written, and another record can come between. */
 	self->time_ns = FL_MAX(self->time_ns, chosen->time_ns);
 	chosen->time_ns = self->time_ns;
+	if (unlikely(self->named_types & BIT(chosen->type)))
+		fl_name_kernel_code(&self->namer, &self->given->decoder);
 	*event = chosen;
 	return FL_OK;
 }
 
-/* @status is what the page of the cursor that was given last has just said. */
+/* @status is what the page of the cursor that was given last has just said, if it was asked. */
 static FL_NOINLINE enum fl_status choose_cursor(struct dump_reader *self, enum fl_status status,
 						const struct fl_event **event, struct fl_error *err)
 {
@@ -152,7 +187,9 @@ static FL_NOINLINE enum fl_status choose_cursor(struct dump_reader *self, enum f
 	if (cursor) {
 		size_t chunk = cursor->next_chunk;
 
-		if (fl_ring_cursor_settle(cursor, status, &self->damage)) {
+		if (cursor->event == &cursor->decoder.event ?
+			    fl_ring_cursor_settle(cursor, status, &self->damage) :
+			    fl_ring_cursor_advance(cursor)) {
 			fl_heap_top(&self->heap)->key = cursor->event->time_ns;
 			fl_heap_settle(&self->heap);
 		} else {
@@ -184,7 +221,7 @@ static enum fl_status next(struct fl_reader *reader, const struct fl_event **eve
 	struct fl_page_decoder *decoder;
 	enum fl_status status;
 
-	if (unlikely(!self->given))
+	if (unlikely(!self->given || self->given->event != &self->given->decoder.event))
 		return choose_cursor(self, FL_END, event, err);
 	decoder = &self->given->decoder;
 	status = fl_page_next(decoder, &self->damage);
@@ -201,6 +238,7 @@ static void destroy(struct fl_reader *reader)
 	if (self->cursors)
 		close_cursors(self);
 	free(self->cursors);
+	fl_leaves_deinit(&self->leaves);
 	fl_heap_deinit(&self->heap);
 	fl_dump_names_deinit(&self->names);
 	fl_dump_deinit(&self->dump);
@@ -223,7 +261,9 @@ static void set_counters(struct dump_reader *self)
 	counters[DROPPED] = (struct fl_counter){ "events_dropped", 0 };
 	counters[OVERWRITTEN] = (struct fl_counter){ "events_overwritten", 0 };
 	counters[MISSED] = (struct fl_counter){ "events_missed", totals->missed };
-	counters[FILES] = (struct fl_counter){ "files", self->dump.files.count };
+	counters[FILES] = (struct fl_counter){
+		"files", self->dump.files.count - self->dump.file_maker.cgroup_count
+	};
 	fl_vec_for_each(ring, &self->dump.rings) {
 		counters[MADE].value += (*ring)->totals.written + (*ring)->totals.dropped;
 		counters[DROPPED].value += (*ring)->totals.dropped;
@@ -247,13 +287,18 @@ static enum fl_status create(const struct fl_source *source, const struct fl_rea
 	self->reader.ops = &ops;
 	fl_dump_describe(&self->dump, &self->reader.recording);
 	self->reader.recording.locate = locate;
+	self->reader.recording.name_stack = name_stack;
+	self->reader.recording.leaves = &self->leaves;
+	self->reader.uses = FL_USES_SYMFS |
+			    (self->dump.streams[FL_STREAM_KERNEL_SYMBOLS].count ? 0 :
+										  FL_USES_KALLSYMS);
 	set_counters(self);
 	self->context = (struct fl_page_context){
 		.recording = &self->reader.recording,
 		.clock = fl_clock_of(&self->dump.info),
 		.files = &self->dump.files,
-		.kernel_frame = kernel_frame,
 	};
+	fl_kernel_namer_init(&self->namer, source->context, kernel_frame);
 	self->cursors = fl_calloc(self->dump.rings.count, sizeof(*self->cursors));
 	*reader = &self->reader;
 	return FL_OK;

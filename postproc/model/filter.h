@@ -3,15 +3,16 @@
 #ifndef FL_MODEL_FILTER_H
 #define FL_MODEL_FILTER_H
 
-#include "event/event.h"
+#include "model/model.h"
 
 /*
  * All zeros selects everything, and a thing must pass every part that is set.
  *
- * @kinds, @file and @min_duration_ns select faults, and with them the waits, samples and calls
- * that lie inside those faults. An exec is selected by its path and its duration. What has no
- * fault or exec to go by (a wait from --all-waits, a call in an input without faults) is held
- * to @min_duration_ns itself.
+ * @kinds, @whys, @modes, @file, @caller and @min_duration_ns select faults, and with them the
+ * waits, samples and calls that lie inside those faults. The last three select other operations
+ * too. What has no operation to go by (a wait from --all-waits, a call in an input without faults)
+ * is held to
+ * @min_duration_ns itself.
  */
 struct fl_filter {
 	const s32 *pids; /* any of these processes, or threads */
@@ -24,15 +25,26 @@ struct fl_filter {
 	u64 min_duration_ns;
 	const char *cgroup; /* a path or a glob; it also takes the cgroups below */
 	const char *during; /* a section's name, or a glob */
-	/* These select faults, as @kinds does. */
 	u32 whys; /* BIT(enum fl_why) */
 	u32 modes; /* BIT(enum fl_mode) */
-	const char *caller; /* a name or a glob, for any operation's charged caller */
+	const char *caller; /* a name or a glob, for the charged caller */
 };
+
+/* Whether it has a part that only a fault can pass. */
+static inline bool fl_filter_names_faults(const struct fl_filter *filter)
+{
+	return filter->kinds || filter->whys || filter->modes;
+}
+
+/* Whether it is about one sort of fault, so that the waits of other operations are not wanted. */
+static inline bool fl_filter_describes_faults(const struct fl_filter *filter)
+{
+	return fl_filter_names_faults(filter) || filter->file;
+}
 
 static inline bool fl_filter_selects_faults(const struct fl_filter *filter)
 {
-	return filter->kinds || filter->file || filter->min_duration_ns;
+	return fl_filter_describes_faults(filter) || filter->caller || filter->min_duration_ns;
 }
 
 static inline bool fl_filter_selects_time(const struct fl_filter *filter)
@@ -42,17 +54,33 @@ static inline bool fl_filter_selects_time(const struct fl_filter *filter)
 
 static inline bool fl_filter_is_empty(const struct fl_filter *filter)
 {
-	return !filter->pid_count && !filter->comm && !fl_filter_selects_faults(filter) &&
-	       !fl_filter_selects_time(filter);
+	return !filter->pid_count && !filter->comm && !filter->cgroup && !filter->during &&
+	       !fl_filter_selects_faults(filter) && !fl_filter_selects_time(filter);
 }
 
-/* Each tests one part of the filter. What is unknown fails a part that is set. */
+/* Each tests some parts of the filter. What is unknown fails a part that is set. */
 bool fl_filter_task(const struct fl_filter *filter, const struct fl_task *task);
+bool fl_filter_cgroup(const struct fl_filter *filter, const char *cgroup);
 bool fl_filter_path(const struct fl_filter *filter, const char *path);
+bool fl_filter_section(const struct fl_filter *filter, const char *section);
+bool fl_filter_caller(const struct fl_filter *filter, const struct fl_location *caller);
 
 static inline bool fl_filter_kind(const struct fl_filter *filter, enum fl_kind kind)
 {
 	return !filter->kinds || filter->kinds & BIT(kind);
+}
+
+static inline bool fl_filter_why(const struct fl_filter *filter, enum fl_why why)
+{
+	return !filter->whys || filter->whys & BIT(why);
+}
+
+static inline bool fl_filter_sort_of_fault(const struct fl_filter *filter,
+					   const struct fl_operation *fault)
+{
+	return fl_filter_kind(filter, fault->event->fault.kind) &&
+	       fl_filter_why(filter, fault->why) &&
+	       (!filter->modes || filter->modes & BIT(fault->event->fault.mode));
 }
 
 static inline bool fl_filter_time(const struct fl_filter *filter, u64 ns)
@@ -68,15 +96,9 @@ static inline bool fl_filter_duration(const struct fl_filter *filter, u64 ns)
 }
 
 /* These two test every part but the task. */
-static inline bool fl_filter_fault(const struct fl_filter *filter, const struct fl_op_event *fault)
-{
-	return fl_filter_kind(filter, fault->fault.kind) &&
-	       fl_filter_duration(filter, fault->time.duration_ns) &&
-	       fl_filter_time(filter, fault->time.start_ns) &&
-	       (!filter->file ||
-		(fault->fault.file && fl_filter_path(filter, fault->fault.file->path)));
-}
-
-bool fl_filter_exec(const struct fl_filter *filter, const struct fl_op_event *exec);
+bool fl_filter_operation(const struct fl_filter *filter, const struct fl_operation *op);
+bool fl_filter_fill(const struct fl_filter *filter, const struct fl_fill *fill);
+/* Every part, for a wait that has no operation to speak for it. */
+bool fl_filter_lone_wait(const struct fl_filter *filter, const struct fl_wait *wait);
 
 #endif

@@ -10,19 +10,10 @@ static void deliver_wait(struct fl_join *join, const struct fl_wait *wait)
 		join->sink->wait(join->sink, wait);
 }
 
-/* Whether a wait passes the filter without a fault or an exec to speak for it. */
-static bool passes_alone(const struct fl_filter *filter, const struct fl_wait *wait)
-{
-	const struct fl_interval *time = &wait->event->time;
-
-	return !filter->kinds && !filter->file && fl_filter_duration(filter, time->duration_ns) &&
-	       fl_filter_time(filter, time->start_ns) && fl_filter_task(filter, wait->origin.task);
-}
-
 void fl_join_flush(struct fl_join *join, struct fl_thread *thread)
 {
 	fl_vec_for_each(held, &thread->pending.waits)
-		if (!held->delivered && passes_alone(join->filter, held->wait))
+		if (!held->delivered && fl_filter_lone_wait(join->filter, held->wait))
 			deliver_wait(join, held->wait);
 	fl_pending_clear(&thread->pending);
 }
@@ -37,10 +28,11 @@ void fl_join_attempt(struct fl_thread *thread, const struct fl_attempt_event *ev
 void fl_join_wait(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
 		  const struct fl_wait_event *event)
 {
-	const struct fl_wait wait = { *origin, event, fl_wait_reason(FL_GLOBAL, event), NULL };
+	const struct fl_wait wait = { *origin, event,
+				      fl_wait_reason(origin->recording->context, event), NULL };
 
 	if (!event->inside) {
-		if (passes_alone(join->filter, &wait))
+		if (fl_filter_lone_wait(join->filter, &wait))
 			deliver_wait(join, &wait);
 		return;
 	}
@@ -49,33 +41,39 @@ void fl_join_wait(struct fl_join *join, struct fl_thread *thread, const struct f
 	fl_vec_push(&thread->pending.waits)->wait = fl_wait_copy(&wait);
 }
 
-/* Put the waits inside @time in join->waits, and hand on those that have not been yet. */
-static void claim_waits(struct fl_join *join, struct fl_pending *pending,
-			const struct fl_interval *time, const struct fl_op_event *fault)
+/* Give @op the waits inside it, and hand on those that have not been yet. */
+static void claim_waits(struct fl_join *join, struct fl_pending *pending, struct fl_operation *op)
 {
-	/* An exec does not speak for its waits where the filter describes a sort of fault. */
-	bool deliver = fault || (!join->filter->kinds && !join->filter->file);
+	const struct fl_op_event *event = op->event;
+	/* Where the filter describes a sort of fault, only faults speak for their waits. */
+	bool deliver = event->type == FL_OP_FAULT || !fl_filter_describes_faults(join->filter);
 
 	join->waits.count = 0;
-	for (size_t i = fl_pending_first_wait(pending, time); i < pending->waits.count; i++) {
+	for (size_t i = fl_pending_first_wait(pending, &event->time); i < pending->waits.count;
+	     i++) {
 		struct fl_held_wait *held = &pending->waits.items[i];
 		struct fl_wait *wait = fl_vec_push(&join->waits);
 
 		*wait = *held->wait;
-		wait->op = fault;
+		wait->op = event;
+		/* The event is part of our own copy. */
+		if (!wait->event->user_stack)
+			((struct fl_wait_event *)wait->event)->user_stack = event->user_stack;
 		if (deliver && !held->delivered) {
 			held->delivered = true;
 			deliver_wait(join, wait);
 		}
 	}
+	op->waits = join->waits.items;
+	op->wait_count = join->waits.count;
 }
 
-static void settle(struct fl_sink *sink, const struct fl_operation *exec)
+static void deliver_settled(struct fl_sink *sink, const struct fl_operation *op)
 {
-	if (sink->exec_settled)
-		sink->exec_settled(sink, exec);
-	if (sink->settled && sink->ops & BIT(FL_OP_EXEC))
-		sink->settled(sink, exec);
+	if (sink->exec_settled && op->event->type == FL_OP_EXEC)
+		sink->exec_settled(sink, op);
+	if (sink->settled && sink->ops & BIT(op->event->type))
+		sink->settled(sink, op);
 }
 
 void fl_join_settle(struct fl_join *join, struct fl_live_process *process)
@@ -83,109 +81,130 @@ void fl_join_settle(struct fl_join *join, struct fl_live_process *process)
 	process->startup_until_ns = 0;
 	if (!process->settling)
 		return;
-	settle(join->sink, process->settling);
+	deliver_settled(join->sink, process->settling);
 	free(process->settling);
 	process->settling = NULL;
 }
 
-/* Count the fault towards the exec that it lies in or follows. True if it follows one. */
-static bool charge_exec(struct fl_join *join, struct fl_thread *thread,
-			const struct fl_op_event *event)
+void fl_join_entry(struct fl_live_process *process, u64 entry_ns)
+{
+	struct fl_operation *exec = process->settling;
+
+	if (exec && process->in_loader && entry_ns != FL_UNKNOWN) {
+		u64 return_ns = exec->event->time.start_ns + exec->event->time.duration_ns;
+
+		exec->loader_ns = FL_MAX(entry_ns, return_ns) - return_ns;
+	}
+	process->in_loader = false;
+}
+
+/* Count the fault towards the operation that it lies in, and the exec that it follows. */
+static void count_fault(struct fl_join *join, struct fl_thread *thread, struct fl_operation *op)
 {
 	struct fl_live_process *process = thread->process;
+	const struct fl_op_event *event = op->event;
 	const struct fl_interval *time = &event->time;
-	bool counts = join->unfiltered || fl_filter_kind(join->filter, event->fault.kind);
+	bool counts = join->unfiltered || fl_filter_sort_of_fault(join->filter, op);
 
-	if (event->inside & FL_IN_EXEC) {
-		if (counts && thread->pending.faults.count < FL_MAX_PENDING)
-			*fl_vec_push(&thread->pending.faults) =
-				(struct fl_inner_fault){ time->start_ns, time->duration_ns };
-		return false;
+	if (unlikely(event->inside & (FL_IN_EXEC | FL_IN_CALL))) {
+		if (counts)
+			fl_pending_add_fault(&thread->pending, time);
+		if (event->inside & FL_IN_EXEC)
+			return;
 	}
 	if (time->start_ns >= process->startup_until_ns) {
 		if (unlikely(process->startup_until_ns))
 			fl_join_settle(join, process);
-		return false;
+		return;
 	}
-	if (unlikely(process->loading) && event->fault.ip.file == process->loading) {
-		process->loading = NULL;
+	if (unlikely(process->unstarted) && event->fault.ip.file == process->unstarted) {
+		process->unstarted = NULL;
 		process->startup_until_ns = time->start_ns + FL_STARTUP_NS;
 	}
 	if (thread->task.tid == process->main.tid && time->duration_ns != FL_UNKNOWN)
 		process->startup_until_ns += time->duration_ns;
 	if (counts && process->settling)
 		fl_fault_total_add(&process->settling->faults_after, time->duration_ns);
-	return true;
+	op->startup = true;
 }
 
-void fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_operation *fault)
+bool fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_operation *op)
 {
-	const struct fl_op_event *event = fault->event;
+	const struct fl_op_event *event = op->event;
 	struct fl_pending *pending = &thread->pending;
+	struct fl_sink *sink = join->sink;
+	bool passes;
 
-	fault->startup = charge_exec(join, thread, event);
+	count_fault(join, thread, op);
 	if (unlikely(pending->attempts.count)) {
 		size_t first = fl_pending_first_attempt(pending, &event->time);
 
-		fault->attempts = pending->attempts.items + first;
-		fault->attempt_count = pending->attempts.count - first;
+		op->attempts = pending->attempts.items + first;
+		op->attempt_count = pending->attempts.count - first;
 		pending->attempts.count = event->inside & FL_IN_FAULT ? first : 0;
 	}
-	if (join->unfiltered || (thread->selected && fl_filter_fault(join->filter, event))) {
-		if (unlikely(pending->waits.count)) {
-			claim_waits(join, pending, &event->time, event);
-			fault->waits = join->waits.items;
-			fault->wait_count = join->waits.count;
-		}
+	passes = join->unfiltered || (thread->selected && fl_filter_operation(join->filter, op));
+	if (passes) {
+		if (unlikely(pending->waits.count))
+			claim_waits(join, pending, op);
 		fl_fault_total_add(&thread->process->record.faults, event->time.duration_ns);
-		if (join->sink->ops & BIT(FL_OP_FAULT)) {
-			if (join->sink->operation)
-				join->sink->operation(join->sink, fault);
-			if (join->sink->settled)
-				join->sink->settled(join->sink, fault);
-		}
-		if (join->sink->fault)
-			join->sink->fault(join->sink, fault);
+		if (sink->operation && sink->ops & BIT(FL_OP_FAULT))
+			sink->operation(sink, op);
+		if (sink->settled && sink->ops & BIT(FL_OP_FAULT))
+			sink->settled(sink, op);
+		if (sink->fault)
+			sink->fault(sink, op);
 	}
 	if (!event->inside) {
 		thread->in_exec = false;
 		if (unlikely(pending->waits.count || pending->faults.count))
 			fl_join_flush(join, thread);
 	}
+	return passes;
 }
 
-void fl_join_exec(struct fl_join *join, struct fl_thread *thread, const struct fl_origin *origin,
-		  const struct fl_op_event *event)
+static void begin_startup(struct fl_join *join, struct fl_live_process *process,
+			  const struct fl_operation *exec)
+{
+	const struct fl_interval *time = &exec->event->time;
+
+	fl_join_settle(join, process);
+	process->main.exe = exec->origin.task->exe;
+	process->unstarted = exec->origin.task->exe;
+	process->in_loader = exec->event->exec.has_loader;
+	process->startup_until_ns = time->start_ns + time->duration_ns +
+				    (process->unstarted ? FL_MAX_LOADING_NS : FL_STARTUP_NS);
+}
+
+bool fl_join_operation(struct fl_join *join, struct fl_thread *thread, struct fl_operation *op)
 {
 	struct fl_live_process *process = thread->process;
-	struct fl_operation exec = { .origin = *origin, .event = event, .loader_ns = FL_UNKNOWN };
-	const struct fl_interval *time = &event->time;
-	bool succeeded = !time->open && !event->result;
+	const struct fl_op_event *event = op->event;
+	const bool is_exec = event->type == FL_OP_EXEC;
+	const bool starts_program = is_exec && !event->time.open && !event->result;
+	const bool passes = thread->selected && fl_filter_operation(join->filter, op);
 	struct fl_sink *sink = join->sink;
 
-	if (succeeded) {
-		fl_join_settle(join, process);
-		process->main.exe = origin->task->exe;
-		process->loading = origin->task->exe;
-		process->startup_until_ns = time->start_ns + time->duration_ns +
-					    (process->loading ? FL_MAX_LOADING_NS : FL_STARTUP_NS);
-	}
-	if (thread->selected && fl_filter_exec(join->filter, event)) {
-		claim_waits(join, &thread->pending, time, NULL);
-		exec.waits = join->waits.items;
-		exec.wait_count = join->waits.count;
-		exec.faults_inside = fl_pending_faults(&thread->pending, time);
-		if (sink->exec)
-			sink->exec(sink, &exec);
-		if (sink->operation && sink->ops & BIT(FL_OP_EXEC))
-			sink->operation(sink, &exec);
-		if ((sink->exec_settled || sink->settled) && succeeded)
-			process->settling = fl_operation_copy(&exec);
+	if (starts_program)
+		begin_startup(join, process, op);
+	op->startup = !is_exec && event->time.start_ns < process->startup_until_ns;
+	if (passes) {
+		claim_waits(join, &thread->pending, op);
+		if (sink->exec && is_exec)
+			sink->exec(sink, op);
+		if (sink->operation && sink->ops & BIT(event->type))
+			sink->operation(sink, op);
+		if (starts_program && (sink->settled || sink->exec_settled))
+			process->settling = fl_operation_copy(op);
 		else
-			settle(sink, &exec);
+			deliver_settled(sink, op);
 	}
-	thread->in_exec = false;
-	fl_join_flush(join, thread);
+	if (is_exec)
+		thread->in_exec = false;
+	/* The old leader exits under the tid of the thread that execs, whose parts these are. */
+	if (!thread->in_exec)
+		fl_join_flush(join, thread);
+	return passes;
 }
 
 void fl_join_deinit(struct fl_join *join)

@@ -96,6 +96,23 @@ struct fl_operation {
 			*/
 };
 
+/* A compound literal would clear it with a slow "rep stos", for every fault. */
+static inline void fl_operation_init(struct fl_operation *op, struct fl_origin origin,
+				     const struct fl_op_event *event)
+{
+	op->origin = origin;
+	op->event = event;
+	op->site = op->charged_stack = NULL;
+	op->waits = NULL;
+	op->wait_count = op->attempt_count = 0;
+	op->attempts = NULL;
+	op->startup = op->loading = false;
+	op->why = FL_WHY_UNKNOWN;
+	op->drop = NULL;
+	op->faults_inside = op->faults_after = (struct fl_fault_total){};
+	op->loader_ns = FL_UNKNOWN;
+}
+
 /* What CPU time went on. Time in a nested operation counts towards the innermost alone. */
 enum fl_cost {
 	FL_COST_FORK,
@@ -199,10 +216,17 @@ struct fl_sink {
 	void (*section)(struct fl_sink *sink, const struct fl_section *section);
 	/* A range that was read from the disk, just before the operation that caused it. */
 	void (*fill)(struct fl_sink *sink, const struct fl_fill *fill);
-	/* Every event, as the reader gave it. */
+	/* Events as the reader gave them. */
 	void (*event)(struct fl_sink *sink, const struct fl_event *event);
 
 	u32 ops; /* BIT(enum fl_op) */
+	u32 event_types; /* for the event callback: BIT(enum fl_event_type), or 0 for all */
+	/*
+	 * The sink looks only at operations, waits and samples themselves: not at their sections or
+	 * start-up, nor at processes, costs or calls. A reader may then skip most of what lies
+	 * outside the filter's range of time.
+	 */
+	bool needs_no_history;
 	bool charge_stacks; /* fill in each operation's site and charged stack */
 	bool find_causes; /* fill in each fault's why and drop */
 	bool keep_thunks; /* show retpolines, return thunks and __fentry__ as calls */

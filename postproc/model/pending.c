@@ -24,6 +24,14 @@ size_t fl_pending_first_attempt(const struct fl_pending *pending, const struct f
 	return first;
 }
 
+void fl_pending_add_fault(struct fl_pending *pending, const struct fl_interval *time)
+{
+	if (pending->faults.count < FL_MAX_PENDING)
+		fl_vec_push(&pending->faults)->start_ns = time->start_ns;
+	fl_fault_total_add(&pending->faults.items[pending->faults.count - 1].total,
+			   time->duration_ns);
+}
+
 struct fl_fault_total fl_pending_faults(const struct fl_pending *pending,
 					const struct fl_interval *time)
 {
@@ -31,7 +39,7 @@ struct fl_fault_total fl_pending_faults(const struct fl_pending *pending,
 
 	fl_vec_for_each(fault, &pending->faults)
 		if (fl_interval_holds(time, fault->start_ns))
-			fl_fault_total_add(&total, fault->duration_ns);
+			fl_fault_total_merge(&total, &fault->total);
 	return total;
 }
 

@@ -3,8 +3,6 @@
 
 #include <fnmatch.h>
 
-#include "base/context.h"
-
 /* What a function's presence on a blocked task's stack says. */
 enum role {
 	ROLE_KNOWN = BIT(0), /* the rest has been worked out */
@@ -48,12 +46,12 @@ static const struct {
 			  "lock_folio_maybe_drop_mmap migration_entry_wait*" },
 };
 
-static bool matches_any(const char *globs, const char *name)
+static bool matches_any(struct fl_context *context, const char *globs, const char *name)
 {
 	while (*globs) {
 		size_t length = strcspn(globs, " ");
 
-		if (!fnmatch(fl_intern_bytes(FL_GLOBAL, globs, length), name, 0))
+		if (!fnmatch(fl_intern_bytes(context, globs, length), name, 0))
 			return true;
 		globs += length + (globs[length] == ' ');
 	}
@@ -61,26 +59,22 @@ static bool matches_any(const char *globs, const char *name)
 }
 
 /* "do_thing" for "do_thing.isra.0". */
-static const char *without_suffix(const char *name)
+static const char *without_suffix(struct fl_context *context, const char *name)
 {
-	return fl_intern_bytes(FL_GLOBAL, name, strcspn(name, "."));
+	return fl_intern_bytes(context, name, strcspn(name, "."));
 }
 
-static u8 role_of(const struct fl_function *function)
+static u8 role_of(struct fl_context *context, const struct fl_function *function)
 {
-	static FL_VEC(u8) by_id;
+	u8 *role = fl_cached(context, roles, function->id, sizeof(*role));
 	const char *name;
-	u8 *role;
 
-	while (by_id.count <= function->id)
-		fl_vec_push(&by_id);
-	role = &by_id.items[function->id];
 	if (*role)
 		return *role;
 	*role = ROLE_KNOWN;
-	name = without_suffix(function->name + strspn(function->name, "_"));
+	name = without_suffix(context, function->name + strspn(function->name, "_"));
 	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
-		if (matches_any(roles[i].globs, name))
+		if (matches_any(context, roles[i].globs, name))
 			*role |= roles[i].role;
 	return *role;
 }
@@ -89,7 +83,7 @@ const struct fl_function *fl_wait_blocker(struct fl_context *context,
 					  const struct fl_wait_event *wait)
 {
 	for (u32 i = 0; i < wait->stack.depth; i++)
-		if (!(role_of(wait->stack.frames[i].function) & ROLE_PRIMITIVE))
+		if (!(role_of(context, wait->stack.frames[i].function) & ROLE_PRIMITIVE))
 			return wait->stack.frames[i].function;
 	return NULL;
 }
@@ -102,10 +96,10 @@ const char *fl_wait_reason(struct fl_context *context, const struct fl_wait_even
 	u8 seen = 0;
 
 	if (wait->preempted)
-		return fl_intern(FL_GLOBAL, FL_REASON_PREEMPTED);
+		return fl_intern(context, FL_REASON_PREEMPTED);
 	for (u32 i = 0; i < wait->stack.depth; i++) {
 		const struct fl_function *function = wait->stack.frames[i].function;
-		u8 role = role_of(function);
+		u8 role = role_of(context, function);
 
 		if (!blocker && !(role & ROLE_PRIMITIVE)) {
 			blocker = function;
@@ -114,16 +108,16 @@ const char *fl_wait_reason(struct fl_context *context, const struct fl_wait_even
 		seen |= role;
 	}
 	if (on_mmap_lock)
-		return fl_intern(FL_GLOBAL, FL_REASON_MMAP_LOCK);
+		return fl_intern(context, FL_REASON_MMAP_LOCK);
 	if (wait->cause == FL_CAUSE_RECLAIM || seen & ROLE_RECLAIM)
-		return fl_intern(FL_GLOBAL, FL_REASON_RECLAIM);
+		return fl_intern(context, FL_REASON_RECLAIM);
 	if (seen & ROLE_USERFAULTFD)
-		return fl_intern(FL_GLOBAL, FL_REASON_USERFAULTFD);
+		return fl_intern(context, FL_REASON_USERFAULTFD);
 	if (wait->cause == FL_CAUSE_PAGE_READ || seen & ROLE_READ)
-		return fl_intern(FL_GLOBAL, FL_REASON_DISK_READ);
+		return fl_intern(context, FL_REASON_DISK_READ);
 	if (wait->cause == FL_CAUSE_PAGE_LOCK || seen & ROLE_PAGE_LOCK)
-		return fl_intern(FL_GLOBAL, FL_REASON_PAGE_LOCK);
+		return fl_intern(context, FL_REASON_PAGE_LOCK);
 	if (!blocker || blocker->flags & FL_FUNCTION_UNKNOWN)
-		return fl_intern(FL_GLOBAL, FL_REASON_UNKNOWN);
-	return without_suffix(blocker->name);
+		return fl_intern(context, FL_REASON_UNKNOWN);
+	return without_suffix(context, blocker->name);
 }

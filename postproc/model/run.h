@@ -12,7 +12,7 @@
  * limits samples or calls to those inside certain faults, it reads the input twice.
  *
  * FL_OK             The input has ended, and reader->recording is final.
- * FL_E_UNSUPPORTED  @filter needs faults or times, and the input has none.
+ * FL_E_UNSUPPORTED  @filter needs something that the input does not have.
  * other             The reader failed. @sink has been given all that came before.
  */
 enum fl_status fl_model_run(struct fl_reader *reader, const struct fl_filter *filter,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/scope.h"
 
+#include "model/feed.h"
+
 struct thread_scope {
 	struct fl_window_list windows;
 	u64 after_event_ns; /* one past the time of its latest event of interest */
@@ -31,17 +33,26 @@ static void add_window(struct fl_window_list *list, struct fl_window window)
 	*fl_vec_push(list) = window;
 }
 
-static void add_fault(struct fl_scope *scope, const struct fl_event *event, bool even_if_empty)
+struct collector {
+	struct fl_sink sink;
+	struct fl_scope *scope;
+	bool keeps_empty; /* also the faults in which no event of interest was seen */
+};
+
+static void add_fault(struct fl_sink *sink, const struct fl_operation *fault)
 {
-	const struct fl_interval *time = &event->op.time;
-	const struct thread_scope *known = fl_map_get(&scope->threads, event->task->tid, 0);
+	const struct collector *collector = container_of(sink, struct collector, sink);
+	const struct fl_interval *time = &fault->event->time;
+	const s32 tid = fault->origin.task->tid;
+	struct fl_scope *scope = collector->scope;
+	const struct thread_scope *known = fl_map_get(&scope->threads, tid, 0);
 	struct fl_window window = { time->start_ns, time->start_ns + time->duration_ns };
 
 	if (time->duration_ns == FL_UNKNOWN)
 		return;
-	if (!even_if_empty && (!known || known->after_event_ns <= time->start_ns))
+	if (!collector->keeps_empty && (!known || known->after_event_ns <= time->start_ns))
 		return;
-	add_window(&thread_scope(scope, event->task->tid)->windows, window);
+	add_window(&thread_scope(scope, tid)->windows, window);
 	add_window(&scope->all, window);
 }
 
@@ -49,20 +60,22 @@ enum fl_status fl_scope_collect(struct fl_scope *scope, struct fl_reader *reader
 				const struct fl_filter *filter, u32 types, struct fl_error *err)
 {
 	const u32 decoded = BIT(FL_EVENT_BRANCH) | BIT(FL_EVENT_GAP);
-	bool branches = types & decoded && reader->recording.content & FL_HAS_BRANCHES;
-	const struct fl_demand demand = { .types = BIT(FL_EVENT_FAULT) | (types & ~decoded) };
+	struct collector collector = {
+		.sink = { .operation = add_fault, .ops = BIT(FL_OP_FAULT) },
+		.scope = scope,
+		.keeps_empty = types & decoded && reader->recording.content & FL_HAS_BRANCHES,
+	};
+	struct fl_model *model = fl_model_begin(&reader->recording, filter, &collector.sink);
+	const struct fl_demand demand = { .types = fl_model_types(model) | (types & ~decoded) };
 	enum fl_status status = reader->ops->start(reader, &demand, err);
 	const struct fl_event *event;
 
 	while (!status && !(status = reader->ops->next(reader, &event, err))) {
-		if (event->type == FL_EVENT_FAULT) {
-			if (fl_filter_fault(filter, &event->op) &&
-			    fl_filter_task(filter, event->task))
-				add_fault(scope, event, branches);
-		} else if (types & BIT(event->type)) {
+		if (types & BIT(event->type))
 			thread_scope(scope, event->task->tid)->after_event_ns = event->time_ns + 1;
-		}
+		fl_model_feed(model, event);
 	}
+	fl_model_end(model);
 	return status == FL_END ? FL_OK : status;
 }
 

@@ -17,6 +17,23 @@ struct fl_thread *fl_tasks_find(const struct fl_tasks *tasks, s32 pid, s32 tid)
 	return fl_map_get(&tasks->threads, tid, pid);
 }
 
+void fl_thread_forget_program(struct fl_thread *thread)
+{
+	free((char *)thread->program.argv);
+	thread->program = (struct fl_program_event){};
+	thread->has_program = false;
+}
+
+void fl_thread_keep_program(struct fl_thread *thread, const struct fl_program_event *program)
+{
+	fl_thread_forget_program(thread);
+	thread->has_program = true;
+	thread->program = *program;
+	if (program->argv)
+		thread->program.argv = memcpy(fl_malloc(program->argv_size), program->argv,
+					      program->argv_size);
+}
+
 void fl_tasks_end_thread(struct fl_tasks *tasks, struct fl_thread *thread)
 {
 	tasks->thread_ends(tasks, thread);
@@ -26,6 +43,8 @@ void fl_tasks_end_thread(struct fl_tasks *tasks, struct fl_thread *thread)
 		thread->next->link = thread->link;
 	tasks->recent[(u32)thread->task.tid % FL_RECENT_THREADS] = NULL;
 	fl_pending_deinit(&thread->pending);
+	fl_thread_forget_program(thread);
+	fl_map_deinit(&thread->stand_ins);
 	free(thread);
 }
 
@@ -42,7 +61,6 @@ static void end_process(struct fl_tasks *tasks, struct fl_live_process *process)
 
 static struct fl_live_process *add_process(struct fl_tasks *tasks, const struct fl_task *task)
 {
-	static u64 last_number;
 	struct fl_live_process *process = fl_malloc(sizeof(*process));
 	const struct fl_live_process *parent = task->ppid == FL_NO_ID ?
 						       NULL :
@@ -51,7 +69,9 @@ static struct fl_live_process *add_process(struct fl_tasks *tasks, const struct 
 	*process = (struct fl_live_process){ .main = *task };
 	process->main.tid = process_id(task);
 	process->record = (struct fl_process){
-		.origin = { .task = &process->main, .process = ++last_number, .cpu = FL_NO_ID },
+		.origin = { .task = &process->main,
+			    .process = ++tasks->context->process_count,
+			    .cpu = FL_NO_ID },
 		.parent = parent ? parent->record.origin.process : 0,
 		.start_ns = FL_UNKNOWN,
 		.end_ns = FL_UNKNOWN,
@@ -90,13 +110,16 @@ struct fl_thread *fl_tasks_enter(struct fl_tasks *tasks, const struct fl_task *t
 		process = add_process(tasks, task);
 	if (!thread)
 		thread = add_thread(tasks, process, task);
-	if (thread->task.comm != task->comm)
+	if (thread->task.comm != task->comm || thread->task.cgroup != task->cgroup)
 		thread->judged = false;
 	thread->task = *task;
 	if (task->tid == process->main.tid) {
 		process->main.comm = task->comm;
 		process->main.exe = task->exe;
+		process->main.cgroup = task->cgroup;
 	}
+	if (task->ns_pid)
+		process->main.ns_pid = task->ns_pid;
 	if (task->birth)
 		process->main.birth = task->birth;
 	tasks->recent[(u32)task->tid % FL_RECENT_THREADS] = thread;
@@ -121,6 +144,9 @@ struct fl_thread *fl_tasks_fork(struct fl_tasks *tasks, const struct fl_event *e
 	child.pid = fork->pid;
 	child.ppid = event->task->pid;
 	child.birth = fork->birth;
+	/* Only the child's own events can say these. */
+	child.ns_pid = 0;
+	child.address_space = 0;
 	thread = fl_tasks_enter(tasks, &child);
 	thread->process->record.parent = parent;
 	thread->process->record.start_ns = event->time_ns;

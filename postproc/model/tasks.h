@@ -4,6 +4,7 @@
 #define FL_MODEL_TASKS_H
 
 #include "base/map.h"
+#include "model/account.h"
 #include "model/pending.h"
 
 struct fl_live_process {
@@ -11,13 +12,18 @@ struct fl_live_process {
 	struct fl_task main;
 	struct fl_thread *threads;
 	bool selected; /* the filter has passed one of its tasks */
-	const struct fl_file *loading; /* the program, from its exec until its own code faults */
+	const struct fl_file *unstarted; /* the program, from its exec until its own code faults */
+	bool in_loader;
 	u64 startup_until_ns;
 	struct fl_operation *settling; /* a copy of the exec whose start-up this is, or NULL */
+
+	/* For causes.c. */
+	struct fl_address_space *space;
+	u64 space_born_ns; /* the time of the fork or exec that made it; 0 if that was not seen */
 };
 
 struct fl_thread {
-	struct fl_task task; /* as it was when its name last changed */
+	struct fl_task task; /* as it was when its name or cgroup last changed */
 	struct fl_live_process *process;
 	struct fl_thread *next; /* in its process */
 	struct fl_thread **link; /* what points at it there */
@@ -25,20 +31,34 @@ struct fl_thread {
 	bool in_exec;
 	bool judged; /* @selected is the filter's verdict on @task */
 	bool selected;
+
+	bool has_program; /* its exec has succeeded, and that event is still to come */
+	struct fl_program_event program; /* its arguments are a copy */
+
+	/* For stand_ins.c. */
+	struct fl_site *latest_site;
+	const struct fl_user_stack *latest_stand_in; /* the entry of @stand_ins for that site */
+	struct fl_map stand_ins; /* the thread's own latest sample, by site */
+
+	struct fl_account account;
 	u64 last_call_ns; /* when the stack builder was last fed for it */
 	u64 calls_until_ns; /* the end of the window that its open calls lie in, or 0 */
 };
 
 #define FL_RECENT_THREADS 256
 
-/* Set the callbacks, and zero the rest. They come just before a thread or process is freed. */
+/*
+ * The caller sets @context and the callbacks, which come just before a thread or process is freed.
+ * Other fields start as zero.
+ */
 struct fl_tasks {
+	struct fl_context *context;
 	void (*thread_ends)(struct fl_tasks *tasks, struct fl_thread *thread);
 	void (*process_ends)(struct fl_tasks *tasks, struct fl_live_process *process);
 	struct fl_map threads; /* by tid and pid */
 	struct fl_map processes; /* by pid */
-	struct fl_thread
-		*recent[FL_RECENT_THREADS]; /* a cache of @threads, by the tid's low bits */
+	/* A cache of @threads, by the tid's low bits. */
+	struct fl_thread *recent[FL_RECENT_THREADS];
 };
 
 /* Births that are not known cannot tell processes apart. */
@@ -55,10 +75,24 @@ static inline struct fl_thread *fl_tasks_get(struct fl_tasks *tasks, const struc
 	struct fl_thread *recent = tasks->recent[(u32)task->tid % FL_RECENT_THREADS];
 
 	if (likely(recent && recent->task.tid == task->tid && recent->task.pid == task->pid &&
-		   recent->task.birth == task->birth && recent->task.comm == task->comm))
+		   recent->task.birth == task->birth && recent->task.comm == task->comm &&
+		   recent->task.cgroup == task->cgroup &&
+		   recent->task.address_space == task->address_space))
 		return recent;
 	return fl_tasks_enter(tasks, task);
 }
+
+static inline struct fl_origin fl_thread_origin(struct fl_recording *recording,
+						const struct fl_thread *thread)
+{
+	return (struct fl_origin){ .recording = recording,
+				   .task = &thread->task,
+				   .process = thread->process->record.origin.process,
+				   .cpu = FL_NO_ID };
+}
+
+void fl_thread_keep_program(struct fl_thread *thread, const struct fl_program_event *program);
+void fl_thread_forget_program(struct fl_thread *thread);
 
 /* NULL if it is not known. */
 struct fl_thread *fl_tasks_find(const struct fl_tasks *tasks, s32 pid, s32 tid);

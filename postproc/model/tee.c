@@ -47,19 +47,26 @@ DEFINE_OP_FORWARDER(settled)
 
 static void connect_sink(struct fl_tee *tee, const struct fl_sink *sink)
 {
+	const bool wants_all_events = tee->sink.event && !tee->sink.event_types;
+
 	FOR_EACH_CALLBACK(CONNECT)
 	CONNECT(operation, struct fl_operation)
 	CONNECT(settled, struct fl_operation)
 	tee->sink.ops |= sink->ops;
 	tee->sink.charge_stacks |= sink->charge_stacks;
 	tee->sink.find_causes |= sink->find_causes;
+	if (sink->event)
+		tee->sink.event_types = !sink->event_types || wants_all_events ?
+						0 :
+						tee->sink.event_types | sink->event_types;
+	tee->sink.needs_no_history &= sink->needs_no_history;
 	tee->sink.keep_thunks |= sink->keep_thunks;
 	tee->sink.spans_from_samples |= sink->spans_from_samples;
 }
 
 void fl_tee_init(struct fl_tee *tee, struct fl_sink *const *sinks, size_t count)
 {
-	*tee = (struct fl_tee){ .sinks = sinks, .count = count };
+	*tee = (struct fl_tee){ .sink.needs_no_history = true, .sinks = sinks, .count = count };
 	for (size_t i = 0; i < count; i++)
 		connect_sink(tee, sinks[i]);
 }

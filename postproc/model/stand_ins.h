@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Charges each operation that has no user stack to one that was sampled.
+ *
+ * The module samples in proportion to time. So if each sample stands in for what follows it at
+ * the same instruction, until the next, then it carries the sampling interval as its weight, on
+ * average. Totals by caller are unbiased, and add up exactly under any filter or grouping.
+ */
+#ifndef FL_MODEL_STAND_INS_H
+#define FL_MODEL_STAND_INS_H
+
+#include "model/tasks.h"
+
+/* All zeros is empty. */
+struct fl_stand_ins {
+	struct fl_map sites; /* by program and instruction */
+	struct fl_arena arena;
+};
+
+/* Set the operation's site and charged stack. Every operation must come, whatever the filter. */
+void fl_charge_stack(struct fl_stand_ins *stand_ins, struct fl_thread *thread,
+		     struct fl_operation *op);
+void fl_stand_ins_deinit(struct fl_stand_ins *stand_ins);
+
+#endif
