@@ -205,7 +205,7 @@ static enum fl_status check_health(struct fl_finisher *finisher, struct fl_error
 
 enum fl_status fl_finisher_step(struct fl_finisher *finisher, struct fl_error *err)
 {
-	enum fl_status status = finisher->helper.pid ? FL_OK : begin(finisher, err);
+	enum fl_status status = finisher->attempt.access ? FL_OK : begin(finisher, err);
 
 	while (!status) {
 		struct fl_finish_message message;

@@ -67,6 +67,32 @@ static void choose(struct choice *choice, const char *name)
 	fl_buf_add(choice->names, name, strlen(name) + 1);
 }
 
+/* ThinLTO adds ".llvm.DIGITS" to the names of some static functions. */
+static bool matches(const char *glob, const char *name)
+{
+	const char *suffix = strstr(name, ".llvm.");
+	char *plain;
+	bool found;
+
+	if (!fnmatch(glob, name, 0))
+		return true;
+	if (!suffix)
+		return false;
+	plain = fl_asprintf("%.*s", (int)(suffix - name), name);
+	found = !fnmatch(glob, plain, 0);
+	free(plain);
+	return found;
+}
+
+static bool may_have_thinlto_names(void)
+{
+	struct fl_buf text = {};
+	bool is_by_clang = strstr(fl_read_kernel_file(&text, "/proc/version") ?: "", "clang");
+
+	fl_buf_deinit(&text);
+	return is_by_clang;
+}
+
 static FILE *open_function_list(struct fl_error *err)
 {
 	char *tracefs = fl_find_mount("tracefs");
@@ -98,12 +124,15 @@ static enum fl_status choose_matches(struct choice *choice, const char *const *g
 	bool *matched;
 
 	if (!list)
-		return FL_E_SYSTEM;
+		return count ? FL_E_SYSTEM : FL_OK;
 	matched = fl_calloc(count, sizeof(*matched));
 	while (fgets(line, sizeof(line), list)) {
 		line[strcspn(line, " \n")] = '\0';
+		for (size_t i = 0; strstr(line, ".llvm.") && i < ARRAY_SIZE(default_set); i++)
+			if (matches(default_set[i], line))
+				choose(choice, line);
 		for (size_t i = 0; i < count; i++) {
-			if (fnmatch(globs[i], line, 0))
+			if (!matches(globs[i], line))
 				continue;
 			matched[i] = true;
 			choose(choice, line);
@@ -125,11 +154,13 @@ enum fl_status fl_functions_choose(struct fl_context *context, struct fl_buf *na
 				   const char *const *globs, size_t count, struct fl_error *err)
 {
 	struct choice choice = { .context = context, .names = names };
-	enum fl_status status;
+	enum fl_status status = FL_OK;
 
 	for (size_t i = 0; i < ARRAY_SIZE(default_set); i++)
 		choose(&choice, default_set[i]);
-	status = count ? choose_matches(&choice, globs, count, err) : FL_OK;
+	/* The list is long, so it is read only if it may be needed. */
+	if (count || may_have_thinlto_names())
+		status = choose_matches(&choice, globs, count, err);
 	if (!status &&
 	    (choice.seen.count > FL_MAX_FUNCTIONS || names->size > FL_MAX_FUNCTIONS_SIZE))
 		status = fl_fail(err, FL_E_LIMIT,
@@ -160,7 +191,7 @@ static bool was_called(const struct fl_map *called, int control, const char *glo
 		if (!called->entries[i].value || ioctl(control, FL_IOC_SYMBOL, &request))
 			continue;
 		request.text[strcspn(request.text, "+")] = '\0';
-		if (!fnmatch(glob, request.text, 0))
+		if (matches(glob, request.text))
 			return true;
 	}
 	return false;

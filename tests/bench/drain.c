@@ -17,9 +17,12 @@
 #include "record/raw_dump.h"
 
 #define CPUS 128
-#define RING_PAGES FL_DEFAULT_RING_PAGES
-#define WAKING_PAGES (RING_PAGES / 4)
-#define FAULTS_PER_PAGE ((FL_PAGE_SIZE - sizeof(struct fl_page)) / sizeof(struct fl_rec_brief))
+
+enum {
+	RING_PAGES = FL_DEFAULT_RING_PAGES,
+	WAKING_PAGES = RING_PAGES / 4,
+	FAULTS_PER_PAGE = (FL_PAGE_SIZE - sizeof(struct fl_page)) / sizeof(struct fl_rec_brief),
+};
 
 int __real_ioctl(int fd, unsigned long request, void *argument);
 int __wrap_ioctl(int fd, unsigned long request, void *argument);
@@ -113,7 +116,7 @@ int main(int argc, char **argv)
 	if (argc < 3)
 		errx(2, "usage: drain DUMP BYTES [FAULTS_A_SECOND]");
 	if (argc > 3)
-		module.pages_per_second = strtod(argv[3], NULL) / CPUS / (double)(FAULTS_PER_PAGE);
+		module.pages_per_second = strtod(argv[3], NULL) / CPUS / FAULTS_PER_PAGE;
 	fl_session_init(session, &context);
 	session->control = make_rings();
 	session->info = (struct fl_info){ .cpu_limit = CPUS, .ring_pages = RING_PAGES };

@@ -13,23 +13,23 @@
 #define REMEMBERED 10
 
 /* It replaces the C library's. The descriptor is the highest id that is in use. */
-int ioctl(int fd, unsigned long command, ...)
+int ioctl(int fd, unsigned long request, ...)
 {
-	struct fl_file_entry_request *request;
+	struct fl_file_entry_request *entry;
 	va_list args;
 	u32 id;
 
-	va_start(args, command);
-	request = va_arg(args, struct fl_file_entry_request *);
+	va_start(args, request);
+	entry = va_arg(args, struct fl_file_entry_request *);
 	va_end(args);
 	errno = ENOENT;
-	if (command != FL_IOC_FILE_ENTRY || request->info.id > (u32)fd)
+	if (request != FL_IOC_FILE_ENTRY || entry->info.id > (u32)fd)
 		return -1;
-	id = request->info.id;
-	request->path_fd = -1;
-	request->info = (struct fl_file_info){
+	id = entry->info.id;
+	entry->path_fd = -1;
+	entry->info = (struct fl_file_info){
 		.id = id,
-		.path_size = snprintf(request->path, sizeof(request->path), "/file/%u", id),
+		.path_size = snprintf(entry->path, sizeof(entry->path), "/file/%u", id),
 	};
 	return 0;
 }
