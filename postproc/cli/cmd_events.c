@@ -4,12 +4,12 @@
 
 struct listing {
 	struct fl_sink sink;
-	struct fl_rows rows;
+	struct fl_event_table table;
 };
 
 static void list_event(struct fl_sink *sink, const struct fl_event *event)
 {
-	fl_event_row(&container_of(sink, struct listing, sink)->rows, event);
+	fl_event_table_add(&container_of(sink, struct listing, sink)->table, event);
 }
 
 static int run(struct fl_args *args)
@@ -24,9 +24,9 @@ static int run(struct fl_args *args)
 		return fl_exit_status(status, &err);
 	to.show_hosts = inputs.readers.count > 1;
 	fl_messages_make_way(args->context);
-	fl_event_rows_begin(&listing.rows, &to);
+	fl_event_table_begin(&listing.table, &to);
 	status = fl_inputs_run(&inputs, &args->filter, &listing.sink, &err);
-	fl_rows_finish(&listing.rows);
+	fl_event_table_finish(&listing.table);
 	if (!status)
 		fl_inputs_warn_of_loss(&inputs);
 	fl_inputs_close(&inputs);
@@ -39,7 +39,8 @@ const struct fl_command fl_cmd_events = {
 	.usage = "[OPTIONS] [FILE...]",
 	.description =
 		"Prints each event as it was read. Whatever has a duration appears at its end, "
-		"so a fault follows its attempts and waits. Loss is shown whatever the filters.",
+		"so a fault follows its attempts and waits. Loss is shown whatever the filters. "
+		"In JSON, what the detail says is also there as fields.",
 	.examples =
 		(const struct fl_example[]){
 			{ "The first tenth of a second", "faultline events --until 100ms" },

@@ -66,6 +66,8 @@ const struct fl_command fl_cmd_execs = {
 			  "faultline execs --list --format json" },
 			{},
 		},
+	.to_use_less_memory =
+		"the tree keeps every process, so choose some with --comm, --cgroup or --pid",
 	.flags = FL_TAKES_ALL,
 	.run = run,
 };

@@ -1,39 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/context.h"
 #include "cli/arguments.h"
 #include "cli/outfile.h"
 #include "cli/query.h"
+#include "model/tee.h"
 #include "output/html/html.h"
 #include "output/report/report.h"
 
-/* Text has to fit one screen. */
 #define TEXT_TOP 4
 #define DATA_TOP 20
 
-static int by = FL_NOT_CHOSEN;
+static const char *keys;
 static u64 top;
 static const char *html_path;
 
-static void write_report(const struct fl_query *query, const struct fl_summary *summary)
+/* The report has a table of hosts of its own, which --by only lengthens. */
+static bool is_by_host(void)
+{
+	return keys && !strcmp(keys, "host");
+}
+
+static void write_report(const struct fl_query *query, const struct fl_summary *summary,
+			 const struct fl_groups *groups)
 {
 	const struct fl_args *args = query->args;
 	char *filters = fl_args_repeat(&(struct fl_args){ .filter = args->filter });
 	char *arguments = fl_args_repeat(args);
 	struct fl_coverage coverage = {};
 	struct fl_findings findings;
-	const struct fl_report report = {
+	struct fl_report report = {
 		.coverage = &coverage,
 		.summary = summary,
 		.findings = &findings,
+		.groups = groups,
 		.arguments = arguments,
 		.filters = filters,
 		.top = top,
-		.by_host = by != FL_NOT_CHOSEN || query->inputs.readers.count > 1,
-		.top_hosts = by == FL_NOT_CHOSEN ? top : 0,
+		.by_host = is_by_host() || query->inputs.readers.count > 1,
+		.top_hosts = is_by_host() ? 0 : top,
 	};
 
 	fl_vec_for_each(reader, &query->inputs.readers)
 		fl_coverage_add(&coverage, &(*reader)->recording);
+	report.has_costs = !(coverage.lacks & FL_HAS_OPERATIONS) &&
+			   !fl_args_filter_beyond_tasks(args);
 	fl_findings_init(&findings, summary, arguments);
 	if (args->format == FL_FORMAT_JSON)
 		fl_write_report_json(stdout, &report);
@@ -49,16 +58,26 @@ static void write_report(const struct fl_query *query, const struct fl_summary *
 
 static enum fl_status answer(struct fl_query *query)
 {
+	bool has_groups = keys && !is_by_host();
 	struct fl_summary summary;
+	struct fl_groups groups = {};
+	struct fl_sink *const sinks[] = { &summary.sink, &groups.sink };
 	enum fl_status status;
+	struct fl_tee both;
 
 	fl_summary_init(&summary, top);
+	if (has_groups)
+		fl_groups_init(&groups, &fl_fault_entity, keys);
+	fl_tee_init(&both, sinks, ARRAY_SIZE(sinks));
 	/* The report itself says what was lost. */
-	status = fl_inputs_run(&query->inputs, &query->args->filter, &summary.sink, &query->err);
+	status = fl_inputs_run(&query->inputs, &query->args->filter,
+			       has_groups ? &both.sink : &summary.sink, &query->err);
 	if (!status) {
 		fl_summary_update(&summary);
-		write_report(query, &summary);
+		fl_groups_sort(&groups);
+		write_report(query, &summary, has_groups ? &groups : NULL);
 	}
+	fl_groups_deinit(&groups);
 	fl_summary_deinit(&summary);
 	return status;
 }
@@ -80,13 +99,14 @@ static enum fl_status answer_in_html(struct fl_query *query)
 {
 	struct fl_overview overview;
 	struct fl_outfile file;
-	enum fl_status status = fl_outfile_open(&file, html_path, &query->err);
+	enum fl_status status = fl_outfile_begin(&file, query->args->context, html_path,
+						 &query->err);
 
 	if (status)
 		return status;
 	status = fl_overview_init(&overview, query->inputs.readers.items,
 				  query->inputs.readers.count, &query->args->filter, &query->err);
-	fl_progress_clear(FL_GLOBAL);
+	fl_progress_clear(query->args->context);
 	if (!status) {
 		fl_inputs_warn_of_loss(&query->inputs);
 		write_html(file.stream, query->args, &overview);
@@ -97,7 +117,11 @@ static enum fl_status answer_in_html(struct fl_query *query)
 
 static int run(struct fl_args *args)
 {
-	if (html_path && (top || by != FL_NOT_CHOSEN || args->format != FL_FORMAT_TEXT))
+	struct fl_error err;
+
+	if (keys && fl_groups_check_keys(&fl_fault_entity, keys, &err))
+		return fl_usage_error("--by: %s", err.text);
+	if (html_path && (top || keys || args->format != FL_FORMAT_TEXT))
 		return fl_usage_error("--html cannot go with --top, --by or --format");
 	if (html_path)
 		return fl_query(args, "faults", answer_in_html);
@@ -108,20 +132,23 @@ static int run(struct fl_args *args)
 
 const struct fl_command fl_cmd_report = {
 	.name = "report",
-	.summary = "Where fault and exec time went, on one screen",
+	.summary = "Whether faults and execs matter, whose they are, what to change",
 	.usage = "[OPTIONS] [FILE...]",
 	.description =
-		"Gives the totals, a latency histogram, the time by kind, the top files, programs and "
-		"waits, and the slowest faults. It always says what was lost, and which hook and "
-		"clock were used, and it ends with whatever stands out. Several dumps are added up.",
+		"Starts with the share of the job's CPU time that went on faults, forks, execs, "
+		"mapping calls and exits; what stands out and how to change it; and the top callers "
+		"and causes. The time by program, kind, file, operation and wait follows, then a "
+		"latency histogram and the slowest faults. It always says what was lost, and which "
+		"hook and clock were used. Several dumps are added up.",
 	.options =
 		(const struct fl_option[]){
 			{ "html", 0, "FILE", fl_parse_string, &html_path,
 			  "write an interactive page instead, which needs no network" },
 			{ "top", 0, "N", fl_parse_positive, &top,
 			  "rows in each list (default: 4 in text, else 20)" },
-			{ "by", 0, "KEY", fl_parse_choice, &by, "add a row for every one of these",
-			  (const char *const[]){ "host", NULL } },
+			{ "by", 0, "KEY,...", fl_parse_string, &keys,
+			  "add a table of the faults by any key of 'faults --by'; often",
+			  (const char *const[]){ "host", "cgroup", "pid", "function", NULL } },
 			{},
 		},
 	.examples =

@@ -48,6 +48,8 @@ struct fl_command {
 	const struct fl_option *options; /* its own, or NULL */
 	const struct fl_example *examples; /* ends with {} */
 	u32 flags;
+	/* What to try when memory runs out, where the usual filters are not the answer; or NULL. */
+	const char *to_use_less_memory;
 	/* Returns the exit status. The caller flushes standard output, and reports a failure. */
 	int (*run)(struct fl_args *args);
 };

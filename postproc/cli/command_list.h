@@ -7,6 +7,8 @@ FL_COMMAND(mark)
 
 FL_COMMAND(report)
 
+FL_COMMAND(costs)
+
 FL_COMMAND(faults)
 
 FL_COMMAND(execs)
@@ -30,6 +32,8 @@ FL_COMMAND(gprof)
 FL_COMMAND(export)
 
 FL_COMMAND(diff)
+
+FL_COMMAND(assert)
 
 FL_COMMAND(events)
 

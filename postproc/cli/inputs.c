@@ -4,8 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/context.h"
-#include "base/text.h"
+#include "analysis/latency/coverage.h"
 
 enum fl_status fl_args_open(const struct fl_args *args, struct fl_inputs *inputs,
 			    struct fl_error *err)
@@ -14,14 +13,14 @@ enum fl_status fl_args_open(const struct fl_args *args, struct fl_inputs *inputs
 
 	*inputs = (struct fl_inputs){};
 	if (args->operand_count)
-		return fl_inputs_open(FL_GLOBAL, inputs, args->operands, args->operand_count,
+		return fl_inputs_open(args->context, inputs, args->operands, args->operand_count,
 				      &args->read, err);
 	if (access(default_file, F_OK) && errno == ENOENT)
 		return fl_fail(err, FL_E_SYSTEM,
 			       "no %s here: name a file (- for standard input), or make one with "
 			       "'faultline record -- COMMAND'",
 			       default_file);
-	return fl_inputs_open(FL_GLOBAL, inputs, &default_file, 1, &args->read, err);
+	return fl_inputs_open(args->context, inputs, &default_file, 1, &args->read, err);
 }
 
 enum fl_status fl_inputs_need_faults(const struct fl_inputs *inputs, struct fl_error *err)
@@ -48,7 +47,8 @@ enum fl_status fl_inputs_run(const struct fl_inputs *inputs, const struct fl_fil
 
 	for (size_t i = 0; i < inputs->readers.count && !status; i++)
 		status = fl_model_run(inputs->readers.items[i], filter, sink, err);
-	fl_progress_clear(FL_GLOBAL);
+	if (inputs->readers.count)
+		fl_progress_clear(inputs->readers.items[0]->recording.context);
 	return status;
 }
 
@@ -56,22 +56,21 @@ void fl_inputs_warn_of_loss(const struct fl_inputs *inputs)
 {
 	fl_vec_for_each(reader, &inputs->readers) {
 		const struct fl_recording *recording = &(*reader)->recording;
-		u64 dropped = recording->lost_events - recording->overwritten_events;
+		struct fl_gaps gaps;
 
-		if (dropped)
-			fl_warn(FL_GLOBAL,
-				"%s: %s events were lost, so totals are too low; record with a "
-				"larger --buffer-size",
-				recording->name, fl_format_count(dropped).text);
-		if (recording->overwritten_events)
-			fl_warn(FL_GLOBAL,
-				"%s: holds only the end of the recording; %s earlier events were "
-				"overwritten",
-				recording->name,
-				fl_format_count(recording->overwritten_events).text);
-		if (recording->untraced_tasks)
-			fl_warn(FL_GLOBAL,
-				"%s: %s tasks were not traced, as the module's table was full",
-				recording->name, fl_format_count(recording->untraced_tasks).text);
+		fl_find_gaps(&gaps, recording);
+		for (const struct fl_gap *gap = gaps.items; gap < gaps.items + gaps.count; gap++)
+			if (gap->effect != FL_GAP_IN_FILE)
+				fl_warn(recording->context, "%s: %s", recording->name,
+					gap->message.text);
 	}
+}
+
+bool fl_args_filter_beyond_tasks(const struct fl_args *args)
+{
+	struct fl_filter rest = args->filter;
+
+	rest.pid_count = 0;
+	rest.comm = rest.cgroup = NULL;
+	return !fl_filter_is_empty(&rest);
 }

@@ -18,6 +18,9 @@ enum fl_status fl_inputs_need_faults(const struct fl_inputs *inputs, struct fl_e
 enum fl_status fl_inputs_run(const struct fl_inputs *inputs, const struct fl_filter *filter,
 			     struct fl_sink *sink, struct fl_error *err);
 
+/* Whether the filters pick some of a task's operations, and not just tasks. */
+bool fl_args_filter_beyond_tasks(const struct fl_args *args);
+
 /* After a pass, warn of each input whose recording missed something. */
 void fl_inputs_warn_of_loss(const struct fl_inputs *inputs);
 

@@ -16,6 +16,10 @@ static const struct fl_command *const commands[] = {
 	NULL,
 };
 
+/* For fl_out_of_memory(), which any allocation can call. */
+static const struct fl_command *running;
+static size_t running_input_count;
+
 /* Complains if there is no such command. */
 static const struct fl_command *find_command(const char *name)
 {
@@ -73,6 +77,8 @@ static int run_command(const struct fl_command *command, char **argv)
 		args.context = FL_GLOBAL;
 		args.operands = operands.items;
 		args.operand_count = operands.count;
+		running = command;
+		running_input_count = operands.count;
 		if (!exit_status)
 			exit_status = command->run(&args);
 	}
@@ -114,8 +120,16 @@ static int dispatch(int argc, char **argv)
 
 void fl_out_of_memory(void)
 {
+	const char *advice = running ? running->to_use_less_memory : NULL;
+	bool reads_inputs = running && (running->flags & FL_TAKES_INPUT);
+
+	if (!advice && running && (running->flags & FL_TAKES_FILTERS))
+		advice =
+			"take a stretch of time with --from and --until, or some tasks with --pid or --comm";
 	fl_temporary_abandon(FL_GLOBAL);
-	fputs("faultline: out of memory\n", stderr);
+	/* Standard error has no buffer, so this needs no memory. */
+	fprintf(stderr, "faultline: out of memory%s%s%s\n", advice ? "; " : "", advice ?: "",
+		reads_inputs && running_input_count > 1 ? "; or give fewer files at once" : "");
 	_exit(FL_EXIT_FAILED);
 }
 

@@ -183,3 +183,20 @@ enum fl_status fl_parse_list(const struct fl_option *option, const char *text,
 	free(copy);
 	return status;
 }
+
+static enum fl_status parse_member(const struct fl_option *option, const char *text,
+				   struct fl_error *err)
+{
+	int index = 0;
+	const struct fl_option choice = { .target = &index, .choices = option->choices };
+
+	if (fl_parse_choice(&choice, text, err))
+		return FL_E_USAGE;
+	*(u32 *)option->target |= BIT(index);
+	return FL_OK;
+}
+
+enum fl_status fl_parse_set(const struct fl_option *option, const char *text, struct fl_error *err)
+{
+	return fl_parse_list(option, text, parse_member, err);
+}

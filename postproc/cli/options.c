@@ -10,12 +10,20 @@
 struct parser {
 	char **next;
 	const struct fl_option *const *tables;
+	const struct fl_strings *operands;
 	struct fl_error *err;
 };
 
 #define for_each_option(option, tables)                                        \
 	for (const struct fl_option *const *table = (tables); *table; table++) \
 		for (const struct fl_option *option = *table; option->name; option++)
+
+/* apply() has stored the position already, since only the parser knows it. */
+enum fl_status fl_parse_position(const struct fl_option *option, const char *text,
+				 struct fl_error *err)
+{
+	return *(size_t *)option->target ? FL_OK : fl_fail(err, FL_E_USAGE, "no file is before it");
+}
 
 /* @value is what was joined to the option's name, or NULL. */
 static enum fl_status apply(struct parser *parser, const struct fl_option *option,
@@ -31,6 +39,8 @@ static enum fl_status apply(struct parser *parser, const struct fl_option *optio
 				       option->name, option->name, option->argument);
 		value = *parser->next++;
 	}
+	if (option->parse == fl_parse_position)
+		*(size_t *)option->target = parser->operands->count;
 	if (option->parse(option, value, &why))
 		return fl_fail(parser->err, FL_E_USAGE, "--%s: %s", option->name, why.text);
 	return FL_OK;
@@ -42,7 +52,8 @@ static enum fl_status refuse(struct parser *parser, const char *dashes, const ch
 	struct fl_suggestion suggestion = { .typed = name };
 
 	fl_suggest(&suggestion, "help");
-	for_each_option(option, parser->tables) fl_suggest(&suggestion, option->name);
+	for_each_option(option, parser->tables)
+		fl_suggest(&suggestion, option->name);
 	if (suggestion.best)
 		fl_fail(parser->err, FL_E_USAGE, "unknown option '%s%s'; did you mean --%s?",
 			dashes, name, suggestion.best);
@@ -58,19 +69,17 @@ static enum fl_status parse_long(struct parser *parser, const char *word)
 
 	if (!strcmp(word, "help"))
 		return FL_END;
-	for_each_option(
-		option,
-		parser->tables) if (!strncmp(option->name, word, length) &&
-				    !option->name[length]) return apply(parser, option,
-									word[length] ?
-										word + length + 1 :
-										NULL);
+	for_each_option(option, parser->tables)
+		if (!strncmp(option->name, word, length) && !option->name[length])
+			return apply(parser, option, word[length] ? word + length + 1 : NULL);
 	return refuse(parser, "--", word);
 }
 
 static const struct fl_option *find_letter(const struct parser *parser, char letter)
 {
-	for_each_option(option, parser->tables) if (option->letter == letter) return option;
+	for_each_option(option, parser->tables)
+		if (option->letter == letter)
+			return option;
 	return NULL;
 }
 
@@ -96,7 +105,7 @@ enum fl_status fl_parse_options(char **argv, const struct fl_option *const *tabl
 				bool operand_ends_options, struct fl_strings *operands,
 				struct fl_error *err)
 {
-	struct parser parser = { argv, tables, err };
+	struct parser parser = { argv, tables, operands, err };
 	enum fl_status status = FL_OK;
 	bool options_ended = false;
 

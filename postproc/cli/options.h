@@ -34,6 +34,8 @@ fl_option_parser fl_parse_flag; /* bool */
 fl_option_parser fl_parse_string; /* const char * */
 fl_option_parser fl_parse_strings; /* struct fl_strings: the option can be repeated */
 fl_option_parser fl_parse_choice; /* an enum or int: the index in @choices */
+fl_option_parser fl_parse_set; /* u32: the bit of each index in @choices; it takes a list */
+fl_option_parser fl_parse_position; /* size_t: for a flag, how many operands came before it */
 fl_option_parser fl_parse_number; /* u64 */
 fl_option_parser fl_parse_positive; /* u64, not 0 */
 fl_option_parser fl_parse_size; /* u64 bytes: "4096", "64K", "4M", "1G" */

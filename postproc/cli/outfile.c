@@ -47,7 +47,7 @@ static mode_t default_mode(void)
 static void release_names(struct fl_outfile *file)
 {
 	unfinished = NULL;
-	fl_temporary_release(FL_GLOBAL, file->temporary);
+	fl_temporary_release(file->context, file->temporary);
 	free(file->target);
 }
 
@@ -56,7 +56,7 @@ static enum fl_status open_temporary(struct fl_outfile *file, mode_t mode, struc
 	int fd;
 
 	file->target = realpath(file->name, NULL) ?: fl_strdup(file->name);
-	fd = fl_temporary_beside(FL_GLOBAL, file->target, &file->temporary);
+	fd = fl_temporary_beside(file->context, file->target, &file->temporary);
 	file->stream = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!file->stream) {
 		fl_fail_errno(err, "cannot write %s", file->name);
@@ -86,11 +86,12 @@ static bool is_recording(const char *path)
 			 !memcmp(magic, "PERFILE2", sizeof(magic)));
 }
 
-enum fl_status fl_outfile_open(struct fl_outfile *file, const char *path, struct fl_error *err)
+enum fl_status fl_outfile_begin(struct fl_outfile *file, struct fl_context *context,
+				const char *path, struct fl_error *err)
 {
 	struct stat old;
 
-	*file = (struct fl_outfile){ .name = path };
+	*file = (struct fl_outfile){ .context = context, .name = path };
 	if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
 		file->stream = stdout;
 		return FL_OK;

@@ -5,9 +5,11 @@
 
 #include <stdio.h>
 
+#include "base/context.h"
 #include "base/error.h"
 
 struct fl_outfile {
+	struct fl_context *context;
 	FILE *stream;
 	const char *name;
 	char *target; /* @name with links resolved */
@@ -18,7 +20,10 @@ struct fl_outfile {
  * "-" is standard output, and a device or pipe is written in place. Open before long work, so
  * that a bad path fails early. One can be open at a time. A dump or a perf.data is refused.
  */
-enum fl_status fl_outfile_open(struct fl_outfile *file, const char *path, struct fl_error *err);
+enum fl_status fl_outfile_begin(struct fl_outfile *file, struct fl_context *context,
+				const char *path, struct fl_error *err);
+/* Temporary. */
+#define fl_outfile_open(file, path, err) fl_outfile_begin(file, FL_GLOBAL, path, err)
 
 /*
  * If @status, the outcome of the caller's work, is FL_OK, check every write and put the file in

@@ -13,7 +13,7 @@ int fl_query_answer(struct fl_query *query, enum fl_status (*answer)(struct fl_q
 	if (!status)
 		status = answer(query);
 	fl_inputs_close(&query->inputs);
-	return fl_exit_status(status, &query->err);
+	return fl_exit_status(status, &query->err) ?: query->exit_status;
 }
 
 enum fl_status fl_query_run(struct fl_query *query, struct fl_sink *sink)

@@ -16,6 +16,7 @@ struct fl_query {
 	struct fl_inputs inputs;
 	struct fl_destination to;
 	struct fl_error err;
+	int exit_status; /* an answer that succeeds may set it, to give a verdict */
 };
 
 /*

@@ -40,25 +40,6 @@ static enum fl_status parse_pids(const struct fl_option *option, const char *tex
 	return fl_parse_list(option, text, parse_pid, err);
 }
 
-/* Add to the set at @option->target the bit of @text's place in @option->choices. */
-static enum fl_status parse_member(const struct fl_option *option, const char *text,
-				   struct fl_error *err)
-{
-	int index = 0;
-	const struct fl_option choice = { .target = &index, .choices = option->choices };
-
-	if (fl_parse_choice(&choice, text, err))
-		return FL_E_USAGE;
-	*(u32 *)option->target |= BIT(index);
-	return FL_OK;
-}
-
-static enum fl_status parse_set(const struct fl_option *option, const char *text,
-				struct fl_error *err)
-{
-	return fl_parse_list(option, text, parse_member, err);
-}
-
 /* To the model, an end of 0 would mean no end at all. */
 static enum fl_status parse_until(const struct fl_option *option, const char *text,
 				  struct fl_error *err)
@@ -84,11 +65,11 @@ const struct fl_option fl_filter_options[] = {
 	  "only tasks in this cgroup or below it; it can be a glob" },
 	{ "caller", 0, "FUNCTION", fl_parse_string, &shared.filter.caller,
 	  "only what this function caused; it can be a glob" },
-	{ "kind", 0, "KIND,...", parse_set, &shared.filter.kinds, "only faults of these kinds",
+	{ "kind", 0, "KIND,...", fl_parse_set, &shared.filter.kinds, "only faults of these kinds",
 	  kinds },
-	{ "why", 0, "WHY,...", parse_set, &shared.filter.whys,
+	{ "why", 0, "WHY,...", fl_parse_set, &shared.filter.whys,
 	  "only faults whose page was missing for these reasons", whys },
-	{ "mode", 0, "MODE,...", parse_set, &shared.filter.modes,
+	{ "mode", 0, "MODE,...", fl_parse_set, &shared.filter.modes,
 	  "only faults taken in these modes", modes },
 	{ "file", 0, "PATH", fl_parse_string, &shared.filter.file,
 	  "only faults on this file and execs of it: a path, a last component or a glob" },
@@ -114,7 +95,7 @@ const struct fl_option fl_input_options[] = {
 	{ "threads", 0, "N", fl_parse_positive, &threads,
 	  "threads that decode PT (default: one a CPU, up to 8)" },
 	{ "libipt-only", 0, NULL, fl_parse_flag, &shared.read.libipt_only,
-	  "decode all PT with libipt's block decoder: slower, as a cross-check" },
+	  "have libipt read all PT packets: slower, as a cross-check" },
 	{},
 };
 

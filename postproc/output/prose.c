@@ -5,26 +5,89 @@
 
 #include "analysis/fields/value.h"
 
-void fl_print_line(FILE *out, enum fl_style style, const char *fmt, ...)
-{
-	struct fl_buf visible = {};
-	va_list args;
-	char *raw;
-	int length;
+#define LABEL_WIDTH 9
 
-	va_start(args, fmt);
-	length = vasprintf(&raw, fmt, args);
-	va_end(args);
+/* Appends nothing if memory runs out. */
+static FL_PRINTF(2, 0) void add_visibly(struct fl_buf *out, const char *fmt, va_list args)
+{
+	char *raw;
+	int length = vasprintf(&raw, fmt, args);
+
 	if (length < 0)
 		return;
-	fl_text_visible(&visible, raw, length);
-	if (style == FL_PLAIN)
-		fprintf(out, "%s\n", fl_buf_string(&visible));
-	else
-		fprintf(out, "%s%s%s\n", fl_style(out, style), fl_buf_string(&visible),
-			fl_style(out, FL_PLAIN));
+	fl_text_visible(out, raw, length);
 	free(raw);
-	fl_buf_deinit(&visible);
+}
+
+static void put_line(FILE *out, enum fl_style style, const char *line)
+{
+	if (style == FL_PLAIN)
+		fprintf(out, "%s\n", line);
+	else
+		fprintf(out, "%s%s%s\n", fl_style(out, style), line, fl_style(out, FL_PLAIN));
+}
+
+void fl_print_line(FILE *out, enum fl_style style, const char *fmt, ...)
+{
+	struct fl_buf line = {};
+	va_list args;
+
+	va_start(args, fmt);
+	add_visibly(&line, fmt, args);
+	va_end(args);
+	put_line(out, style, fl_buf_string(&line));
+	fl_buf_deinit(&line);
+}
+
+/* A number stays with its unit. */
+static size_t word_length(const char *text)
+{
+	size_t length = strcspn(text, " ");
+
+	if (length && text[length] && text[length - 1] >= '0' && text[length - 1] <= '9')
+		length += 1 + strcspn(text + length + 1, " ");
+	return length;
+}
+
+void fl_print_item(FILE *out, enum fl_style style, const char *label, const char *fmt, ...)
+{
+	size_t width = fl_terminal_width(out) ?: SIZE_MAX;
+	size_t indent = label ? LABEL_WIDTH : 0;
+	struct fl_buf text = {}, line = {};
+	va_list args;
+
+	va_start(args, fmt);
+	add_visibly(&text, fmt, args);
+	va_end(args);
+	fl_buf_printf(&line, "%-*s", (int)indent, label ?: "");
+	for (const char *word = fl_buf_string(&text); *word;) {
+		size_t gap = strspn(word, " "), before = line.size;
+		size_t length = gap + word_length(word + gap);
+
+		fl_buf_add(&line, word, length);
+		if (before > indent && fl_text_width(fl_buf_string(&line)) > width) {
+			line.size = before;
+			put_line(out, style, fl_buf_string(&line));
+			line.size = 0;
+			fl_buf_printf(&line, "%*s", (int)indent, "");
+			length = gap;
+		}
+		word += length;
+	}
+	put_line(out, style, fl_buf_string(&line));
+	fl_buf_deinit(&text);
+	fl_buf_deinit(&line);
+}
+
+struct fl_short_text fl_format_share(u64 part, u64 whole)
+{
+	double percent = whole ? fl_percent_of(part, whole) : 0;
+	struct fl_short_text out;
+
+	if (part < whole && percent > 99)
+		percent = 99;
+	snprintf(out.text, sizeof(out.text), "%.*f%%", percent < 9.95, percent);
+	return out;
 }
 
 void fl_add_time_split(struct fl_buf *out, u64 cpu_ns, u64 blocked_ns, u64 runnable_ns)

@@ -9,6 +9,16 @@
 /* Print one line, and a newline. Control characters in it are made visible. */
 void fl_print_line(FILE *out, enum fl_style style, const char *fmt, ...) FL_PRINTF(3, 4);
 
+/*
+ * The same after @label, which is padded so that items line up. On a terminal, text that is too
+ * long goes on below, broken at a space. With NULL for @label it starts at the margin.
+ */
+void fl_print_item(FILE *out, enum fl_style style, const char *label, const char *fmt, ...)
+	FL_PRINTF(4, 5);
+
+/* "31%", or below 10% "4.2%". Only the whole is 100%. */
+struct fl_short_text fl_format_share(u64 part, u64 whole);
+
 /* The ending of a noun of which there are @count. */
 static inline const char *fl_plural(u64 count)
 {

@@ -1,24 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/value.h"
 
-#include "analysis/latency/labels.h"
 #include "output/cgroup_name.h"
 #include "output/digits.h"
 
 /* A table has room for only so many. */
 #define MAIN_PHASES 2
-
-struct fl_short_text fl_format_result(s32 result, bool open)
-{
-	const char *name = open ? "open" : !result ? "ok" : strerrorname_np(-(u32)result);
-	struct fl_short_text out;
-
-	if (name)
-		snprintf(out.text, sizeof(out.text), "%s", name);
-	else
-		snprintf(out.text, sizeof(out.text), "%d", result);
-	return out;
-}
 
 void fl_add_main_phases(struct fl_buf *out, const u64 ns[FL_PHASE_COUNT], int how_many)
 {
@@ -165,8 +152,7 @@ void fl_json_value(struct fl_json *json, const char *key, enum fl_type type, str
 void fl_json_fields(struct fl_json *json, const struct fl_field *const *tables,
 		    struct fl_subject *subject)
 {
-	fl_for_each_field(field, tables)
-	{
+	fl_for_each_field(field, tables) {
 		if (!(field->flags & FL_FOR_PEOPLE))
 			fl_json_value(json, field->key, field->type, field->get(subject));
 	}

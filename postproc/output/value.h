@@ -4,7 +4,7 @@
 #define FL_OUTPUT_VALUE_H
 
 #include "analysis/fields/field.h"
-#include "base/text.h"
+#include "analysis/latency/labels.h"
 #include "output/json.h"
 
 /* Append it as enum fl_type shows it, or "-". Text from a trace is not yet made visible. */
@@ -12,9 +12,6 @@ void fl_add_value(struct fl_buf *out, enum fl_type type, struct fl_value value);
 
 /* Whether people expect it to be aligned right. */
 bool fl_type_is_number(enum fl_type type);
-
-/* "ok", "ENOENT" and the like, or "open". */
-struct fl_short_text fl_format_result(s32 result, bool open);
 
 /* Append the @how_many phases that took the most time, as in "teardown 52%, map 30%". */
 void fl_add_main_phases(struct fl_buf *out, const u64 ns[FL_PHASE_COUNT], int how_many);

@@ -1,17 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """What every command shares: help, mistakes, terminals, pipes and output files."""
 
-import fcntl
 import os
-import pty
 import re
 import resource
 import signal
-import struct
 import subprocess
-import termios
 
 import pytest
+
+from terminal import on_terminal
 
 LONG_NAME = "start_" + "x" * 200 + "_end"
 
@@ -137,26 +135,10 @@ def test_a_full_disk_is_reported(binary, stacks, arguments):
     assert result.stderr == "faultline: standard output: No space left on device\n"
 
 
-def on_terminal(command, columns, **variables):
-    master, slave = pty.openpty()
-    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-    output = b""
-    with subprocess.Popen(command, stdout=slave, env={"TERM": "xterm", **variables}) as process:
-        os.close(slave)
-        try:
-            while chunk := os.read(master, 65536):
-                output += chunk
-        except OSError:  # how a terminal says that its other end has closed
-            pass
-    os.close(master)
-    assert process.returncode == 0
-    return output.decode()
-
-
 def test_only_a_terminal_gets_colour_and_cut_names(binary, faultline, stacks):
     stacks.write_text(f"main;{LONG_NAME} 1\n")
-    assert "\033[1m" in on_terminal([binary, "hot", stacks], 60)
-    plain = on_terminal([binary, "hot", stacks], 60, NO_COLOR="1")
+    assert "\033[1m" in on_terminal([binary, "hot", stacks], 60)[1]
+    _, plain = on_terminal([binary, "hot", stacks], 60, NO_COLOR="1")
     assert "\033" not in plain and "start_" in plain and "_end" in plain
     assert max(map(len, plain.splitlines())) == 60
     piped = faultline("hot", stacks, env={"TERM": "xterm"}).stdout

@@ -16,49 +16,62 @@ struct batch {
 	u64 count;
 	double mean_ns;
 	const char *path;
+	u32 namesake;
 };
 
-static void summarise(struct fl_summary *summary, const struct batch *batches)
+static struct fl_context context;
+
+/* Every duration is @speed times what @batches say. */
+static void add_run(struct fl_diff *diff, enum fl_side side, const struct batch *batches,
+		    double speed)
 {
-	static struct fl_recording recording = { .context = FL_GLOBAL };
+	struct fl_recording recording = { .context = &context };
+	struct fl_summary summary;
 
-	fl_summary_init(summary, 0);
+	fl_summary_init(&summary, 0);
 	for (; batches->count; batches++) {
-		struct fl_file file = { .path = fl_intern(FL_GLOBAL, batches->path ?: "/file") };
-		struct fl_op_event event = { .fault.kind = batches->kind, .fault.file = &file };
-		struct fl_operation fault = { { &recording, &fl_no_task }, &event };
+		struct fl_file *file = fl_arena_alloc(&context.storage, sizeof(*file));
+		struct fl_op_event event = { .fault = { .kind = batches->kind, .file = file } };
+		struct fl_operation fault = { .origin = { &recording, &fl_no_task },
+					      .event = &event };
 
+		file->path = fl_intern(&context, batches->path ?: "/file");
+		file->namesake = batches->namesake;
 		for (u64 i = 0; i < batches->count; i++) {
-			event.time.duration_ns = -log(1 - drand48()) * batches->mean_ns;
-			summary->sink.settled(&summary->sink, &fault);
+			event.time.duration_ns = -log(1 - drand48()) * batches->mean_ns * speed;
+			summary.sink.settled(&summary.sink, &fault);
 		}
 	}
-	fl_summary_update(summary);
+	fl_summary_update(&summary);
+	fl_diff_add_run(diff, side, &summary, &recording, true);
+	fl_summary_deinit(&summary);
 }
 
-/* The regressions above 10%, as "CHANGE NAME;" each. */
+/* The regressions above 10% are @expected, as "CHANGE NAME;" each. It ends @diff. */
+static void expect_verdict(struct fl_diff *diff, double jitter_percent, const char *expected)
+{
+	struct fl_buf found = {};
+
+	fl_diff_judge(diff, &(struct fl_diff_limits){ 10, jitter_percent });
+	for (int by = 0; by < FL_DIFF_BY_COUNT; by++)
+		fl_vec_for_each(row, &diff->rows[by])
+			if ((*row)->regression)
+				fl_buf_printf(&found, "%s %s;", fl_change_name((*row)->change),
+					      (*row)->name);
+	assert_string_equal(fl_buf_string(&found), expected);
+	assert_int_equal(diff->regressions > 0, *expected != 0);
+	fl_buf_deinit(&found);
+	fl_diff_deinit(diff);
+}
+
 static void expect(const struct batch *old_job, const struct batch *new_job, double jitter_percent,
 		   const char *expected)
 {
-	const struct fl_diff_limits limits = { 10, jitter_percent };
-	struct fl_summary old, new;
-	struct fl_buf found = {};
-	struct fl_diff diff;
+	struct fl_diff diff = {};
 
-	summarise(&old, old_job);
-	summarise(&new, new_job);
-	fl_diff_init(&diff, &old, &new, &limits);
-	for (int by = 0; by < FL_DIFF_BY_COUNT; by++)
-		fl_vec_for_each(row, &diff.rows[by])
-			if (row->regression)
-				fl_buf_printf(&found, "%s %s;", fl_change_name(row->change),
-					      row->name);
-	assert_string_equal(fl_buf_string(&found), expected);
-	assert_int_equal(diff.regressions > 0, *expected != 0);
-	fl_buf_deinit(&found);
-	fl_diff_deinit(&diff);
-	fl_summary_deinit(&old);
-	fl_summary_deinit(&new);
+	add_run(&diff, FL_OLD, old_job, 1);
+	add_run(&diff, FL_NEW, new_job, 1);
+	expect_verdict(&diff, jitter_percent, expected);
 }
 
 #define JOB(...) ((const struct batch[]){ __VA_ARGS__, {} })
@@ -107,6 +120,74 @@ static void a_part_fails_only_if_it_matters(void **state)
 	       JOB({ FL_KIND_FILE, 5000, 1000, "/tmp/b" }), 100, "");
 }
 
+/* Five runs a side, on a machine whose speed is anywhere within @noise of its usual. */
+static void expect_of_five_runs(double slowdown, double noise, const char *expected)
+{
+	struct fl_diff diff = {};
+
+	for (int run = 0; run < 10; run++)
+		add_run(&diff, run < 5 ? FL_OLD : FL_NEW, JOB(ANON(3000, 1000)),
+			(run < 5 ? 1 : slowdown) * (1 + noise * (2 * drand48() - 1)));
+	expect_verdict(&diff, 0, expected);
+}
+
+static void five_runs_tell_a_fifth_slower_from_noise(void **state)
+{
+	for (int trial = 0; trial < 20; trial++) {
+		expect_of_five_runs(1.2, 0.05, "slower faults;slower anon;");
+		expect_of_five_runs(1, 0.05, "");
+		/* Here the means alone often differ by more than the threshold. */
+		expect_of_five_runs(1, 0.4, "");
+	}
+}
+
+static void one_stalled_run_neither_fails_nor_excuses(void **state)
+{
+	for (int slower = 0; slower <= 1; slower++) {
+		struct fl_diff diff = {};
+
+		for (int run = 0; run < 5; run++) {
+			add_run(&diff, FL_OLD, JOB(ANON(3000, 1000)), 1);
+			add_run(&diff, FL_NEW, JOB(ANON(3000, 1000)), run ? 1 + 0.2 * slower : 5);
+		}
+		expect_verdict(&diff, 0, slower ? "slower faults;slower anon;" : "");
+	}
+}
+
+static void a_row_counts_as_zero_in_runs_that_lack_it(void **state)
+{
+	struct fl_diff diff = {};
+	const struct fl_diff_row *cow;
+
+	add_run(&diff, FL_OLD, JOB(ANON(10, 1)), 1);
+	add_run(&diff, FL_NEW, JOB(ANON(10, 1)), 1);
+	add_run(&diff, FL_NEW, JOB(ANON(10, 1), { FL_KIND_COW, 30, 1e6 }), 1);
+	add_run(&diff, FL_NEW, JOB(ANON(10, 1)), 1);
+	fl_diff_judge(&diff, &(struct fl_diff_limits){ NAN, 0 });
+	cow = diff.rows[FL_DIFF_KIND].items[0];
+	assert_string_equal(cow->name, "cow");
+	assert_int_equal(cow->new.count, 10);
+	assert_true(fabs(fl_spread_deviation(&cow->new.counts) - sqrt(300)) < 1e-9);
+	fl_diff_deinit(&diff);
+}
+
+static void files_at_one_path_match_in_whatever_order_they_were_seen(void **state)
+{
+	struct fl_diff diff = {};
+	const struct fl_diff_row *row;
+
+	add_run(&diff, FL_OLD,
+		JOB({ FL_KIND_FILE, 9, 1, "/a", 0 }, { FL_KIND_FILE, 900, 1, "/a", 1 }), 1);
+	add_run(&diff, FL_NEW,
+		JOB({ FL_KIND_FILE, 900, 1, "/a", 0 }, { FL_KIND_FILE, 9, 1, "/a", 1 }), 1);
+	fl_diff_judge(&diff, &(struct fl_diff_limits){ NAN, 100 });
+	assert_int_equal(diff.rows[FL_DIFF_FILE].count, 1);
+	row = diff.rows[FL_DIFF_FILE].items[0];
+	assert_int_equal(row->old.count, 909);
+	assert_int_equal(row->new.count, 909);
+	fl_diff_deinit(&diff);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -114,6 +195,10 @@ int main(void)
 		cmocka_unit_test(more_faults_fail_above_the_threshold),
 		cmocka_unit_test(slower_faults_fail_beyond_the_jitter),
 		cmocka_unit_test(a_part_fails_only_if_it_matters),
+		cmocka_unit_test(five_runs_tell_a_fifth_slower_from_noise),
+		cmocka_unit_test(one_stalled_run_neither_fails_nor_excuses),
+		cmocka_unit_test(a_row_counts_as_zero_in_runs_that_lack_it),
+		cmocka_unit_test(files_at_one_path_match_in_whatever_order_they_were_seen),
 	};
 
 	srand48(1);

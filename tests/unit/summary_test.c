@@ -61,8 +61,8 @@ static void an_ordinary_run_has_no_findings(void **state)
 
 static void findings_name_the_weightiest_causes(void **state)
 {
-	const struct fl_file big = { .path = fl_intern(FL_GLOBAL, "/big") };
-	const struct fl_file small = { .path = fl_intern(FL_GLOBAL, "/small") };
+	const struct fl_file big = { .path = "/big" };
+	const struct fl_file small = { .path = "/small" };
 	struct script *script = *state;
 	u64 now = 1000 * MS;
 

@@ -6,6 +6,7 @@
 
 #include <locale.h>
 
+#include "output/digits.h"
 #include "output/table/table.h"
 
 static const struct fl_column columns[] = {
@@ -111,6 +112,52 @@ static void long_names_lose_their_middle(void **state)
 	fl_buf_deinit(&out);
 }
 
+static void numbers_are_written_as_printf_would(void **state)
+{
+	struct fl_buf ours = {}, expected = {};
+
+	for (u64 power = 1, i = 0; i < 64; i++, power = i < 20 ? power * 10 : 1ULL << i) {
+		for (u64 value = power - 2; value != power + 2; value++) {
+			fl_add_decimal(&ours, value);
+			fl_add_signed(&ours, (s64)value);
+			fl_add_hex(&ours, value);
+			fl_buf_printf(&expected, "%llu%lld0x%llx", value, (s64)value, value);
+		}
+	}
+	assert_string_equal(fl_buf_string(&ours), fl_buf_string(&expected));
+	fl_buf_deinit(&ours);
+	fl_buf_deinit(&expected);
+}
+
+static void expect_cgroup(const char *path, const char *expected)
+{
+	struct fl_buf out = {};
+
+	fl_add_value(&out, FL_TYPE_CGROUP, fl_text_value(path));
+	assert_string_equal(fl_buf_string(&out), expected);
+	fl_buf_deinit(&out);
+}
+
+#define CONTAINER "3f2a1b4c5d6e7f8091a2b3c4d5e6f708192a3b4c5d6e7f8091a2b3c4d5e6f708"
+
+static void long_cgroups_are_shortened(void **state)
+{
+	expect_cgroup("/", "/");
+	expect_cgroup("/jobs/podcast", "/jobs/podcast");
+	expect_cgroup("/user.slice", "/user.slice");
+	expect_cgroup("/system.slice/nginx.service", "nginx.service");
+	expect_cgroup("/user.slice/user-1000.slice/user@1000.service/app.slice/editor.scope",
+		      "user@1000.service/editor.scope");
+	expect_cgroup("/docker/" CONTAINER, "/docker/3f2a1b4c5d6e");
+	expect_cgroup("/system.slice/docker-" CONTAINER ".scope", "docker-3f2a1b4c5d6e");
+	expect_cgroup("/kubepods/burstable/pod1a2b3c4d-0000-4000-8000-123456789abc/" CONTAINER,
+		      "/kubepods/burstable/pod1a2b3c4d/3f2a1b4c5d6e");
+	expect_cgroup("/kubepods.slice/kubepods-burstable.slice/"
+		      "kubepods-burstable-pod1a2b3c4d_0000_4000_8000_123456789abc.slice/"
+		      "cri-containerd-" CONTAINER ".scope",
+		      "pod1a2b3c4d/cri-containerd-3f2a1b4c5d6e");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -119,6 +166,8 @@ int main(void)
 		cmocka_unit_test(json_is_typed_and_valid_utf8),
 		cmocka_unit_test(rows_are_written_before_the_end),
 		cmocka_unit_test(long_names_lose_their_middle),
+		cmocka_unit_test(numbers_are_written_as_printf_would),
+		cmocka_unit_test(long_cgroups_are_shortened),
 	};
 
 	setlocale(LC_CTYPE, "C.UTF-8");

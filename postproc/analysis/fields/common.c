@@ -384,6 +384,15 @@ static struct fl_identity identify_exe(struct fl_subject *subject)
 				     task->exe ? task->exe->namesake : 0 };
 }
 
+static struct fl_identity identify_caller_line(struct fl_subject *subject)
+{
+	const struct fl_location *caller = caller_of(subject);
+
+	return caller && caller->source ?
+		       (struct fl_identity){ (uintptr_t)caller->source, caller->line } :
+		       (struct fl_identity){};
+}
+
 const struct fl_key fl_common_keys[] = {
 	{ "pid", "comm", "pid,ns_pid,cgroup", "pid,comm", identify_process, FL_PICK_MAIN_THREAD },
 	{ "tid", "comm", "tid,pid", "tid,comm", identify_thread, FL_PICK_HEAVIEST },
@@ -392,5 +401,6 @@ const struct fl_key fl_common_keys[] = {
 	{ "exe", "exe", "exe_number", "program", identify_exe },
 	{ "caller", "caller", "caller_module,caller_source,caller_line", "caller,caller_at", NULL,
 	  FL_PICK_HEAVIEST },
+	{ "caller_line", "caller_line", "caller_source", "caller_at", identify_caller_line },
 	{},
 };

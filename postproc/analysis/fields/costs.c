@@ -53,7 +53,7 @@ static struct fl_value get_other(struct fl_subject *subject)
 	return fl_number_value(sums_of(subject)->cost_ns[FL_COST_OTHER]);
 }
 
-static struct fl_value get_overhead(struct fl_subject *subject)
+static struct fl_value get_cost_percent(struct fl_subject *subject)
 {
 	u64 other_ns = sums_of(subject)->cost_ns[FL_COST_OTHER];
 
@@ -77,7 +77,7 @@ static struct fl_value get_partial(struct fl_subject *subject)
 
 static const struct fl_field cost_fields[] = {
 	{ "cpu_ns", "CPU", FL_TYPE_DURATION, get_cpu, FL_SHOWN },
-	{ "overhead_percent", "OVERHEAD", FL_TYPE_PERCENT, get_overhead, FL_SHOWN_IF_ROOM },
+	{ "cost_percent", "COST", FL_TYPE_PERCENT, get_cost_percent, FL_SHOWN_IF_ROOM },
 	{ "fork_ns", "FORK", FL_TYPE_DURATION, get_fork, FL_SHOWN },
 	{ "exec_ns", "EXEC", FL_TYPE_DURATION, get_exec, FL_SHOWN },
 	{ "loader_ns", "LOADER", FL_TYPE_DURATION, get_loader, FL_SHOWN },

@@ -118,8 +118,9 @@ static struct fl_value get_ip_at(struct fl_subject *subject)
 {
 	const struct fl_site *site = site_of(subject);
 
-	if (site->source)
-		return fl_printed_value(subject, "%s:%u", basename(site->source), site->line);
+	if (site->source && site->module)
+		return fl_printed_value(subject, "%s:%u in %s", basename(site->source), site->line,
+					basename(site->module));
 	return fl_text_value(site->module ? basename(site->module) : NULL);
 }
 

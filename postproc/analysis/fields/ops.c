@@ -4,6 +4,7 @@
 
 #include "analysis/fields/common.h"
 #include "analysis/fields/totals.h"
+#include "analysis/latency/labels.h"
 
 static bool is_one_of(const struct fl_subject *subject, u32 types)
 {
@@ -64,22 +65,9 @@ static struct fl_value get_protection(struct fl_subject *subject)
 
 static struct fl_value get_advice(struct fl_subject *subject)
 {
-	/* By number, since the C library may be older than the kernel that was traced. */
-	static const char *const names[] = {
-		[0] = "normal",		  [1] = "random",	  [2] = "sequential",
-		[3] = "willneed",	  [4] = "dontneed",	  [8] = "free",
-		[9] = "remove",		  [10] = "dontfork",	  [11] = "dofork",
-		[12] = "mergeable",	  [13] = "unmergeable",	  [14] = "hugepage",
-		[15] = "nohugepage",	  [16] = "dontdump",	  [17] = "dodump",
-		[18] = "wipeonfork",	  [19] = "keeponfork",	  [20] = "cold",
-		[21] = "pageout",	  [22] = "populate_read", [23] = "populate_write",
-		[24] = "dontneed_locked", [25] = "collapse",
-	};
-	u32 advice = subject->event->mapping.argument;
-
 	if (!is_one_of(subject, BIT(FL_OP_MADVISE)))
 		return FL_NO_VALUE;
-	return fl_text_value(advice < ARRAY_SIZE(names) && names[advice] ? names[advice] : "other");
+	return fl_text_value(fl_advice_name(subject->event->mapping.argument));
 }
 
 static struct fl_value get_offset(struct fl_subject *subject)

@@ -3,30 +3,28 @@
 
 #include <math.h>
 
-#include "analysis/latency/labels.h"
 #include "model/reason.h"
 
-/* In standard deviations. By chance, one comparison in 30,000 goes this far in a given direction.
- */
+/* In standard deviations. By chance, one comparison in 30,000 goes this far in one direction. */
 #define CLEARANCE 4
 
 /* This many reads from disk, where there were none, are not a stray eviction. */
 #define LEAST_NEW_READS 3
 
+/* Runs that repeat exactly have no spread. Less than this share is still not called a change. */
+#define LEAST_CHANGE 0.01
+
+/* One run's wall or CPU time is a single figure, which a stray interrupt or read can move. */
+#define LEAST_JOB_CHANGE_NS 10e6
+
 enum { FAULTS, EXECS };
+enum { WALL, CPU };
 
 const char *fl_change_name(enum fl_change change)
 {
 	static const char *const names[] = { NULL, "more", "slower", "fewer", "faster" };
 
 	return names[change];
-}
-
-const char *fl_diff_by_name(enum fl_diff_by by)
-{
-	static const char *const names[] = { "total", "kind", "file", "program", "phase", "wait" };
-
-	return names[by];
 }
 
 static bool add_bucket(void *context, const struct fl_bucket *bucket)
@@ -36,22 +34,19 @@ static bool add_bucket(void *context, const struct fl_bucket *bucket)
 
 	/* For a sum of events that arrive at random, it is the sum of their squares. */
 	side->variance += ns * ns * bucket->count;
-	side->typical_ns += fmin(ns, side->percentiles.p90_ns) * bucket->count / side->count;
+	side->typical_ns += fmin(ns, side->percentiles.p90_ns) * bucket->count / side->all.count;
 	return true;
 }
 
-static struct fl_diff_side describe(const struct fl_group *group)
+static void describe(struct fl_diff_side *side)
 {
-	static const struct fl_group empty;
-	struct fl_diff_side side = {};
+	size_t runs = side->times.runs;
 
-	group = group ?: &empty;
-	side.count = group->count;
-	side.total_ns = group->latency.total_ns;
-	side.runnable_ns = group->runnable_ns;
-	side.percentiles = fl_histogram_percentiles(&group->latency);
-	fl_histogram_visit(&group->latency, add_bucket, &side);
-	return side;
+	side->count = (side->all.count + runs / 2) / runs;
+	side->total_ns = side->all.latency.total_ns / runs;
+	side->runnable_ns = side->all.runnable_ns / runs;
+	side->percentiles = fl_histogram_percentiles(&side->all.latency);
+	fl_histogram_visit(&side->all.latency, add_bucket, side);
 }
 
 static double percent_change(u64 old, u64 new)
@@ -59,13 +54,32 @@ static double percent_change(u64 old, u64 new)
 	return old && old != FL_UNKNOWN && new != FL_UNKNOWN ? 100.0 * new / old - 100 : NAN;
 }
 
+static void measure(struct fl_diff_row *row)
+{
+	describe(&row->old);
+	describe(&row->new);
+	row->change_ns = (s64)FL_MIN(row->new.total_ns, INT64_MAX) -
+			 (s64)FL_MIN(row->old.total_ns, INT64_MAX);
+	row->count_percent = percent_change(row->old.count, row->new.count);
+	row->total_percent = percent_change(row->old.total_ns, row->new.total_ns);
+	row->p50_percent = percent_change(row->old.percentiles.p50_ns, row->new.percentiles.p50_ns);
+	row->p99_percent = percent_change(row->old.percentiles.p99_ns, row->new.percentiles.p99_ns);
+}
+
 static double growth(u64 from, u64 to)
 {
 	return (double)to - (double)from;
 }
 
+static bool has_spread(const struct fl_diff_side *from, const struct fl_diff_side *to)
+{
+	return from->times.runs > 1 || to->times.runs > 1;
+}
+
 static bool clearly_more(const struct fl_diff_side *from, const struct fl_diff_side *to)
 {
+	if (has_spread(from, to))
+		return fl_spread_is_above(&from->counts, &to->counts, from->count * LEAST_CHANGE);
 	return growth(from->count, to->count) > CLEARANCE * sqrt((double)from->count + to->count);
 }
 
@@ -75,20 +89,25 @@ static bool clearly_more(const struct fl_diff_side *from, const struct fl_diff_s
  */
 static bool began_to_read(const struct fl_diff_row *row)
 {
-	if (row->old.count || row->new.count < LEAST_NEW_READS)
+	if (row->old.all.count || row->new.counts.least < LEAST_NEW_READS)
 		return false;
 	if (row->by == FL_DIFF_WAIT)
 		return !strcmp(row->name, FL_REASON_DISK_READ);
-	return row->by == FL_DIFF_KIND && (row->name == fl_kind_label(FL_KIND_FILE_IO) ||
-					   row->name == fl_kind_label(FL_KIND_SWAP));
+	return row->by == FL_DIFF_KIND && (!strcmp(row->name, fl_kind_name(FL_KIND_FILE_IO)) ||
+					   !strcmp(row->name, fl_kind_name(FL_KIND_SWAP)));
 }
 
-static bool clearly_longer(const struct fl_diff_side *from, const struct fl_diff_side *to,
-			   double jitter_percent)
+static bool clearly_longer(enum fl_diff_by by, const struct fl_diff_side *from,
+			   const struct fl_diff_side *to, double jitter_percent)
 {
-	return growth(from->total_ns, to->total_ns) >
-	       CLEARANCE * sqrt(from->variance + to->variance) +
-		       from->total_ns * jitter_percent / 100;
+	double jitter_ns = from->total_ns * jitter_percent / 100;
+	double chance_ns = by == FL_DIFF_JOB ? LEAST_JOB_CHANGE_NS :
+					       CLEARANCE * sqrt(from->variance + to->variance);
+
+	if (has_spread(from, to))
+		return fl_spread_is_above(&from->times, &to->times,
+					  fmax(jitter_ns, from->total_ns * LEAST_CHANGE));
+	return growth(from->total_ns, to->total_ns) > chance_ns + jitter_ns;
 }
 
 static enum fl_change classify(const struct fl_diff_row *row, double jitter_percent)
@@ -97,7 +116,7 @@ static enum fl_change classify(const struct fl_diff_row *row, double jitter_perc
 	bool fewer = clearly_more(&row->new, &row->old);
 
 	/* When both moved, name the one that moved further: the count, or the time of each. */
-	if (clearly_longer(&row->old, &row->new, jitter_percent) &&
+	if (clearly_longer(row->by, &row->old, &row->new, jitter_percent) &&
 	    (!more || pow((double)row->new.count / row->old.count, 2) <
 			      (double)row->new.total_ns / row->old.total_ns))
 		return FL_CHANGE_SLOWER;
@@ -105,45 +124,17 @@ static enum fl_change classify(const struct fl_diff_row *row, double jitter_perc
 		return FL_CHANGE_MORE;
 	if (fewer)
 		return FL_CHANGE_FEWER;
-	return clearly_longer(&row->new, &row->old, jitter_percent) ? FL_CHANGE_FASTER :
-								      FL_CHANGE_NONE;
-}
-
-static void add_row(struct fl_diff *diff, enum fl_diff_by by, const char *name,
-		    const struct fl_group *old, const struct fl_group *new)
-{
-	struct fl_diff_row *row = fl_vec_push(&diff->rows[by]);
-
-	row->by = by;
-	row->name = name;
-	row->old = describe(old);
-	row->new = describe(new);
-	row->change_ns = (s64)FL_MIN(row->new.total_ns, INT64_MAX) -
-			 (s64)FL_MIN(row->old.total_ns, INT64_MAX);
-	row->count_percent = percent_change(row->old.count, row->new.count);
-	row->total_percent = percent_change(row->old.total_ns, row->new.total_ns);
-	row->p50_percent = percent_change(row->old.percentiles.p50_ns, row->new.percentiles.p50_ns);
-	row->p99_percent = percent_change(row->old.percentiles.p99_ns, row->new.percentiles.p99_ns);
+	return clearly_longer(row->by, &row->new, &row->old, jitter_percent) ? FL_CHANGE_FASTER :
+									       FL_CHANGE_NONE;
 }
 
 static int compare_rows(const void *left, const void *right)
 {
-	const struct fl_diff_row *a = left, *b = right;
+	const struct fl_diff_row *a = *(struct fl_diff_row *const *)left;
+	const struct fl_diff_row *b = *(struct fl_diff_row *const *)right;
 
 	return FL_COMPARE(llabs(b->change_ns), llabs(a->change_ns)) ?:
 		       strcmp(a->name ?: "", b->name ?: "");
-}
-
-static void add_rows(struct fl_diff *diff, enum fl_diff_by by, const struct fl_groups *old,
-		     const struct fl_groups *new)
-{
-	fl_vec_for_each(group, &old->all)
-		add_row(diff, by, (*group)->name, *group,
-			fl_groups_find(new, (*group)->name ?: ""));
-	fl_vec_for_each(group, &new->all)
-		if (!fl_groups_find(old, (*group)->name ?: ""))
-			add_row(diff, by, (*group)->name, NULL, *group);
-	fl_vec_sort(&diff->rows[by], compare_rows);
 }
 
 /* The time that a row is a part of. */
@@ -153,92 +144,96 @@ struct whole {
 };
 
 /* Time spent waiting for a CPU says more about the machine's other work than about the job. */
-static double own_ns(const struct fl_diff_side *side)
+static void add_to_whole(struct whole *whole, const struct fl_diff_row *row)
 {
-	return growth(side->runnable_ns, side->total_ns);
+	whole->old_ns += growth(row->old.runnable_ns, row->old.total_ns);
+	whole->new_ns += growth(row->new.runnable_ns, row->new.total_ns);
 }
 
 static struct whole whole_of(const struct fl_diff *diff, enum fl_diff_by by)
 {
-	const struct fl_diff_row *totals = diff->rows[FL_DIFF_TOTAL].items;
 	struct whole whole = {};
 
-	if (by != FL_DIFF_PHASE) {
-		whole.old_ns += own_ns(&totals[FAULTS].old);
-		whole.new_ns += own_ns(&totals[FAULTS].new);
-	}
-	if (by != FL_DIFF_KIND) {
-		whole.old_ns += own_ns(&totals[EXECS].old);
-		whole.new_ns += own_ns(&totals[EXECS].new);
-	}
+	if (by != FL_DIFF_PHASE)
+		add_to_whole(&whole, diff->rows[FL_DIFF_TOTAL].items[FAULTS]);
+	if (by != FL_DIFF_KIND)
+		add_to_whole(&whole, diff->rows[FL_DIFF_TOTAL].items[EXECS]);
+	if (by == FL_DIFF_OP || by == FL_DIFF_WAIT)
+		fl_vec_for_each(row, &diff->rows[FL_DIFF_OP])
+			add_to_whole(&whole, *row);
 	return whole;
+}
+
+/* One run's wall time says as much about the machine's other work as about the job. */
+static bool is_a_gated_total(const struct fl_diff *diff, const struct fl_diff_row *row)
+{
+	if (row->by == FL_DIFF_JOB)
+		return row == diff->rows[FL_DIFF_JOB].items[CPU] || fl_diff_has_spread(diff);
+	return row->by == FL_DIFF_TOTAL;
 }
 
 static bool regressed(const struct fl_diff *diff, const struct fl_diff_row *row, double percent,
 		      double jitter_percent)
 {
+	/* Other names change between identical runs, as those of temporary files do, or overlap. */
+	const u32 gated_parts = BIT(FL_DIFF_KIND) | BIT(FL_DIFF_PHASE) | BIT(FL_DIFF_WAIT) |
+				BIT(FL_DIFF_OP);
 	double limit = percent / 100;
 	double extra = growth(row->old.count, row->new.count);
 	bool more = began_to_read(row) ||
 		    (clearly_more(&row->old, &row->new) && extra > limit * row->old.count);
-	bool longer = clearly_longer(&row->old, &row->new, jitter_percent) &&
+	bool longer = clearly_longer(row->by, &row->old, &row->new, jitter_percent) &&
 		      row->change_ns > limit * row->old.total_ns;
 	struct whole whole = whole_of(diff, row->by);
 	double least_ns = limit * whole.old_ns;
 
-	if (row->by == FL_DIFF_TOTAL)
+	if (is_a_gated_total(diff, row))
 		return more || longer;
-	/* Their names change between identical runs: think of temporary files. */
-	if (row->by == FL_DIFF_FILE || row->by == FL_DIFF_PROGRAM)
-		return false;
 	/* A part counts only if it matters to the whole, and the time did not just move to it. */
-	return whole.new_ns - whole.old_ns > least_ns &&
+	return (BIT(row->by) & gated_parts) && whole.new_ns - whole.old_ns > least_ns &&
 	       ((more && extra * row->new.typical_ns > least_ns) ||
 		(longer && row->change_ns > least_ns));
 }
 
-static const struct fl_diff_row *worst_of(const struct fl_diff *diff, enum fl_diff_by by)
-{
-	s64 growth_ns = diff->rows[FL_DIFF_TOTAL].items[FAULTS].change_ns;
-
-	fl_vec_for_each(row, &diff->rows[by])
-		if (row->change_ns > 0)
-			return growth_ns > 0 && row->change_ns >= growth_ns / 10 ? row : NULL;
-	return NULL;
-}
-
-void fl_diff_init(struct fl_diff *diff, const struct fl_summary *old, const struct fl_summary *new,
+static void judge(struct fl_diff *diff, struct fl_diff_row *row,
 		  const struct fl_diff_limits *limits)
 {
 	double percent = limits->fail_above_percent;
 
-	*diff = (struct fl_diff){};
-	add_row(diff, FL_DIFF_TOTAL, "faults", &old->faults, &new->faults);
-	add_row(diff, FL_DIFF_TOTAL, "execs", &old->execs, &new->execs);
-	add_rows(diff, FL_DIFF_KIND, &old->kinds, &new->kinds);
-	add_rows(diff, FL_DIFF_FILE, &old->files, &new->files);
-	add_rows(diff, FL_DIFF_PROGRAM, &old->programs, &new->programs);
-	add_rows(diff, FL_DIFF_PHASE, &old->phases, &new->phases);
-	add_rows(diff, FL_DIFF_WAIT, &old->waits, &new->waits);
-
-	for (int by = 0; by < FL_DIFF_BY_COUNT; by++) {
-		fl_vec_for_each(row, &diff->rows[by]) {
-			row->change = classify(row, limits->jitter_percent);
-			if (isnan(percent))
-				continue;
-			row->regression = regressed(diff, row, percent, limits->jitter_percent);
-			row->excused = !row->regression && regressed(diff, row, percent, 0);
-			row->doubtful = by == FL_DIFF_TOTAL && !row->regression && !row->excused &&
-					row->total_percent > percent;
-			diff->regressions += row->regression;
-		}
-	}
-	diff->worst_file = worst_of(diff, FL_DIFF_FILE);
-	diff->worst_program = worst_of(diff, FL_DIFF_PROGRAM);
+	row->change = classify(row, limits->jitter_percent);
+	if (isnan(percent))
+		return;
+	row->regression = regressed(diff, row, percent, limits->jitter_percent);
+	row->excused = !row->regression && regressed(diff, row, percent, 0);
+	row->doubtful = is_a_gated_total(diff, row) && !row->regression && !row->excused &&
+			row->total_percent > percent;
+	diff->regressions += row->regression;
 }
 
-void fl_diff_deinit(struct fl_diff *diff)
+static const struct fl_diff_row *worst_of(const struct fl_diff *diff, enum fl_diff_by by)
 {
-	for (int by = 0; by < FL_DIFF_BY_COUNT; by++)
-		fl_vec_deinit(&diff->rows[by]);
+	s64 growth_ns = diff->rows[FL_DIFF_TOTAL].items[FAULTS]->change_ns;
+
+	fl_vec_for_each(row, &diff->rows[by])
+		if ((*row)->change_ns > 0 && (*row)->name)
+			return growth_ns > 0 && (*row)->change_ns >= growth_ns / 10 ? *row : NULL;
+	return NULL;
+}
+
+void fl_diff_judge(struct fl_diff *diff, const struct fl_diff_limits *limits)
+{
+	for (int by = 0; by < FL_DIFF_BY_COUNT; by++) {
+		fl_vec_for_each(row, &diff->rows[by])
+			measure(*row);
+		if (by != FL_DIFF_TOTAL && by != FL_DIFF_JOB)
+			fl_vec_sort(&diff->rows[by], compare_rows);
+		/* A job with no marks, for one, has nothing to say by section. */
+		if (diff->rows[by].count == 1 && !diff->rows[by].items[0]->name)
+			diff->rows[by].count = 0;
+	}
+	for (int by = 0; by < FL_DIFF_BY_COUNT; by++) {
+		fl_vec_for_each(row, &diff->rows[by])
+			judge(diff, *row, limits);
+		diff->worst[by] = worst_of(diff, by);
+	}
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/latency/labels.h"
 
+#include <stdio.h>
+
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@="
 
 const char *fl_region_label(enum fl_region region)
@@ -40,9 +42,38 @@ const char *fl_main_cost_label(const struct fl_operation *op)
 	return reason;
 }
 
+const char *fl_advice_name(u32 advice)
+{
+	/* By number, since the C library may be older than the kernel that was traced. */
+	static const char *const names[] = {
+		[0] = "normal",		  [1] = "random",	  [2] = "sequential",
+		[3] = "willneed",	  [4] = "dontneed",	  [8] = "free",
+		[9] = "remove",		  [10] = "dontfork",	  [11] = "dofork",
+		[12] = "mergeable",	  [13] = "unmergeable",	  [14] = "hugepage",
+		[15] = "nohugepage",	  [16] = "dontdump",	  [17] = "dodump",
+		[18] = "wipeonfork",	  [19] = "keeponfork",	  [20] = "cold",
+		[21] = "pageout",	  [22] = "populate_read", [23] = "populate_write",
+		[24] = "dontneed_locked", [25] = "collapse",
+	};
+
+	return advice < ARRAY_SIZE(names) && names[advice] ? names[advice] : "other";
+}
+
 const char *fl_waker_label(const struct fl_wait_event *wait)
 {
 	return wait->woken_by_interrupt ? "[interrupt]" : wait->waker_comm ?: FL_UNKNOWN_LABEL;
+}
+
+struct fl_short_text fl_format_result(s32 result, bool open)
+{
+	const char *name = open ? "open" : !result ? "ok" : strerrorname_np(-(u32)result);
+	struct fl_short_text out;
+
+	if (name)
+		snprintf(out.text, sizeof(out.text), "%s", name);
+	else
+		snprintf(out.text, sizeof(out.text), "%d", result);
+	return out;
 }
 
 void fl_add_shell_word(struct fl_buf *out, const char *word)

@@ -6,7 +6,7 @@
 #ifndef FL_ANALYSIS_LATENCY_LABELS_H
 #define FL_ANALYSIS_LATENCY_LABELS_H
 
-#include "base/buf.h"
+#include "base/text.h"
 #include "model/model.h"
 
 #define FL_UNKNOWN_LABEL fl_region_label(FL_REGION_UNKNOWN)
@@ -33,6 +33,9 @@ static inline const char *fl_program_label(const struct fl_task *task)
 /* Where most of its time went: "on CPU", "reclaim", "runnable", its longest wait's reason... */
 const char *fl_main_cost_label(const struct fl_operation *op);
 
+/* madvise()'s advice: "dontneed" for MADV_DONTNEED, and so on; or "other". */
+const char *fl_advice_name(u32 advice);
+
 /* The waker's name, "[interrupt]" or "[unknown]". */
 const char *fl_waker_label(const struct fl_wait_event *wait);
 
@@ -41,6 +44,9 @@ static inline const char *fl_inside_name(u8 inside)
 {
 	return inside & FL_IN_FAULT ? "fault" : inside & FL_IN_EXEC ? "exec" : NULL;
 }
+
+/* "ok", "ENOENT" and the like, or "open". */
+struct fl_short_text fl_format_result(s32 result, bool open);
 
 /* Append "/usr/bin/cc -c a.c", or for a script "./build.sh -v (/bin/sh)". */
 void fl_add_command_label(struct fl_buf *out, const struct fl_exec_detail *exec);

@@ -23,8 +23,6 @@ struct fl_sites {
 };
 
 struct fl_site fl_describe_site(struct fl_context *context, const struct fl_location *location);
-/* Temporary. */
-#define fl_site_of(location) fl_describe_site(FL_GLOBAL, location)
 
 /* The result lasts as long as @sites. */
 const struct fl_site *fl_sites_get(struct fl_sites *sites, const struct fl_operation *fault);

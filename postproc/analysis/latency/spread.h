@@ -5,26 +5,24 @@
 
 #include "base/types.h"
 
-/* All zeros is empty. A run in which the figure was 0 need not be added. */
+/* All zeros is empty. */
 struct fl_spread {
-	double sum;
-	double sum_of_squares;
+	size_t runs;
+	double mean;
+	double squares; /* the sum of the squared distances from @mean */
+	double least;
+	double greatest;
 };
 
-static inline void fl_spread_add(struct fl_spread *spread, double value)
-{
-	spread->sum += value;
-	spread->sum_of_squares += value * value;
-}
+void fl_spread_add(struct fl_spread *spread, double value);
 
-/* The sample standard deviation; NAN for fewer than two @runs. */
-double fl_spread_deviation(const struct fl_spread *spread, size_t runs);
+/* The sample standard deviation; NAN for fewer than two runs. */
+double fl_spread_deviation(const struct fl_spread *spread);
 
 /*
- * How far apart the two means can be by chance, 199 times in 200, by Welch's t-test. Each side
- * has at least two runs.
+ * Whether @to is above @from by more than @allowance, and so far that chance would do it less than
+ * one time in 200. One of them has at least two runs.
  */
-double fl_spread_margin(const struct fl_spread *old, size_t old_runs, const struct fl_spread *new,
-			size_t new_runs);
+bool fl_spread_is_above(const struct fl_spread *from, const struct fl_spread *to, double allowance);
 
 #endif

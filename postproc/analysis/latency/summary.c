@@ -38,6 +38,7 @@ static const struct grouping {
 	{ MEMBER(whys), &fl_fault_entity, "why" },
 	{ MEMBER(callers), &fl_fault_entity, "caller,caller_module" },
 	{ MEMBER(droppers), &fl_fault_entity, "dropped_by,why", was_given_back },
+	{ MEMBER(causes), &fl_fault_entity, "why,dropped_by" },
 	{ MEMBER(sections), &fl_fault_entity, "section" },
 	{ MEMBER(cgroups), &fl_fault_entity, "cgroup" },
 	{ MEMBER(exec_paths), &fl_exec_entity, "path" },
@@ -183,6 +184,8 @@ void fl_summary_init(struct fl_summary *summary, u64 slowest)
 		if (groups->entity == &fl_fault_entity)
 			fl_summary_attach(summary, groups);
 	}
+	/* Text needs no column for the module: it has that where there is no source line. */
+	summary->callers.shown.count--;
 }
 
 void fl_summary_update(struct fl_summary *summary)

@@ -21,6 +21,7 @@ struct fl_summary {
 	struct fl_groups whys; /* why */
 	struct fl_groups callers; /* caller and caller_module, so that two main()s stay apart */
 	struct fl_groups droppers; /* dropped_by and why, of the faults on pages given back */
+	struct fl_groups causes; /* why and dropped_by, of all faults */
 	struct fl_groups sections; /* section */
 	struct fl_groups cgroups; /* cgroup */
 	const struct fl_group *by_kind[FL_KIND_COUNT]; /* of @kinds; NULL where there was none */

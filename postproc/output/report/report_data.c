@@ -14,6 +14,8 @@ static void json_faults(struct fl_json *json, const struct fl_summary *summary)
 	fl_json_totals(json, fl_fault_totals, &summary->faults);
 	fl_json_uint(json, "retried", fl_group_sums(&summary->faults)->retried);
 	fl_json_uint(json, "open", summary->faults.open);
+	fl_json_uint(json, "with_stacks", summary->faults_with_stacks.count);
+	fl_json_uint(json, "with_stacks_ns", summary->faults_with_stacks.total_ns);
 	fl_json_end_object(json);
 
 	fl_json_begin_array(json, "histogram");
@@ -67,46 +69,75 @@ static void json_findings(struct fl_json *json, const struct fl_findings *findin
 	fl_json_end_array(json);
 }
 
-struct section {
+static void json_costs(struct fl_json *json, const struct fl_report *report)
+{
+	if (!report->has_costs) {
+		fl_json_null(json, "costs");
+		return;
+	}
+	fl_json_begin_object(json, "costs");
+	fl_json_uint(json, "wall_ns", report->coverage->duration_ns);
+	fl_json_totals(json, fl_cost_entity.totals, &report->summary->costs);
+	fl_json_end_object(json);
+}
+
+/* One of the tables that JSON and CSV both have. */
+struct table {
 	const char *key;
-	const struct fl_groups *groups;
+	const struct fl_groups *groups; /* NULL if the report has nothing for it */
 	u64 limit;
 };
 
-#define SECTION_COUNT 6
+#define TABLE_COUNT 13
 
-static void list_sections(const struct fl_report *report, struct section sections[SECTION_COUNT])
+static void list_tables(const struct fl_report *report, struct table tables[TABLE_COUNT])
 {
 	const struct fl_summary *summary = report->summary;
-	static const struct fl_groups none = { .entity = &fl_fault_entity };
-	const struct section all[SECTION_COUNT] = {
-		{ "hosts", report->by_host ? &summary->hosts : &none, 0 },
+	bool has_causes = !(report->coverage->lacks & FL_HAS_OPERATIONS);
+	const struct table all[TABLE_COUNT] = {
+		{ "hosts", report->by_host ? &summary->hosts : NULL, 0 },
 		{ "kinds", &summary->kinds, 0 },
 		{ "files", &summary->files, report->top },
 		{ "programs", &summary->programs, report->top },
 		{ "exec_paths", &summary->exec_paths, report->top },
 		{ "waits", &summary->waits, report->top },
+		{ "callers", summary->faults_with_stacks.count ? &summary->callers : NULL,
+		  report->top },
+		{ "whys", has_causes ? &summary->whys : NULL, 0 },
+		{ "dropped_by", &summary->droppers, report->top },
+		{ "ops", &summary->ops, 0 },
+		{ "cgroups", has_causes ? &summary->cgroups : NULL, report->top },
+		{ "program_costs", report->has_costs ? &summary->program_costs : NULL,
+		  report->top },
+		{ "groups", report->groups, 0 },
 	};
 
-	memcpy(sections, all, sizeof(all));
+	memcpy(tables, all, sizeof(all));
 }
 
 void fl_write_report_json(FILE *out, const struct fl_report *report)
 {
 	struct fl_json json = { .out = out, .wrap_depth = 2 };
 	struct fl_destination to = { .json = &json };
-	struct section sections[SECTION_COUNT];
+	struct table tables[TABLE_COUNT];
 
 	fl_json_begin_object(&json, NULL);
 	json_coverage(&json, report->coverage);
+	json_costs(&json, report);
 	json_faults(&json, report->summary);
 	json_execs(&json, &report->summary->execs);
-	list_sections(report, sections);
-	for (size_t i = 0; i < SECTION_COUNT; i++) {
-		to.key = sections[i].key;
-		to.limit = sections[i].limit;
-		fl_write_groups(&to, sections[i].groups);
+	list_tables(report, tables);
+	for (const struct table *table = tables; table < tables + TABLE_COUNT; table++) {
+		to.key = table->key;
+		to.limit = table->limit;
+		if (table->groups)
+			fl_write_groups(&to, table->groups);
+		else
+			fl_json_literal(&json, table->key, "[]");
 	}
+	to.key = "sections";
+	to.limit = FL_UNKNOWN;
+	fl_write_sections(&to, report->summary);
 	to.key = "slowest";
 	fl_write_slowest(&to, &fl_fault_entity, &report->summary->slowest_faults);
 	json_findings(&json, report->findings);
@@ -130,6 +161,16 @@ static void csv_row(struct fl_rows *rows, const char *section, const struct fl_g
 	fl_rows_end_row(rows);
 }
 
+static void csv_table(struct fl_rows *rows, const struct table *table,
+		      const struct fl_coverage *coverage)
+{
+	const struct fl_groups *groups = table->groups;
+	u64 whole_ns = fl_groups_total_ns(groups);
+
+	for (size_t i = 0; i < groups->all.count && (!table->limit || i < table->limit); i++)
+		csv_row(rows, table->key, groups->all.items[i], whole_ns, coverage);
+}
+
 /* CSV has no place for a heading, so every row says what was lost. */
 void fl_write_report_csv(FILE *out, const struct fl_report *report)
 {
@@ -146,28 +187,24 @@ void fl_write_report_csv(FILE *out, const struct fl_report *report)
 		{ "clock", NULL, 0 },
 		{},
 	};
+	const struct fl_destination to = { .out = out, .format = FL_FORMAT_CSV };
 	const struct fl_group *faults = &report->summary->faults;
 	const struct fl_group *execs = &report->summary->execs;
-	struct section sections[SECTION_COUNT];
+	struct table tables[TABLE_COUNT];
 	struct fl_rows rows = {};
 
 	fl_rows_add_columns(&rows, before);
-	fl_rows_add_fields(&rows, &(struct fl_destination){ .format = FL_FORMAT_CSV },
-			   fl_wait_totals);
+	fl_rows_add_fields(&rows, &to, (const struct fl_field *const[]){ fl_figure_fields, NULL });
 	fl_rows_add_columns(&rows, after);
-	fl_rows_begin(&rows, &(struct fl_destination){ .out = out, .format = FL_FORMAT_CSV });
+	fl_rows_begin(&rows, &to);
 	csv_row(&rows, "faults", faults, faults->latency.total_ns, report->coverage);
 	csv_row(&rows, "execs", execs, execs->latency.total_ns, report->coverage);
-	list_sections(report, sections);
-	for (const struct section *section = sections; section < sections + SECTION_COUNT;
-	     section++) {
-		const struct fl_groups *groups = section->groups;
-		u64 whole_ns = fl_groups_total_ns(groups);
-
-		for (size_t i = 0; i < groups->all.count && (!section->limit || i < section->limit);
-		     i++)
-			csv_row(&rows, section->key, groups->all.items[i], whole_ns,
-				report->coverage);
-	}
+	list_tables(report, tables);
+	for (const struct table *table = tables; table < tables + TABLE_COUNT; table++)
+		if (table->groups && table->groups->entity != &fl_cost_entity)
+			csv_table(&rows, table, report->coverage);
+	if (report->summary->section_times.all.count)
+		csv_table(&rows, &(struct table){ "sections", &report->summary->sections },
+			  report->coverage);
 	fl_rows_finish(&rows);
 }

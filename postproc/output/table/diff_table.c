@@ -3,15 +3,15 @@
 
 #include <math.h>
 
-#include "base/text.h"
+#include "output/prose.h"
 
 static const struct fl_column text_columns[] = {
 	{ NULL, "", FL_COLUMN_SHRINK },
 	{ NULL, "OLD", FL_COLUMN_RIGHT },
 	{ NULL, "NEW", FL_COLUMN_RIGHT },
-	{ NULL, "OLD TIME", FL_COLUMN_RIGHT | FL_COLUMN_OPTIONAL },
-	{ NULL, "NEW TIME", FL_COLUMN_RIGHT | FL_COLUMN_OPTIONAL },
+	{ NULL, "OLD TIME  NEW TIME", FL_COLUMN_OPTIONAL }, /* one, so that both go or neither */
 	{ NULL, "CHANGE", FL_COLUMN_RIGHT },
+	{ NULL, "NOISE", FL_COLUMN_RIGHT | FL_COLUMN_SPARSE },
 	{ NULL, "P50", FL_COLUMN_RIGHT },
 	{ NULL, "P99", FL_COLUMN_RIGHT },
 	{ NULL, "" },
@@ -37,6 +37,10 @@ static const struct fl_column data_columns[] = {
 	{ "total_percent" },
 	{ "change" },
 	{ "regression" },
+	{ "old_runs" },
+	{ "new_runs" },
+	{ "old_deviation_ns" },
+	{ "new_deviation_ns" },
 };
 
 static struct fl_short_text format_percent(double percent)
@@ -62,40 +66,93 @@ static struct fl_short_text format_change(s64 ns)
 	return out;
 }
 
-static void add_heading(struct fl_table *table, enum fl_diff_by by)
-{
-	static const char *const headings[FL_DIFF_BY_COUNT] = {
-		[FL_DIFF_KIND] = "By kind",	   [FL_DIFF_FILE] = "By file",
-		[FL_DIFF_PROGRAM] = "By program",  [FL_DIFF_PHASE] = "By exec phase",
-		[FL_DIFF_WAIT] = "By wait reason",
-	};
+/* In the order of text, which starts with what a user can act on. */
+static const struct {
+	enum fl_diff_by by;
+	const char *heading; /* NULL for totals, all of which are shown */
+	size_t least_rows; /* with fewer it says nothing, unless it was asked for */
+} sections[FL_DIFF_BY_COUNT] = {
+	{ FL_DIFF_JOB },
+	{ FL_DIFF_TOTAL },
+	{ FL_DIFF_CALLER, "By caller" },
+	{ FL_DIFF_WHY, "By why" },
+	{ FL_DIFF_DROPPED_BY, "By who gave it back" },
+	{ FL_DIFF_OP, "By operation" },
+	{ FL_DIFF_KIND, "By kind" },
+	{ FL_DIFF_FILE, "By file" },
+	{ FL_DIFF_PROGRAM, "By program" },
+	{ FL_DIFF_CGROUP, "By cgroup", 2 },
+	{ FL_DIFF_SECTION, "By section" },
+	{ FL_DIFF_PHASE, "By exec phase" },
+	{ FL_DIFF_WAIT, "By wait reason" },
+};
 
-	fl_table_text(table, headings[by]);
+static bool is_total(enum fl_diff_by by)
+{
+	return by == FL_DIFF_TOTAL || by == FL_DIFF_JOB;
+}
+
+static void add_name(struct fl_buf *out, const struct fl_diff_row *row)
+{
+	if (row->by == FL_DIFF_JOB)
+		fl_buf_add_string(out, strcmp(row->name, "cpu") ? "wall time" : "CPU time");
+	else
+		fl_add_value(out, row->by == FL_DIFF_CGROUP ? FL_TYPE_CGROUP : FL_TYPE_TEXT,
+			     fl_text_value(row->name));
+}
+
+static u64 deviation_ns(const struct fl_diff_side *side)
+{
+	double ns = fl_spread_deviation(&side->times);
+
+	return ns < 0x1p63 ? (u64)ns : FL_UNKNOWN;
+}
+
+static void add_heading(struct fl_table *table, const char *heading)
+{
+	fl_table_text(table, heading);
 	for (size_t i = 1; i < ARRAY_SIZE(text_columns); i++)
 		fl_table_text(table, "");
 	fl_table_style(table, FL_BOLD);
 	fl_table_end_row(table);
 }
 
+static struct fl_short_text format_time(const struct fl_diff_side *side)
+{
+	return fl_format_duration(side->all.count ? side->total_ns : FL_UNKNOWN);
+}
+
 static void add_text_row(struct fl_table *table, const struct fl_diff_row *row)
 {
-	char *name = fl_asprintf("%s%s", row->by == FL_DIFF_TOTAL ? "" : "  ", row->name ?: "-");
+	double noise_ns = fmax(fl_spread_deviation(&row->old.times),
+			       fl_spread_deviation(&row->new.times));
+	bool job = row->by == FL_DIFF_JOB;
+	struct fl_buf text = {};
 
-	fl_table_text(table, name);
-	fl_table_count(table, row->old.count);
-	fl_table_count(table, row->new.count);
-	fl_table_duration(table, row->old.count ? row->old.total_ns : FL_UNKNOWN);
-	fl_table_duration(table, row->new.count ? row->new.total_ns : FL_UNKNOWN);
+	fl_buf_add_string(&text, is_total(row->by) ? "" : "  ");
+	add_name(&text, row);
+	fl_table_text(table, fl_buf_string(&text));
+	/* The job has no count, and its time must not be left out on a narrow terminal. */
+	fl_table_value(table, job ? FL_TYPE_DURATION : FL_TYPE_COUNT,
+		       fl_number_value(job ? row->old.total_ns : row->old.count));
+	fl_table_value(table, job ? FL_TYPE_DURATION : FL_TYPE_COUNT,
+		       fl_number_value(job ? row->new.total_ns : row->new.count));
+	text.size = 0;
+	if (!job)
+		fl_buf_printf(&text, "%8s  %8s", format_time(&row->old).text,
+			      format_time(&row->new).text);
+	fl_table_text(table, fl_buf_string(&text));
 	fl_table_text(table, format_change(row->change_ns).text);
-	fl_table_text(table, format_percent(row->p50_percent).text);
-	fl_table_text(table, format_percent(row->p99_percent).text);
+	fl_table_duration(table, noise_ns < 0x1p63 ? (u64)noise_ns : FL_UNKNOWN);
+	fl_table_text(table, job ? "" : format_percent(row->p50_percent).text);
+	fl_table_text(table, job ? "" : format_percent(row->p99_percent).text);
 	fl_table_text(table, fl_change_name(row->change) ?: "");
 	if (row->change == FL_CHANGE_FEWER || row->change == FL_CHANGE_FASTER)
 		fl_table_style(table, FL_GREEN);
 	else if (row->change)
 		fl_table_style(table, row->regression ? FL_RED : FL_YELLOW);
 	fl_table_end_row(table);
-	free(name);
+	fl_buf_deinit(&text);
 }
 
 static void add_side(struct fl_table *table, const struct fl_diff_side *side)
@@ -110,7 +167,7 @@ static void add_side(struct fl_table *table, const struct fl_diff_side *side)
 
 static void add_data_row(struct fl_table *table, const struct fl_diff_row *row)
 {
-	fl_table_text(table, fl_diff_by_name(row->by));
+	fl_table_text(table, fl_diff_by_names[row->by]);
 	fl_table_text(table, row->name);
 	add_side(table, &row->old);
 	add_side(table, &row->new);
@@ -119,98 +176,146 @@ static void add_data_row(struct fl_table *table, const struct fl_diff_row *row)
 	fl_table_percent(table, row->total_percent);
 	fl_table_text(table, fl_change_name(row->change));
 	fl_table_bool(table, row->regression);
+	fl_table_count(table, row->old.times.runs);
+	fl_table_count(table, row->new.times.runs);
+	fl_table_duration(table, deviation_ns(&row->old));
+	fl_table_duration(table, deviation_ns(&row->new));
 	fl_table_end_row(table);
 }
 
-void fl_print_diff(FILE *out, enum fl_table_format format, const struct fl_diff *diff, u64 top)
+static void add_rows(struct fl_table *table, const struct fl_diff *diff, enum fl_diff_by by,
+		     u64 top,
+		     void (*add_row)(struct fl_table *table, const struct fl_diff_row *row))
 {
-	bool text = format == FL_FORMAT_TEXT;
-	struct fl_table *table = fl_table_create(out, format, text ? text_columns : data_columns,
-						 text ? ARRAY_SIZE(text_columns) :
-							ARRAY_SIZE(data_columns));
+	for (size_t i = 0; i < diff->rows[by].count; i++)
+		if (i < top || is_total(by) || diff->rows[by].items[i]->regression)
+			add_row(table, diff->rows[by].items[i]);
+}
 
-	for (int by = 0; by < FL_DIFF_BY_COUNT; by++) {
-		if (text && by != FL_DIFF_TOTAL && diff->rows[by].count)
-			add_heading(table, by);
-		for (size_t i = 0; i < diff->rows[by].count; i++) {
-			const struct fl_diff_row *row = &diff->rows[by].items[i];
+static void print_text(FILE *out, const struct fl_diff *diff, u32 groupings, u64 top)
+{
+	struct fl_table *table;
 
-			if (i < top || by == FL_DIFF_TOTAL || row->regression)
-				(text ? add_text_row : add_data_row)(table, row);
-		}
+	if (fl_diff_has_spread(diff))
+		fl_print_line(
+			out, FL_PLAIN,
+			"The mean of %zu old run%s and %zu new. NOISE is one standard deviation.",
+			diff->runs[FL_OLD], fl_plural(diff->runs[FL_OLD]), diff->runs[FL_NEW]);
+	table = fl_table_create(out, FL_FORMAT_TEXT, text_columns, ARRAY_SIZE(text_columns));
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		enum fl_diff_by by = sections[i].by;
+		size_t count = diff->rows[by].count;
+
+		if (groupings ? !(groupings & BIT(by)) : count < sections[i].least_rows)
+			continue;
+		if (sections[i].heading && count)
+			add_heading(table, sections[i].heading);
+		add_rows(table, diff, by, top, add_text_row);
 	}
 	fl_table_finish(table);
 }
 
-/* "12 -> 3,456 (x288), 1.20 ms -> 3.40 ms (+183%)" */
+void fl_print_diff(FILE *out, enum fl_table_format format, const struct fl_diff *diff,
+		   u32 groupings, u64 top)
+{
+	struct fl_table *table;
+
+	if (format == FL_FORMAT_TEXT) {
+		print_text(out, diff, groupings, top);
+		return;
+	}
+	table = fl_table_create(out, format, data_columns, ARRAY_SIZE(data_columns));
+	for (int by = 0; by < FL_DIFF_BY_COUNT; by++)
+		if (!groupings || (groupings & BIT(by)))
+			add_rows(table, diff, by, top, add_data_row);
+	fl_table_finish(table);
+}
+
+/* "more anon faults: 12 -> 3,456 (x288), 1.20 ms -> 3.40 ms (+183%)" */
 static void print_row(FILE *out, const char *before, const struct fl_diff_row *row,
 		      const char *after)
 {
-	const char *name = row->name ?: "-";
 	struct fl_buf line = {};
 
-	fl_text_visible(&line, name, strlen(name));
-	fl_buf_printf(&line, "%s: %s -> %s", after, fl_format_count(row->old.count).text,
-		      fl_format_count(row->new.count).text);
-	if (!isnan(row->count_percent))
-		fl_buf_printf(&line, " (%s)", format_percent(row->count_percent).text);
-	fl_buf_printf(&line, ", %s -> %s", fl_format_duration(row->old.total_ns).text,
+	add_name(&line, row);
+	fl_buf_printf(&line, "%s: ", after);
+	if (row->by != FL_DIFF_JOB) {
+		fl_buf_printf(&line, "%s -> %s", fl_format_count(row->old.count).text,
+			      fl_format_count(row->new.count).text);
+		if (!isnan(row->count_percent))
+			fl_buf_printf(&line, " (%s)", format_percent(row->count_percent).text);
+		fl_buf_add_string(&line, ", ");
+	}
+	fl_buf_printf(&line, "%s -> %s", fl_format_duration(row->old.total_ns).text,
 		      fl_format_duration(row->new.total_ns).text);
 	if (!isnan(row->total_percent))
 		fl_buf_printf(&line, " (%s)", format_percent(row->total_percent).text);
-	fprintf(out, "  %s%s\n", before, fl_buf_string(&line));
+	fl_print_line(out, FL_PLAIN, "  %s%s%s", before, *before ? " " : "", fl_buf_string(&line));
 	fl_buf_deinit(&line);
 }
 
-static void print_named(FILE *out, const char *change, const struct fl_diff_row *row)
+static void print_named(FILE *out, enum fl_change change, const struct fl_diff_row *row)
 {
 	static const char *const nouns[FL_DIFF_BY_COUNT] = {
-		[FL_DIFF_TOTAL] = "",
 		[FL_DIFF_KIND] = " faults",
 		[FL_DIFF_PHASE] = " phases of exec",
 		[FL_DIFF_WAIT] = " waits",
+		[FL_DIFF_OP] = " calls",
 	};
-	char before[16];
 
-	snprintf(before, sizeof(before), "%s ", change);
-	print_row(out, before, row, nouns[row->by]);
+	print_row(out, row->by == FL_DIFF_JOB ? "more" : fl_change_name(change), row,
+		  nouns[row->by] ?: "");
 }
 
 static void print_regressions(FILE *out, const struct fl_diff *diff)
 {
-	for (int by = 0; by < FL_DIFF_BY_COUNT; by++)
-		fl_vec_for_each(row, &diff->rows[by])
-			if (row->regression)
-				print_named(out, fl_change_name(row->change), row);
-	if (diff->worst_file || diff->worst_program)
-		fputs("Fault time grew most:\n", out);
-	if (diff->worst_file)
-		print_row(out, "on ", diff->worst_file, "");
-	if (diff->worst_program)
-		print_row(out, "in ", diff->worst_program, "");
+	static const struct {
+		enum fl_diff_by by;
+		const char *word;
+	} places[] = { { FL_DIFF_CALLER, "from" },
+		       { FL_DIFF_FILE, "on" },
+		       { FL_DIFF_PROGRAM, "in" } };
+	size_t shown = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
+		fl_vec_for_each(row, &diff->rows[sections[i].by])
+			if ((*row)->regression)
+				print_named(out, (*row)->change, *row);
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		if (!diff->worst[places[i].by])
+			continue;
+		if (!shown++)
+			fputs("Fault time grew most:\n", out);
+		print_row(out, places[i].word, diff->worst[places[i].by], "");
+	}
 }
 
 static void print_near_misses(FILE *out, const struct fl_diff *diff, double jitter_percent)
 {
 	size_t excused = 0, doubtful = 0;
 
-	for (int by = 0; by < FL_DIFF_BY_COUNT; by++) {
-		fl_vec_for_each(row, &diff->rows[by]) {
-			if (!row->excused)
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		fl_vec_for_each(row, &diff->rows[sections[i].by]) {
+			if (!(*row)->excused)
 				continue;
 			if (!excused++)
-				fprintf(out,
-					"Within --jitter %g, which a quiet machine can lower:\n",
-					jitter_percent);
-			print_named(out, "slower", row);
+				fprintf(out, "Within --jitter %g%s:\n", jitter_percent,
+					fl_diff_has_spread(diff) ?
+						"" :
+						"; several runs a side, with --vs, would tell");
+			print_named(out, FL_CHANGE_SLOWER, *row);
 		}
 	}
-	fl_vec_for_each(row, &diff->rows[FL_DIFF_TOTAL]) {
-		if (!row->doubtful)
-			continue;
-		if (!doubtful++)
-			fputs("Longer, but owing to so few events that it could be chance:\n", out);
-		print_row(out, "", row, "");
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		fl_vec_for_each(row, &diff->rows[sections[i].by]) {
+			if (!(*row)->doubtful)
+				continue;
+			if (!doubtful++)
+				fprintf(out, "Longer, but %s that it could be chance:\n",
+					fl_diff_has_spread(diff) ? "with runs so few or so unlike" :
+								   "owing to so few events");
+			print_row(out, "", *row, "");
+		}
 	}
 }
 

@@ -6,8 +6,12 @@
 #include "analysis/latency/diff.h"
 #include "output/table/table.h"
 
-/* At most @top rows of each grouping, and any that is a regression. */
-void fl_print_diff(FILE *out, enum fl_table_format format, const struct fl_diff *diff, u64 top);
+/*
+ * At most @top rows of each of @groupings, which is BIT(enum fl_diff_by) or 0 for all, and any
+ * other row there that is a regression.
+ */
+void fl_print_diff(FILE *out, enum fl_table_format format, const struct fl_diff *diff,
+		   u32 groupings, u64 top);
 
 /* A line for each regression, or one to say that there is none. */
 void fl_print_verdict(FILE *out, const struct fl_diff *diff, const struct fl_diff_limits *limits);

@@ -5,7 +5,14 @@
 
 #include "output/table/rows.h"
 
-void fl_event_rows_begin(struct fl_rows *rows, const struct fl_destination *to);
-void fl_event_row(struct fl_rows *rows, const struct fl_event *event);
+struct fl_event_table {
+	struct fl_rows rows;
+	struct fl_field *fields[FL_EVENT_TYPE_COUNT];
+	struct fl_buf detail;
+};
+
+void fl_event_table_begin(struct fl_event_table *table, const struct fl_destination *to);
+void fl_event_table_add(struct fl_event_table *table, const struct fl_event *event);
+void fl_event_table_finish(struct fl_event_table *table);
 
 #endif

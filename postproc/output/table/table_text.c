@@ -5,8 +5,9 @@
 
 #define HELD_ROWS 1000
 #define GAP 2
-/* Names are cut to the first width before any column is dropped, and to the second after. */
-#define COMFORTABLE_WIDTH 32
+/* How far long names are cut before minor columns go, before optional ones go, and at most. */
+#define AMPLE_WIDTH 40
+#define COMFORTABLE_WIDTH 25
 #define LEAST_WIDTH 12
 /* One very long name should not push every row's later cells out of sight. */
 #define MAX_PADDED_WIDTH 100
@@ -84,11 +85,11 @@ static size_t row_width(const struct fl_text_table *table, size_t limit)
 	return total;
 }
 
-static void drop_columns(struct fl_text_table *table, u32 flag)
+static void drop_columns(struct fl_text_table *table, u32 flag, size_t name_width)
 {
 	size_t i = table->columns.count;
 
-	while (i-- && row_width(table, COMFORTABLE_WIDTH) > table->terminal_width)
+	while (i-- && row_width(table, name_width) > table->terminal_width)
 		table->columns.items[i].dropped |= table->columns.items[i].flags & flag;
 }
 
@@ -97,8 +98,8 @@ static void fit_terminal(struct fl_text_table *table)
 	size_t room = table->terminal_width;
 	size_t limit = room;
 
-	drop_columns(table, FL_COLUMN_MINOR);
-	drop_columns(table, FL_COLUMN_OPTIONAL);
+	drop_columns(table, FL_COLUMN_MINOR, AMPLE_WIDTH);
+	drop_columns(table, FL_COLUMN_OPTIONAL, COMFORTABLE_WIDTH);
 	while (limit > LEAST_WIDTH && row_width(table, limit) > room)
 		limit--;
 	fl_vec_for_each(column, &table->columns)
