@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 """Samples that the real perf records here, held to perf's reading of them and to known counts."""
 
+import random
 import re
 import shutil
+import struct
 import subprocess
 from collections import Counter
 
 import pytest
+
+from pt import elf
 
 FAULTS = ("-e", "page-faults:u", "-c", "1")
 # Room for every sample, even if perf gets no time to empty its buffer.
@@ -170,6 +174,38 @@ def test_a_file_cut_short_gives_the_samples_before_the_cut(faultline, record, tm
         folded(faultline, "perf.data").values())
     assert "cut off" in faultline("check", "cut.data", status=1).stderr
     assert "PAGE-FAULTS" in faultline("hot", "cut.data").stdout
+
+
+@pytest.mark.parametrize("options", [(*FAULTS, "-g", "-z"), (*DWARF, "-c", "20")], ids=str)
+def test_no_corruption_crashes_it(faultline, record, tmp_path, options):
+    record(*options)
+    whole, chance = (tmp_path / "perf.data").read_bytes(), random.Random(1)
+    for _ in range(4):
+        data = bytearray(whole)
+        for at in chance.sample(range(len(data)), 40):
+            data[at] = chance.randrange(256)
+        (tmp_path / "bad.data").write_bytes(data)
+        result = faultline("stacks", "bad.data", status=(0, 1), text=False)
+        assert result.returncode == 0 or "bad.data" in result.stderr
+
+
+def test_the_processors_record_of_calls_is_a_stack(faultline, root, tmp_path):
+    """This machine may have no LBR, so the sample is written out."""
+    def packed(kind, misc, body):
+        body += bytes(-len(body) % 8)
+        return struct.pack("<IHH", kind, misc, 8 + len(body)) + body
+
+    program = root / "build/perfdata/sampled"
+    at = {name: start + 0x10004 for name, (start, _) in elf.functions(program).items()}
+    ip_tid_chain_branches, user_call_stack, user_mark = 0x823, 0x801, 2**64 - 512
+    attr = struct.pack("<IIQQQ40xQ48x", 0, 128, 0, 7, ip_tid_chain_branches, user_call_stack)
+    calls = [(at["load"], at["touch"], 0), (at["main"], at["load"], 0)]
+    sample = struct.pack("<QII4Q", at["touch"], 9, 9, 2, user_mark, at["touch"], len(calls))
+    (tmp_path / "perf.data").write_bytes(
+        b"PERFILE2" + struct.pack("<Q", 16) + packed(64, 0, attr)
+        + packed(1, 2, struct.pack("<IIQQQ", 9, 9, 0x10000, 0x10000, 0) + bytes(program) + b"\0")
+        + packed(9, 2, sample + b"".join(struct.pack("<3Q", *call) for call in calls)))
+    assert folded(faultline, "perf.data") == {"main;load;touch": 7}
 
 
 def test_what_cannot_be_read_is_refused_with_the_cause(faultline, record):

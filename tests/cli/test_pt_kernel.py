@@ -170,6 +170,18 @@ def test_the_clocks_agree_on_every_user_fault(faultline, capture, both):
     assert 0 < found["clock_median_lead_ns"] < SLACK_NS
 
 
+@pytest.mark.deep
+def test_call_depth_tracking_leaves_the_names_of_callees_alone(faultline, tmp_path):
+    """That mitigation makes each direct call land in the padding before its function."""
+    capture = guest.make(tmp_path, "6.12", "spectre_v2=retpoline retbleed=stuff,force")
+    inputs = "--symfs", capture.symfs, "perf.data"
+    decoded.assert_same(decoded.decode(faultline, *inputs).edges, capture.edges)
+    assert "__pfx_handle_mm_fault" in faultline("stacks", "--keep-thunks", *inputs).stdout
+    stacks = faultline("stacks", "--folded", *inputs).stdout
+    assert ";do_user_addr_fault;handle_mm_fault;__handle_mm_fault;" in stacks
+    assert "__pfx_" not in stacks and "thunk" not in stacks
+
+
 def from_another_host(capture):
     return dataclasses.replace(capture.recording(), host="elsewhere")
 

@@ -26,7 +26,7 @@ SWITCH_CPU_WIDE = 15
 KERNEL_FILES = ("kcore", "kallsyms", "modules")
 
 
-def run(directory, kernel="6.12"):
+def run(directory, kernel="6.12", parameters=""):
     """Leaves faultline.data and symfs/ in directory, and in guest/ what Capture reads."""
     scratch, symfs = directory / "guest", directory / "symfs"
     for stale in scratch, symfs:
@@ -39,6 +39,7 @@ def run(directory, kernel="6.12"):
     plugin = f"{tool('qemu_plugin.so')},log=instructions"
     script = f'cp "$0" {PROGRAM} && faultline record -o faultline.data -- {PROGRAM}'
     vm = [ROOT / "scripts/vm", "--kernel", kernel, "--icount", "--plugin", plugin]
+    vm += ["--append", parameters] if parameters else []
     subprocess.run([*vm, "sh", "-c", script, tool("faults")], cwd=scratch, check=True)
 
     (symfs / "proc").mkdir()

@@ -9,7 +9,7 @@ from outcome import only, where
 
 # The kernel trusts an emulated TSC only if there is one CPU. Copying its text is slow there.
 mocked = pytest.mark.scenario("pt", hooks=("direct",), cpus=1, deep=True, needs="PROC_KCORE")
-DUMPS = [("stream", "stream.data"), ("flight", "flight.data.1")]
+DUMPS = [("stream", "stream.data"), ("flight", "flight.data.1"), ("contained", "contained.data")]
 
 
 def branches(run, name):
@@ -38,6 +38,13 @@ def test_the_sideband_names_the_thread_and_its_code(run, job, name):
     assert {(branch["tid"], branch["comm"]) for branch in found} == {(pid, "pt_mark")}
     assert list(map(ends, found[1:3])) == [("marked_caller", "marked_callee"),
                                            ("marked_callee", "marked_caller")]
+
+
+@mocked
+def test_a_process_with_many_threads_takes_one_event_a_cpu(run):
+    run.succeeded("crowded")
+    assert re.findall(r"opened for task (\S+)", run.text("crowded.err")) == ["-1"]
+    assert "too many threads" in run.text("crowded.err")
 
 
 @mocked

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The stack builder: turns branches, samples, and the entries and exits of `record --calls` into
- * spans and call totals. One thread's spans always nest. docs/timeline.md gives the rules.
+ * spans and call totals. One thread's spans always nest. docs/calls.md gives the rules.
  */
 #ifndef FL_MODEL_CALLS_SPANS_H
 #define FL_MODEL_CALLS_SPANS_H

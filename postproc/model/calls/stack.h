@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Follows one thread's stack through branches and samples, by the rules in docs/timeline.md. */
+/* Follows one thread's stack through branches and samples, by the rules in docs/calls.md. */
 #ifndef FL_MODEL_CALLS_STACK_H
 #define FL_MODEL_CALLS_STACK_H
 

@@ -52,6 +52,7 @@ static int open_mock(long (*real)(long, ...), struct perf_event_attr attr, int p
 		return -1;
 	events[fd].page = mmap(NULL, ROOM, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	events[fd].cpu = cpu;
+	fprintf(stderr, "mock_pt: opened for task %d\n", pid);
 	memcpy(events[fd].page, page, getpagesize());
 	munmap(page, getpagesize());
 	close(software);
