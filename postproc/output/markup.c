@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/markup.h"
 
-#include "base/context.h"
 #include "base/text.h"
 
 /* Every file in web/. */
 #define ASSETS(X)        \
 	X(charts, css)   \
+	X(choice, js)    \
+	X(costs, js)     \
 	X(dom, js)       \
+	X(files, js)     \
 	X(flame, css)    \
 	X(flame, js)     \
 	X(flames, js)    \
@@ -18,11 +20,11 @@
 	X(offsets, js)   \
 	X(page, css)     \
 	X(processes, js) \
-	X(range, js)     \
 	X(report, html)  \
 	X(report, js)    \
 	X(series, js)    \
 	X(slowest, js)   \
+	X(story, js)     \
 	X(summary, js)   \
 	X(svg, css)      \
 	X(svg, js)       \
@@ -44,29 +46,28 @@ static const struct {
 	const char *text;
 } assets[] = { ASSETS(ROW) };
 
-static const char *find_asset(const char *name)
+static const char *find_asset(const char *name, size_t length)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(assets); i++)
-		if (!strcmp(assets[i].name, name))
+		if (strlen(assets[i].name) == length && !memcmp(assets[i].name, name, length))
 			return assets[i].text;
 	return NULL;
 }
 
-void fl_write_template(FILE *out, const char *name, void (*fill)(void *context, const char *word),
-		       void *context)
+void fl_write_template(FILE *out, const char *name, void (*fill)(void *argument), void *argument)
 {
-	const char *text = find_asset(name);
+	const char *text = find_asset(name, strlen(name));
 	const char *open;
 
 	while (fill && (open = strstr(text, "{{"))) {
 		const char *close = strstr(open, "}}");
-		const char *word = fl_intern_bytes(FL_GLOBAL, open + 2, close - open - 2);
+		const char *asset = find_asset(open + 2, close - open - 2);
 
 		fwrite(text, 1, open - text, out);
-		if (find_asset(word))
-			fputs(find_asset(word), out);
+		if (asset)
+			fputs(asset, out);
 		else
-			fill(context, word);
+			fill(argument);
 		text = close + 2;
 	}
 	fputs(text, out);
@@ -90,15 +91,5 @@ void fl_markup_text(FILE *out, const char *text)
 				     "&quot;",
 		      out);
 	}
-	fl_buf_deinit(&visible);
-}
-
-void fl_json_visible(struct fl_json *json, const char *key, const char *text)
-{
-	struct fl_buf visible = {};
-
-	if (text)
-		fl_text_visible(&visible, text, strlen(text));
-	fl_json_string(json, key, text ? fl_buf_string(&visible) : NULL);
 	fl_buf_deinit(&visible);
 }

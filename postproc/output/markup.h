@@ -5,19 +5,13 @@
 
 #include <stdio.h>
 
-#include "output/json.h"
-
 /* Write any bytes as the text of an element or of a quoted attribute. */
 void fl_markup_text(FILE *out, const char *text);
 
-/* A string from a trace that a script will show: control characters are made visible. */
-void fl_json_visible(struct fl_json *json, const char *key, const char *text);
-
 /*
  * Copy the file web/@name to @out. Unless @fill is NULL, "{{FILE}}" in it stands for that file of
- * web/, and any other "{{WORD}}" for what @fill writes.
+ * web/, and "{{DATA}}" for what @fill writes.
  */
-void fl_write_template(FILE *out, const char *name, void (*fill)(void *context, const char *word),
-		       void *context);
+void fl_write_template(FILE *out, const char *name, void (*fill)(void *argument), void *argument);
 
 #endif

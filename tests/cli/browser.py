@@ -3,6 +3,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
@@ -49,6 +50,29 @@ class Browser(webdriver.Chrome):
     def text(self, selector):
         (text,) = self.texts(selector)
         return text
+
+    def rows(self, selector):
+        """A table's rows, as {heading: text}."""
+        headings, *rows = self.execute_script(
+            """return [...document.querySelectorAll(arguments[0] + " tr")].map(
+                row => [...row.cells].map(cell => cell.textContent))""", selector) or [[]]
+        return [dict(zip(headings, row)) for row in rows]
+
+    def click_text(self, selector, text):
+        """Click the first match of `selector` whose text starts with `text`."""
+        found = next(i for i, each in enumerate(self.texts(selector)) if each.startswith(text))
+        element = self.all(selector)[found]
+        self.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        element.click()
+
+    @contextmanager
+    def window_of(self, width):
+        metrics = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+        self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        try:
+            yield
+        finally:
+            self.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
     def actions(self):
         return webdriver.ActionChains(self, duration=0)

@@ -8,7 +8,6 @@ from profiles import FOLDED, HOSTILE, SVG, read_tooltips, run
 from selenium.webdriver.common.keys import Keys
 
 FLAMEGRAPH_PL = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
-FULL_WIDTH = pytest.approx(1180, abs=3)
 
 
 @pytest.fixture
@@ -25,6 +24,12 @@ def frames(path):
     """{tooltip: the attributes of its rectangle}."""
     groups = ElementTree.parse(path).findall(f"{SVG}g/{SVG}g")
     return {group[0].text: group[1].attrib for group in groups}
+
+
+def share_of_window(browser, share):
+    """The graph spans the window but for its margins."""
+    width = browser.execute_script("return document.documentElement.clientWidth") - 20
+    return pytest.approx(share * width, abs=3)
 
 
 def search(browser, pattern):
@@ -104,8 +109,8 @@ def test_zoom_and_reset(draw, browser):
 
     browser.frames()["app`walk (50 samples, 50.00%)"][0].click()
     zoomed = browser.frames()
-    assert zoomed["app`walk (50 samples, 50.00%)"][1] == FULL_WIDTH
-    assert zoomed["libc`memcpy (30 samples, 30.00%)"][1] == pytest.approx(0.6 * 1180, abs=3)
+    assert zoomed["app`walk (50 samples, 50.00%)"][1] == share_of_window(browser, 1)
+    assert zoomed["libc`memcpy (30 samples, 30.00%)"][1] == share_of_window(browser, 0.6)
     assert not any("even" in tooltip for tooltip in zoomed)
 
     browser.one("#unzoom").click()
@@ -134,11 +139,33 @@ def test_search(draw, browser):
     assert search(browser, "walk[") == "Matched: 0.0%"
 
 
+def test_a_label_is_found_as_it_is_shown(draw, browser):
+    browser.open(draw("main;[anon] 10\nmain;operator() 20\nmain;operator 30\nmain;a.c 40\n"))
+    for pattern, share in [("[anon]", 10), ("[heap]", 0), ("operator()", 20), ("^op|^a", 90)]:
+        assert search(browser, pattern) == f"Matched: {share}.0%"
+        browser.one("#search").click()
+
+
+def test_search_says_when_merged_frames_may_hide_matches(draw, browser):
+    too_deep = "f;" * 2100
+    browser.open(draw(f"memcpy 1\n{too_deep}memcpy 3\n"))
+    assert search(browser, "memcpy").startswith("Matched: at least 25.0%")
+
+
+@pytest.mark.parametrize("width", [400, 800, 1900])
+def test_it_fits_its_window(draw, browser, width):
+    with browser.window_of(width):
+        browser.open(draw(FOLDED))
+        assert width - 45 < browser.frame("all")[1] < width
+        assert browser.one("#search").rect["x"] < width
+        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+
+
 def test_keyboard(draw, browser):
     browser.open(draw(FOLDED))
     browser.execute_script("document.getElementById('frames').focus()")
     browser.press(Keys.UP, Keys.UP, Keys.LEFT, Keys.ENTER)
     assert browser.text("#details") == "app`even (30 samples, 30.00%)"
-    assert browser.frames()["app`even (30 samples, 30.00%)"][1] == FULL_WIDTH
+    assert browser.frames()["app`even (30 samples, 30.00%)"][1] == share_of_window(browser, 1)
     browser.press(Keys.ESCAPE)
-    assert browser.frames()["app`even (30 samples, 30.00%)"][1] == pytest.approx(354, abs=3)
+    assert browser.frames()["app`even (30 samples, 30.00%)"][1] == share_of_window(browser, 0.3)

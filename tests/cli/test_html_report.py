@@ -9,10 +9,11 @@ import profiles
 import pytest
 from conftest import Faultline
 from profiles import HOSTILE, read_folded, run
+from report_page import (check_heat_map, check_page, chosen_range, nanoseconds, number,
+                         range_options, totals)
 from selenium.webdriver.common.keys import Keys
 
 FAULTS = 6000
-UNITS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
 
 
 class Recording:
@@ -39,102 +40,99 @@ def page(browser, recording):
     return browser
 
 
-def nanoseconds(text):
-    """What a duration shown to three figures can stand for."""
-    number, unit = text.split()
-    return pytest.approx(float(number) * UNITS[unit], rel=0.0051)
+def drag(page, start, end):
+    """Across the heat map, between two shares of the width of its cells."""
+    plot = page.all("#heat-map .plot")[-1]
+    page.execute_script("arguments[0].scrollIntoView({block: 'center'})", plot)
+    width = plot.rect["width"]
+    pointer = page.actions().move_to_element_with_offset(plot, round((start - 0.5) * width), 0)
+    pointer.click_and_hold().move_by_offset(round((end - start) * width), 5).release().perform()
 
 
-def number(text):
-    return int(text.replace(",", ""))
-
-
-def totals(page):
-    return dict(zip(page.texts("#totals dt"), page.texts("#totals .value")))
-
-
-def column(page, table, index):
-    return page.texts(f"#{table} td:nth-child({index})")
-
-
-def counts(page, table):
-    return dict(zip(column(page, table, 1), map(number, column(page, table, 2))))
-
-
-def flame_total(page):
-    return nanoseconds(re.fullmatch(r"all \((.*), 100%\)", page.texts(".flame title")[0])[1])
-
-
-def chosen_range(page):
-    return [round(float(seconds) * 1e9) for seconds in re.findall(r"[\d.]+", page.text("#range"))]
-
-
-def assert_shows(page, faults):
-    """Every part of the page that follows the range has these faults, and no others."""
-    durations = sorted(fault["duration_ns"] for fault in faults)
-    shown = totals(page)
-    assert number(shown["Faults"]) == len(faults)
-    assert nanoseconds(shown["Fault time"]) == sum(durations)
-    assert nanoseconds(shown["Slowest"]) == durations[-1]
-    median = nanoseconds(shown["Median"].lstrip("≈")).expected
-    assert median == pytest.approx(durations[(len(durations) - 1) // 2], rel=0.05)
-    assert counts(page, "kind-table") == Counter(fault["kind"] for fault in faults)
-    assert counts(page, "file-table") == Counter(fault["file"] or "[anon]" for fault in faults)
-    assert sum(counts(page, "program-table").values()) == len(faults)
-    assert flame_total(page) == sum(durations)
-    assert nanoseconds(page.texts("#stories summary b")[0]) == durations[-1]
+def open_story(page):
+    page.one("#stories summary").send_keys(Keys.ENTER)
+    page.implicitly_wait(5)
+    story = page.one(".story").text
+    page.implicitly_wait(0)
+    return story
 
 
 def test_the_whole_recording(page, recording):
     assert len(recording.faults) == FAULTS
-    assert_shows(page, recording.faults)
+    report = check_page(page, recording.faultline)
+    check_heat_map(page, report)
     assert nanoseconds(totals(page)["Fault time"]) == recording.answers["fault_ns"]
     assert number(totals(page)["Execs"]) == recording.answers["execs"]
     assert len(page.all("#process-tree .exec")) == recording.answers["execs"]
-    assert column(page, "wait-table", 1) == ["disk read"]
-    findings = recording.faultline.json("report")["findings"]
-    assert page.texts("#findings span") == [finding["text"] for finding in findings] != []
+    assert page.texts("#findings .finding") == [each["text"] for each in report["findings"]] != []
     assert page.execute_script("return performance.getEntriesByType('resource')") == []
 
 
+def test_no_script_hides_a_function_of_another(recording):
+    """They share one scope, where a second function of one name silently replaces the first."""
+    names = re.findall(r"^function (\w+)", recording.page.read_text(), re.MULTILINE)
+    assert len(names) == len(set(names)) > 50
+
+
 def test_dragging_filters_everything_and_show_all_undoes_it(page, recording):
-    chart = page.one("#heat-map .plots")
-    drag = page.actions().move_to_element_with_offset(chart, -400, 0).click_and_hold()
-    drag.move_by_offset(300, 20).release().perform()
-    start, end = chosen_range(page)
-    inside = [fault for fault in recording.faults if start <= fault["start_ns"] < end]
-    assert 0.1 * FAULTS < len(inside) < 0.6 * FAULTS
-    assert_shows(page, inside)
+    page.actions().move_to_element(page.one(".flame g")).perform()
+    drag(page, 0.15, 0.45)
+    report = check_page(page, recording.faultline, *range_options(page))
+    assert 0.1 * FAULTS < report["faults"]["count"] < 0.6 * FAULTS
     assert 0 < len(page.all("#process-tree tbody tr")) < recording.answers["execs"]
 
     page.one("#reset-range").click()
-    assert_shows(page, recording.faults)
+    assert number(totals(page)["Faults"]) == FAULTS
 
 
 def test_a_range_by_keyboard(page, recording):
-    page.execute_script("document.querySelector('#kind-legend > :last-child').focus()")
-    page.press(Keys.TAB, Keys.PAGE_DOWN)
+    page.execute_script("document.querySelector('#heat-map .plots').focus()")
+    page.press(Keys.PAGE_DOWN)
     page.actions().key_down(Keys.SHIFT).send_keys(Keys.PAGE_DOWN).key_up(Keys.SHIFT).perform()
     start, end = chosen_range(page)
     assert (end - start) / start == pytest.approx(11 / 10)
-    assert_shows(page, [fault for fault in recording.faults if start <= fault["start_ns"] < end])
+    inside = [fault for fault in recording.faults if start <= fault["start_ns"] < end]
+    assert number(totals(page)["Faults"]) == len(inside)
     page.press(Keys.ESCAPE)
     assert page.text("#range") == "Whole recording"
+
+
+def test_the_line_under_a_graph_forgets_the_last_range(page):
+    page.execute_script("document.querySelector('.flame').focus()")
+    page.press(Keys.DOWN)
+    assert "%" in page.text("#flame-details")
+    page.one("#heat-map .plots").send_keys(Keys.ENTER)
+    assert "%" not in page.text("#flame-details")
+
+
+def test_a_narrow_window(browser, recording):
+    with browser.window_of(400):
+        browser.open(recording.page)
+        browser.one("#heat-map .plots").send_keys(Keys.END, Keys.ENTER)
+        _, last = chosen_range(browser)
+        drag(browser, 0.5, 0.9)
+        assert chosen_range(browser) == pytest.approx([0.5 * last, 0.9 * last], abs=0.015 * last)
+        browser.press(Keys.ESCAPE)
+        assert "woken by" in open_story(browser)
+        assert browser.execute_script(
+            """return [document.documentElement, ...document.querySelectorAll(".step > span")]
+                .filter(element => element.scrollWidth > element.clientWidth).length""") == 0
 
 
 def test_tables_sort(page):
     heading = page.one("#file-table th:nth-child(2) button")
     for descending in (True, False):
         heading.send_keys(Keys.ENTER)
-        shown = list(counts(page, "file-table").values())
+        shown = [number(row["Faults"]) for row in page.rows("#file-table")]
         assert len(set(shown)) > 5
         assert shown == sorted(shown, reverse=descending)
 
 
 def test_the_offset_map_of_a_chosen_file(page, recording):
     button = page.all("#file-table td button")[2]
+    name = button.text
     button.send_keys(Keys.ENTER)
-    assert page.text("#offset-map .mono") == button.text
+    assert page.text("#offset-map .mono") == name == page.switch_to.active_element.text
     page.one("#offset-map .plots").send_keys(Keys.HOME, Keys.ENTER)
     start, end = chosen_range(page)
     rows, outlines = page.execute_script(
@@ -148,13 +146,26 @@ def test_the_offset_map_of_a_chosen_file(page, recording):
     assert cells == {((ns - start) // (end - start), offset // row_bytes) for ns, offset in faults}
 
 
+def test_the_keyboard_reads_an_offset(page, recording):
+    path = page.text("#offset-map .mono")
+    page.one("#offset-map .plots").send_keys(Keys.HOME)
+    while page.texts("#tooltip div")[1].startswith("0 faults"):
+        page.press(Keys.RIGHT)
+    page.press(Keys.UP)
+    when, offsets, counts = page.texts("#tooltip div")[:3]
+    start, end = (round(float(seconds) * 1e9) for seconds in re.findall(r"[\d.]+", when))
+    low, high = (float(size) * {"B": 1, "KiB": 2**10, "MiB": 2**20}[unit]
+                 for size, unit in re.findall(r"([\d.]+) (\w*B)", offsets))
+    there = sorted(fault["offset"] for fault in recording.faults
+                   if fault["file"] == path and start <= fault["start_ns"] < end)
+    assert low * 0.995 <= there[0] < high * 1.005
+    assert int(counts.split()[0]) <= len(there)
+
+
 def test_a_slow_fault_opens_into_its_story_and_calls(page, recording):
     slowest = max(recording.faults, key=lambda fault: fault["duration_ns"])
-    page.one("#stories summary").send_keys(Keys.ENTER)
-    page.implicitly_wait(5)
-    story = page.one(".story").text
-    page.implicitly_wait(0)
-    for part in (slowest["address"], slowest["file"], "Blocked: disk read", "faultline explain 1"):
+    story = open_story(page)
+    for part in (slowest["address"], slowest["file"], "blocked: disk read", "faultline explain 1"):
         assert part in story
     assert page.texts(".story .step .mono") == ["filemap_fault", "io_schedule"]
 
@@ -164,8 +175,10 @@ def test_flame_tabs_and_search(page, recording):
     page.one("#flame-search").send_keys("^FILE-IO$")
     read = sum(fault["duration_ns"] for fault in recording.faults if fault["kind"] == "file-io")
     assert page.text("#flame-matched") == f"Matched: {read / recording.answers['fault_ns']:.1%}"
-    page.all("#flame-tabs button")[1].click()
-    assert flame_total(page) == sum(fault["blocked_ns"] for fault in recording.faults)
+    page.one("#flame-search").clear()
+    page.one("#flame-search").send_keys("[anon]")
+    anon = sum(fault["duration_ns"] for fault in recording.faults if not fault["file"])
+    assert page.text("#flame-matched") == f"Matched: {anon / recording.answers['fault_ns']:.1%}"
 
 
 def test_themes(page):
@@ -186,22 +199,101 @@ def test_themes(page):
 
 def test_a_hostile_name_is_text(page, recording):
     page.execute_script("document.querySelectorAll('details').forEach(d => d.open = true)")
-    assert HOSTILE in page.one("#program-table").text
+    assert HOSTILE in page.one("#exe-table").text
     assert HOSTILE[:15] in page.one("#process-tree").text
     assert (len(page.all("script")), page.all("img")) == (2, [])
     assert "<img" not in recording.page.read_text()
 
 
-def test_several_dumps_and_none_of_their_faults(browser, recording):
-    both = [recording.dump, recording.dump]
+def test_two_dumps_of_one_host(browser, recording):
+    recording.dump.with_name("copy.data").write_bytes(recording.dump.read_bytes())
+    both = ["faultline.data", "copy.data"]
     recording.faultline("report", "--html", "both.html", *both)
     browser.open(recording.dump.with_name("both.html"))
-    assert_shows(browser, recording.faults * 2)
+    assert check_page(browser, recording.faultline, *both)["faults"]["count"] == 2 * FAULTS
+    assert {row["Recording"] for row in browser.rows("#process-tree")} == set(both)
+    assert all(name in story for name, story in zip(both, browser.texts("#stories summary")))
 
+
+def test_a_report_of_part_of_the_time_says_so(browser, recording):
+    recording.faultline("report", "--html", "start.html", "--until", "2ms")
+    browser.open(recording.dump.with_name("start.html"))
+    assert browser.text("#range") == "Until 0.002 s"
+
+
+def test_a_filter_that_leaves_no_faults(browser, recording):
     recording.faultline("report", "--html", "none.html", "--kind", "swap", "--from", "9")
     browser.open(recording.dump.with_name("none.html"))
     assert totals(browser)["Faults"] == "0"
     assert "--kind swap" in browser.text("#facts")
+
+
+def test_a_cut_dump_says_so_and_draws_no_life_past_what_it_knows(browser, root, recording):
+    dump = recording.dump.with_name("cut.data")
+    dump.write_bytes((root / "tests/fixtures/0.1.0/raw.data").read_bytes()[:16000])
+    recording.faultline("report", "--html", "cut.html", dump)
+    browser.open(dump.with_suffix(".html"))
+    assert "cut short" in browser.text("#warnings")
+    unended = [row for row in recording.faultline.json("execs", "--tree", dump)
+               if row["end_ns"] is None]
+    assert len(browser.all("#process-tree .unknown-end")) == len(unended) > 0
+    track, *lives = (each.rect for each in browser.all("#process-tree .track, .life"))
+    assert min(life["x"] + life["width"] for life in lives) < track["x"] + 0.9 * track["width"]
+
+
+def test_a_real_recording(browser, root, recording):
+    """Unlike a synthesised one, it has waits for a CPU, failed execs, and threads."""
+    dump = root / "tests/fixtures/0.1.0/packed.data"
+    recording.faultline("report", "--html", "real.html", dump)
+    browser.open(recording.dump.with_name("real.html"))
+    assert any(row["runnable_ns"] for row in recording.faultline.json("waits", dump))
+    check_page(browser, recording.faultline, dump)
+
+    tree = recording.faultline.json("execs", "--tree", dump)
+    names = {row["pid"]: f"{row['comm']} {row['pid']}" for row in tree}
+    for shown, row in zip(browser.rows("#process-tree"), tree, strict=True):
+        assert shown["Process"] == names[row["pid"]]
+        assert shown["Parent"] == names.get(row["ppid"], f"pid {row['ppid']}")
+        assert number(shown["Faults"]) == row["faults"]
+        assert nanoseconds(shown["Fault time"]) == row["fault_ns"]
+        assert nanoseconds(shown["Exec"] or "0 ns") == row["exec_ns"]
+
+
+def test_an_open_fault_says_which_steps_had_not_finished(browser, root, recording):
+    dump = root / "tests/fixtures/v1.data"
+    recording.faultline("report", "--html", "open.html", dump)
+    browser.open(recording.dump.with_name("open.html"))
+    browser.execute_script(
+        """for (const story of document.querySelectorAll("#stories > details"))
+            if (!story.textContent.includes(">")) story.remove()""")
+    assert "It had not ended" in open_story(browser)
+    assert {text[0] for text in browser.texts(".step .number")} == {">"}
+
+
+def test_a_deep_tree_gives_levels_past_its_last_indent(browser, recording):
+    depths = iter(range(FAULTS))
+    chain = re.sub(r'("ppid":\w+,"depth"):\d+', lambda found: f"{found[1]}:{next(depths)}",
+                   recording.page.read_text())
+    recording.page.with_name("chain.html").write_text(chain)
+    browser.open(recording.page.with_name("chain.html"))
+    pids = [int(pid) for pid in browser.texts("#process-tree .pid")]
+    assert [int(row["Parent"].split()[-1]) for row in browser.rows("#process-tree")[1:]] == pids[:-1]
+    assert browser.texts("#process-tree .level") == list(map(str, range(13, len(pids)))) != []
+
+
+def test_from_a_slow_exec_to_its_process(page, recording):
+    (slowest,) = recording.faultline.json("execs", "--slowest", "1")
+    page.click_text("#story-tabs button", "Execs")
+    assert slowest["path"] in open_story(page)
+    page.click_text(".story button", "Show its process")
+    assert page.switch_to.active_element.text.split()[1] == str(slowest["pid"])
+
+
+def test_searching_the_processes(page, recording):
+    page.one("#process-search").send_keys("PROGRAM2")
+    expected = [row["pid"] for row in recording.faultline.json("execs", "--tree")
+                if "program2" in (row["path"] or "")]
+    assert list(map(int, page.texts("#process-tree tr:not(.ancestor) .pid"))) == expected != []
 
 
 def test_a_dump_is_never_overwritten(recording):

@@ -6,7 +6,7 @@
 #include "analysis/profile/flame.h"
 #include "analysis/profile/profile.h"
 
-struct fl_flame_slice {
+struct fl_frame_slice {
 	u32 frame;
 	u32 slot;
 	u64 weight;
@@ -15,12 +15,16 @@ struct fl_flame_slice {
 struct fl_sliced_flame {
 	struct fl_flame flame; /* it has no frames if the profile was empty */
 	struct fl_unit unit;
-	FL_VEC(struct fl_flame_slice)
-	slices; /* by frame and slot; none if the profile had no slots */
+	FL_VEC(struct fl_frame_slice) slices; /* by frame and slot; none without slots */
+	bool slices_merged; /* some frames' slices are counted in an ancestor's */
 };
 
-/* Narrow frames are merged into their parents until it fits, so no weight is lost. */
-void fl_sliced_flame_init(struct fl_sliced_flame *sliced, const struct fl_profile *profile);
+/*
+ * Narrow frames are merged into their parents until it fits, so no weight is lost. A frame can be
+ * in the graph and yet have no slices of its own. @max_slices is at least FL_MAX_SLOTS.
+ */
+void fl_sliced_flame_init(struct fl_sliced_flame *sliced, const struct fl_profile *profile,
+			  size_t max_frames, size_t max_slices);
 void fl_sliced_flame_deinit(struct fl_sliced_flame *sliced);
 
 #endif

@@ -22,7 +22,7 @@ struct fl_html_report {
 void fl_write_html(FILE *out, const struct fl_html_report *report);
 
 /* Parts of the above. Each adds members to the object that is open. */
-void fl_html_add_activity(struct fl_json *json, const struct fl_activity *activity);
-void fl_html_add_stories(struct fl_json *json, const struct fl_overview *overview);
+void fl_html_add_views(struct fl_json *json, const struct fl_views *views);
+void fl_html_add_processes(struct fl_json *json, const struct fl_overview *overview);
 
 #endif

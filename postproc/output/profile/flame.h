@@ -11,7 +11,8 @@
 void fl_write_flame_svg(FILE *out, const struct fl_flame *flame, const struct fl_unit *unit,
 			const char *title, const char *subtitle);
 
-/* Add members to the object that is open. web/flame.js describes them. */
+/* Add members to the object that is open in @json, which has `visible` set. web/flame.js describes
+ * them. */
 void fl_flame_to_json(struct fl_json *json, const struct fl_flame *flame,
 		      const struct fl_unit *unit);
 

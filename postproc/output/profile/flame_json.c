@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/map.h"
 #include "output/profile/flame.h"
-#include "output/markup.h"
 #include "output/profile/palette.h"
 #include "output/profile/weight.h"
 
@@ -30,7 +29,7 @@ static void add_looks(struct fl_json *json, const struct fl_flame *flame)
 			continue;
 		fl_map_put(&known, (uintptr_t)frame->label, color, &looks[i]);
 		fl_json_begin_array(json, NULL);
-		fl_json_visible(json, NULL, frame->label);
+		fl_json_string(json, NULL, frame->label);
 		fl_json_color(json, NULL, color);
 		fl_json_end_array(json);
 	}
@@ -61,7 +60,8 @@ static void add_legend(struct fl_json *json, const struct fl_flame *flame)
 void fl_flame_to_json(struct fl_json *json, const struct fl_flame *flame,
 		      const struct fl_unit *unit)
 {
-	fl_json_visible(json, "unit", unit->name);
+	fl_json_string(json, "unit", unit->name);
+	fl_json_bool(json, "merged", flame->merged);
 	add_legend(json, flame);
 	add_looks(json, flame);
 	fl_json_begin_array(json, "depth");

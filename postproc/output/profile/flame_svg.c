@@ -5,7 +5,7 @@
 #include "output/profile/palette.h"
 #include "output/profile/weight.h"
 
-/* In pixels. */
+/* In pixels. The script fits the graph to its window; the page's width is for other viewers. */
 #define PAGE_WIDTH 1200
 #define MARGIN 10
 #define GRAPH_WIDTH (PAGE_WIDTH - 2 * MARGIN)
@@ -105,16 +105,16 @@ static void write_frames(FILE *out, const struct fl_flame *flame, const struct f
 
 static void write_header(FILE *out, const char *title, const char *subtitle)
 {
-	fprintf(out, "<text id=\"title\" x=\"%d\" y=\"26\">", PAGE_WIDTH / 2);
+	fputs("<text id=\"title\" x=\"50%\" y=\"26\">", out);
 	fl_markup_text(out, title);
-	fprintf(out, "</text>\n<text id=\"subtitle\" x=\"%d\" y=\"46\">", PAGE_WIDTH / 2);
+	fputs("</text>\n<text id=\"subtitle\" x=\"50%\" y=\"46\">", out);
 	fl_markup_text(out, subtitle);
 	fprintf(out,
 		"</text>\n"
 		"<text id=\"unzoom\" class=\"button hide\" x=\"%d\" y=\"26\">Reset Zoom</text>\n"
-		"<text id=\"search\" class=\"button\" x=\"%d\" y=\"26\">Search</text>\n"
-		"<text id=\"ignorecase\" class=\"button\" x=\"%d\" y=\"26\">ic</text>\n",
-		MARGIN, PAGE_WIDTH - MARGIN - 28, PAGE_WIDTH - MARGIN);
+		"<text id=\"search\" class=\"button\" x=\"100%%\" dx=\"%d\" y=\"26\">Search</text>\n"
+		"<text id=\"ignorecase\" class=\"button\" x=\"100%%\" dx=\"%d\" y=\"26\">ic</text>\n",
+		MARGIN, -MARGIN - 28, -MARGIN);
 }
 
 static void write_footer(FILE *out, const struct fl_flame *flame)
@@ -125,9 +125,10 @@ static void write_footer(FILE *out, const struct fl_flame *flame)
 	double x = MARGIN;
 
 	fprintf(out,
-		"<text id=\"details\" x=\"%d\" y=\"%u\"/>\n<text id=\"matched\" x=\"%d\" y=\"%u\"/>\n"
+		"<text id=\"details\" x=\"%d\" y=\"%u\"/>\n"
+		"<text id=\"matched\" x=\"100%%\" dx=\"%d\" y=\"%u\"/>\n"
 		"<g id=\"legend\">\n",
-		MARGIN, y, PAGE_WIDTH - MARGIN, y + 24);
+		MARGIN, y, -MARGIN, y + 24);
 	for (size_t i = 0; i < count; i++) {
 		fprintf(out,
 			"<circle cx=\"%.0f\" cy=\"%u\" r=\"5\" fill=\"#%06x\"/>"
@@ -140,11 +141,11 @@ static void write_footer(FILE *out, const struct fl_flame *flame)
 
 static void write_data(FILE *out, const struct fl_flame *flame, const struct fl_unit *unit)
 {
-	struct fl_json json = { .out = out };
+	struct fl_json json = { .out = out, .visible = true };
 
 	fputs("<metadata id=\"data\"><![CDATA[", out);
 	fl_json_begin_object(&json, NULL);
-	fl_json_uint(&json, "width", GRAPH_WIDTH);
+	fl_json_uint(&json, "margin", MARGIN);
 	fl_json_uint(&json, "rowHeight", ROW_HEIGHT);
 	fl_json_real(&json, "narrowest", NARROWEST);
 	fl_flame_to_json(&json, flame, unit);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Builds elements. Strings only ever become text nodes and attribute values, never markup.
 /* exported byId, html, svg, percent, swatch, legendItems, pathLabel, stackedBar, emptyNote */
-/* exported showTooltip, hideTooltip, withTooltip */
+/* exported tabs, showTooltip, hideTooltip, withTooltip */
 "use strict";
 
 const byId = (id) => document.getElementById(id);
@@ -38,12 +38,12 @@ const swatch = (color) => html("span.swatch", { style: { background: color } });
 const legendItems = (items) => items.map(([name, color]) => html("span", {}, swatch(color), name));
 const emptyNote = (text) => html("p.empty", {}, text);
 
-function pathLabel(path) {
+function pathLabel(path, title = path) {
 	const name = path.startsWith("/") ? path.lastIndexOf("/") + 1 : 0;
 
 	return html(
 		name ? "span.path" : "span",
-		{ title: path },
+		{ title },
 		html(
 			"bdi",
 			{ dir: "ltr" },
@@ -64,6 +64,19 @@ function stackedBar(parts, whole) {
 			html("span", { style: { width: percent(value, sum), background } }),
 		),
 	);
+}
+
+// A button for each of `titles`, unless there is only one. It starts by calling choose(0).
+function tabs(container, titles, choose) {
+	function press(index) {
+		buttons.forEach((button, i) => button.setAttribute("aria-pressed", i === index));
+		choose(index);
+	}
+	const buttons = titles.map((title, i) => html("button", { click: () => press(i) }, title));
+
+	container.replaceChildren(...buttons);
+	container.classList.toggle("hide", titles.length < 2);
+	press(0);
 }
 
 // Each of `lines` is a string, or an array of strings and elements.

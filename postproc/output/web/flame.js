@@ -22,21 +22,27 @@ function fitLabel(label, width) {
 	).join("");
 }
 
-// What is not a regular expression, such as "operator[", is looked for as it stands.
-function compilePattern(pattern, ignoreCase) {
+/*
+ * Labels are full of what a regular expression would take for syntax: "[anon]", "operator()". So
+ * the pattern is plain text if a label has that text, if it is in brackets as our own labels are,
+ * or if it is no valid expression.
+ */
+function compilePattern(pattern, ignoreCase, labels) {
 	const flags = ignoreCase ? "i" : "";
+	const plain = new RegExp(pattern.replace(/[^\w\s]/g, "\\$&"), flags);
 
+	if (/^\[[^\]]*\]$/.test(pattern) || labels.some((label) => plain.test(label))) return plain;
 	try {
 		return new RegExp(pattern, flags);
 	} catch (notRegular) {
-		return new RegExp(pattern.replace(/[^\w\s]/g, "\\$&"), flags);
+		return plain;
 	}
 }
 
 /*
  * Frames are numbered from the root, each followed by its descendants. For frame i, `data` has
  * depth[i], its own weight self[i], in a comparison old[i] too, and looks[look[i]], which is
- * [label, colour].
+ * [label, colour]. `merged` says that some narrow frames are there only as their parents' weight.
  *
  * `view` has width, rowHeight and the narrowest frame to draw; `downward` to hang the graph from
  * its root; optionally formatWeight(weight); and the callbacks onPoint(text) and onZoom(zoomed).
@@ -62,7 +68,7 @@ class FlameGraph {
 		}
 		this.link();
 		this.oldTotal = this.sum(data.old || []);
-		this.weigh(data.self);
+		this.weigh(data.self, data.merged);
 		this.listen();
 	}
 
@@ -87,9 +93,10 @@ class FlameGraph {
 	}
 
 	// Give the frames other weights of their own. Call draw() afterwards.
-	weigh(selves) {
+	weigh(selves, merged) {
 		const next = [0];
 
+		this.merged = merged;
 		this.total = this.sum(selves);
 		this.reweighed = this.reweighed || selves !== this.data.self;
 		this.start = Float64Array.from(this.data.depth, (depth, i) => {
@@ -197,12 +204,13 @@ class FlameGraph {
 		this.draw();
 	}
 
-	// Mark the frames that match, and give the share of all weight that lies in or above one.
+	// Mark the frames that match, and say what share of all weight lies in or above one.
 	search(pattern, ignoreCase) {
-		const expression = pattern && compilePattern(pattern, ignoreCase);
+		const labels = this.data.looks.map(([label]) => label);
+		const expression = pattern && compilePattern(pattern, ignoreCase, labels);
 		let matched = 0;
 
-		this.data.looks.forEach(([label], look) => {
+		labels.forEach((label, look) => {
 			this.matches[look] = expression && expression.test(label);
 		});
 		for (let i = 1; i < this.count; i++) {
@@ -212,7 +220,12 @@ class FlameGraph {
 			}
 		}
 		this.draw();
-		return formatPercent(matched, this.total[0]);
+		if (!pattern) return "";
+		const share = formatPercent(matched, this.total[0]);
+
+		return this.merged
+			? `Matched: at least ${share}, as narrow frames are merged`
+			: `Matched: ${share}`;
 	}
 
 	// Where an arrow key leads from the cursor; undefined if nowhere.

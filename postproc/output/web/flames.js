@@ -1,30 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
 // The report's flame graphs, their tabs and their search.
-/* global byId, html, svg, legendItems, emptyNote, formatDuration, FlameGraph */
+/* global byId, svg, legendItems, emptyNote, tabs, formatDuration, FlameGraph */
 /* exported showFlames */
 "use strict";
 
 const FLAME_ROW_HEIGHT = 23;
 const FLAME_TABS = [
+	["callers", "Callers", "Fault time by user stack."],
 	["faults", "Faults", "Fault time by program, kind and file."],
 	["waits", "Waits", "Time blocked, by reason and kernel stack."],
-	["cpu", "CPU", "Sampled kernel stacks, by process."],
-	["calls", "Calls", "Time in traced calls, always over the whole recording."],
+	["cpu", "CPU", "Sampled stacks, by process."],
+	["calls", "Calls", "Time in traced calls."],
 ];
 
-// `slices` has three numbers for each slot in which a frame had weight of its own.
-function weightsIn(flame, range) {
-	if (range.isAll || !flame.slices.length) return flame.self;
+// Weigh the graph by what lies in `range`. Its `slices` are a frame, a slot and a weight, repeated.
+function weighIn(graph, range) {
+	const flame = graph.data;
+
+	if (range.isAll || !flame.slices.length) {
+		graph.weigh(flame.self, flame.merged);
+		return;
+	}
 	const weights = new Float64Array(flame.self.length);
 
 	for (let i = 0; i < flame.slices.length; i += 3) {
 		if (range.holds(flame.slices[i + 1]))
 			weights[flame.slices[i]] += flame.slices[i + 2];
 	}
-	return weights;
+	graph.weigh(weights, flame.slicesMerged);
 }
 
-// One tab's graph. It is made when it is first shown.
+// One graph, made when it is first shown. about() gives the line under it.
 function flamePanel(flame, about) {
 	const group = svg("g", { class: "flame" });
 	const element = svg("svg", { width: "100%" }, group);
@@ -34,7 +40,7 @@ function flamePanel(flame, about) {
 		downward: true,
 		formatWeight: flame.unit === "ns" ? formatDuration : undefined,
 		onPoint(text) {
-			byId("flame-details").textContent = text || `${about} Click to zoom.`;
+			byId("flame-details").textContent = text || about();
 		},
 		onZoom(zoomed) {
 			byId("flame-reset").classList.toggle("hide", !zoomed);
@@ -45,55 +51,73 @@ function flamePanel(flame, about) {
 	return { element, graph };
 }
 
-function showFlames(data, range) {
-	const tabs = FLAME_TABS.filter(([key]) => data.flames[key]);
+function showFlames(data, choice) {
+	const available = FLAME_TABS.filter(([key]) => choice.whole.flames[key]);
 	const panels = new Map();
 	const container = byId("flame-graph");
+	let tab;
 	let panel;
 
+	// A view has null for a graph that would be empty, and lacks one that it cannot filter.
+	const isFiltered = () => tab[0] in choice.view.flames;
+	const flame = () => (isFiltered() ? choice.view : choice.whole).flames[tab[0]];
+
+	function about() {
+		return [
+			tab[2],
+			tab[0] === "callers" &&
+				data.breakdowns.caller.estimated &&
+				"Estimated from a sample of stacks.",
+			!choice.isAll && !flame().slices.length && "Not filtered by time.",
+			!isFiltered() && `Not filtered by ${choice.view.key}.`,
+			"Click to zoom.",
+		]
+			.filter(Boolean)
+			.join(" ");
+	}
+
 	function draw() {
-		const pattern = byId("flame-search").value;
-		const { graph } = panel;
-
-		graph.view.width = container.clientWidth;
-		graph.weigh(weightsIn(graph.data, range));
-		const share = graph.search(pattern, byId("flame-ignore-case").checked);
-
-		byId("flame-matched").textContent = pattern ? `Matched: ${share}` : "";
-	}
-
-	function choose(index) {
-		const [key, , about] = tabs[index];
-
-		if (!panels.has(key)) panels.set(key, flamePanel(data.flames[key], about));
-		panel = panels.get(key);
-		[...byId("flame-tabs").children].forEach((tab, i) =>
-			tab.setAttribute("aria-pressed", i === index),
-		);
-		container.replaceChildren(panel.element);
-		byId("flame-legend").replaceChildren(...legendItems(data.flames[key].legend));
+		byId("flame-legend").replaceChildren(...legendItems(flame()?.legend ?? []));
+		if (!flame()) {
+			panel = undefined;
+			container.replaceChildren(emptyNote("Nothing to draw."));
+			byId("flame-details").textContent = byId("flame-matched").textContent = "";
+			return;
+		}
+		if (!panels.has(flame())) panels.set(flame(), flamePanel(flame(), about));
+		panel = panels.get(flame());
+		if (!panel.element.isConnected) container.replaceChildren(panel.element);
+		panel.graph.view.width = container.clientWidth;
+		weighIn(panel.graph, choice);
 		panel.graph.view.onPoint("");
-		draw();
+		byId("flame-matched").textContent = panel.graph.search(
+			byId("flame-search").value,
+			byId("flame-ignore-case").checked,
+		);
 	}
 
-	if (!tabs.length) {
+	if (!available.length) {
 		container.append(emptyNote("Nothing to draw."));
 		return;
 	}
-	byId("flame-tabs").append(
-		...tabs.map(([, title], i) => html("button", { click: () => choose(i) }, title)),
+	tabs(
+		byId("flame-tabs"),
+		available.map(([, title]) => title),
+		(index) => {
+			tab = available[index];
+			draw();
+		},
 	);
 	byId("flame-search").addEventListener("input", draw);
 	byId("flame-ignore-case").addEventListener("change", draw);
 	byId("flame-reset").addEventListener("click", () => {
-		panel.graph.zoom(0);
-		panel.graph.group.focus();
+		panel?.graph.zoom(0);
+		panel?.graph.group.focus();
 	});
-	choose(0);
-	range.watch(draw);
+	choice.watch(draw);
 	new ResizeObserver(
 		() =>
-			container.clientWidth !== panel.graph.view.width &&
+			container.clientWidth !== panel?.graph.view.width &&
 			requestAnimationFrame(draw),
 	).observe(container);
 }

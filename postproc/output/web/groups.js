@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-// The tables of files, programs, waits and execs.
+// The tables that add up faults, waits and other operations by one key.
 /* global byId, html, pathLabel, stackedBar, legendItems, formatCount, formatDuration */
-/* global formatPercent, Marks, SortableTable, eachTally, sumSeries, offsetMap */
-/* exported COLUMNS, groupRows, shareCell, showGroups */
+/* global formatPercent, Marks, SortableTable, eachTally, sumSeries */
+/* exported WORK_NAMES, COLUMNS, groupRows, shareCell, pressableNames, showGroups */
 "use strict";
 
+const ROOT_CGROUP = "/";
+const WORK_NAMES = { reclaim_ns: "reclaim", compact_ns: "compaction", readahead_ns: "read-ahead" };
 const TIME_COLORS = [
 	["blocked", "var(--blocked)"],
 	["not blocked", "var(--running)"],
@@ -14,33 +16,52 @@ function shareCell(row, bar) {
 	return html(
 		"div.share",
 		{},
-		html("span.number", {}, formatPercent(row.time, row.whole)),
+		html("span.number", {}, row.mark, formatPercent(row.time, row.whole)),
 		bar,
 	);
 }
 
 function durationColumn(title, value) {
-	return { title, number: true, width: 78, value, cell: (row) => formatDuration(value(row)) };
+	return {
+		title,
+		number: true,
+		width: 82,
+		value,
+		cell: (row) => [row.mark, formatDuration(value(row))],
+	};
 }
 
+// A second label says where in the source it is.
+function nameCell({ name, series }) {
+	if (!series.name) return html("span.muted", {}, name);
+	if (series.labels.length === 1) return pathLabel(name, series.name);
+	return html(
+		"span",
+		{ title: name },
+		name,
+		html("span.muted", {}, ` ${series.labels[1] ?? ""}`),
+	);
+}
+
+// A row's `mark` is "≈" where its figures are estimates.
 const COLUMNS = {
 	name: {
 		text: true,
 		value: (row) => row.name,
-		cell: (row) => (row.last ? html("span.muted", {}, row.name) : pathLabel(row.name)),
+		cell: nameCell,
 	},
 	count: {
 		title: "Count",
 		number: true,
 		width: 88,
 		value: (row) => row.count,
-		cell: (row) => formatCount(row.count),
+		cell: (row) => [row.mark, formatCount(row.count)],
 	},
 	time: { ...durationColumn("Time", (row) => row.time), sorted: true },
 	share: {
 		title: "Share",
 		style: "over-share",
-		width: 150,
+		width: 130,
 		value: (row) => row.time,
 		cell: (row) =>
 			shareCell(
@@ -58,16 +79,18 @@ const COLUMNS = {
 	max: durationColumn("Max", (row) => row.max),
 };
 
-function groupRows(list, range) {
-	const whole = sumSeries(list, range).time;
+// A row for each series of `list` that has something in `range`. Shares are of the time in `all`.
+function groupRows(list, range, all = list) {
+	const whole = sumSeries(all, range).time;
 
 	return list
 		.map((series) => ({
 			...sumSeries([series], range),
 			series,
 			whole,
-			name: series.name ?? `${formatCount(series.others)} others`,
-			last: Boolean(series.others),
+			name: series.labels?.[0] ?? series.name ?? "unknown",
+			id: series.row === null ? undefined : (series.name ?? "unknown"),
+			last: series.row === null,
 		}))
 		.filter((row) => row.count);
 }
@@ -84,90 +107,114 @@ function sparkline(series, range) {
 	return marks.draw("sparkline");
 }
 
-function showFiles(data, range) {
-	const showMap = offsetMap(data, range);
-	const hasMap = (series) => series.offsets !== undefined;
-	let chosen = data.series.files.find(hasMap);
-
-	function decorate(line, { series }) {
-		line.classList.toggle("chosen", series === chosen);
-		if (!hasMap(series)) return;
-		line.classList.add("choosable");
-		line.addEventListener("click", () => {
-			chosen = series;
-			for (const other of line.parentNode.children)
-				other.classList.toggle("chosen", other === line);
-			showMap(series);
-		});
-	}
-	const name = (row) =>
-		hasMap(row.series)
-			? html("button", {}, pathLabel(row.name))
-			: COLUMNS.name.cell(row);
-	const table = new SortableTable(
-		byId("file-table"),
-		[
-			{ ...COLUMNS.name, title: "File or region", cell: name },
-			{ ...COLUMNS.count, title: "Faults" },
-			COLUMNS.time,
-			COLUMNS.share,
-			COLUMNS.max,
-		],
-		"No faults.",
-		decorate,
-	);
-
-	showMap(chosen);
-	range.watch(() => table.show(groupRows(data.series.files, range)));
+// Pressing a row's name, or anywhere in it, calls the function that actionOf(row) gives, if any.
+function pressableNames(title, actionOf, label = nameCell) {
+	return {
+		...COLUMNS.name,
+		title,
+		cell: (row) => (actionOf(row) ? html("button", {}, label(row)) : label(row)),
+		decorate(line, row) {
+			line.classList.toggle("chosen", Boolean(row.chosen));
+			if (!actionOf(row)) return;
+			line.classList.add("choosable");
+			line.addEventListener("click", actionOf(row));
+		},
+	};
 }
 
-function showGroups(data, range) {
-	const tables = [
-		[
-			"program-table",
-			data.series.programs,
-			"No faults.",
-			[
-				{ ...COLUMNS.name, title: "Program" },
-				{ ...COLUMNS.count, title: "Faults" },
-				COLUMNS.time,
-				COLUMNS.share,
-				{ title: "When", cell: (row) => sparkline(row.series, range) },
-				COLUMNS.mean,
-				COLUMNS.max,
-			],
-		],
-		[
-			"wait-table",
-			data.series.waits,
-			"Nothing blocked.",
-			[
-				{ ...COLUMNS.name, title: "Reason" },
-				{ ...COLUMNS.count, width: 76 },
-				{ ...COLUMNS.time, title: "Blocked", width: 84 },
-				COLUMNS.share,
-				COLUMNS.max,
-			],
-		],
-		[
-			"exec-table",
-			data.series.execs,
-			"No execs.",
-			[
-				{ ...COLUMNS.name, title: "Path" },
-				{ ...COLUMNS.count, width: 76 },
-				COLUMNS.time,
-				COLUMNS.mean,
-				COLUMNS.max,
-			],
-		],
+function groupTables(data, choice, processTree) {
+	const faults = { ...COLUMNS.count, title: "Faults" };
+	const { count, time, share, mean, max } = COLUMNS;
+	const when = { title: "When", cell: (row) => sparkline(row.series, choice) };
+	const named = (title) => ({ ...COLUMNS.name, title });
+	const filtering = (title, label) =>
+		pressableNames(title, ({ view }) => view && (() => choice.choose(view)), label);
+	const why = filtering("Why", ({ name }) =>
+		html("span", { title: data.whyMeanings[name] }, name),
+	);
+	const work = { ...named("Work"), cell: (row) => WORK_NAMES[row.name] ?? row.name };
+	const finding = pressableNames(
+		"Path",
+		({ series }) => series.name && (() => processTree.search(series.name)),
+	);
+
+	// `optional` tables are left out where the recording has no name to put in them.
+	return [
+		{
+			key: "caller",
+			columns: [filtering("Caller"), faults, time, share, when, mean, max],
+			optional: true,
+		},
+		{ key: "why", columns: [why, faults, time, share], optional: true },
+		{
+			key: "dropped_by",
+			columns: [filtering("Dropped by"), faults, time, share],
+			optional: true,
+			shareOf: "kind",
+		},
+		{
+			key: "work",
+			columns: [work, faults, time, share, max],
+			optional: true,
+			shareOf: "kind",
+		},
+		{
+			key: "section",
+			columns: [filtering("Section"), faults, time, share],
+			optional: true,
+		},
+		{
+			key: "cgroup",
+			columns: [filtering("Cgroup"), faults, time, share],
+			optional: true,
+		},
+		{ key: "exe", columns: [named("Program"), faults, time, share, when, mean, max] },
+		{
+			key: "reason",
+			columns: [named("Reason"), count, time, share, max],
+			whenEmpty: "Nothing blocked.",
+		},
+		{ key: "path", columns: [finding, count, time, mean, max], whenEmpty: "No execs." },
+		{
+			key: "op",
+			columns: [named("Operation"), count, time, share, max],
+			optional: true,
+			whenEmpty: "None.",
+		},
 	];
+}
 
-	showFiles(data, range);
-	document.querySelector(".time-legend").append(...legendItems(TIME_COLORS));
-	for (const [id, list, whenEmpty, columns] of tables) {
-		const table = new SortableTable(byId(id), columns, whenEmpty);
+function showGroupTable(data, choice, { key, columns, optional, shareOf, whenEmpty }) {
+	const mark = data.breakdowns[key].estimated && "≈";
+	const container = byId(`${key.replace("_", "-")}-table`);
 
-		range.watch(() => table.show(groupRows(list, range)));
+	if (
+		optional &&
+		!choice.whole.series[key].some(({ name }) => name && name !== ROOT_CGROUP)
+	) {
+		container.parentNode.remove();
+		return;
 	}
+	const table = new SortableTable(container, columns, whenEmpty ?? "No faults.");
+
+	choice.watch(() => {
+		// The table that a choice was made in keeps its other rows, to choose from next.
+		const { series } = choice.view.key === key ? choice.whole : choice.view;
+
+		table.show(
+			groupRows(series[key], choice, series[shareOf ?? key]).map((row) => {
+				const view = choice.viewOf(key, row.series.name);
+
+				return { ...row, view, chosen: view === choice.view, mark };
+			}),
+		);
+	});
+}
+
+function showGroups(data, choice, processTree) {
+	for (const legend of document.querySelectorAll(".time-legend"))
+		legend.append(...legendItems(TIME_COLORS));
+	byId("estimate-note").classList.toggle("hide", !data.breakdowns.caller.estimated);
+	for (const table of groupTables(data, choice, processTree))
+		showGroupTable(data, choice, table);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Fault time slot by slot, above a heat map of how long the faults took.
 /* global byId, html, swatch, emptyNote, formatCount, formatDuration, plural, Marks, plot */
-/* global timeChart, eachTally, eachLatency, binStart, latencySpan, trimZeros */
+/* global timeChart, eachTally, eachLatency, binStart, latencySpan, trimZeros, percent */
 /* exported showHeatMap */
 "use strict";
 
@@ -94,6 +94,8 @@ function latencyPlot(data, kinds, span) {
 		height: 240,
 		ticks: span.ticks.map(([bin, label]) => [(bin - span.low) / binsPerRow, label]),
 		caption: "Faults by duration: a stronger colour is more faults",
+		filledRows: (slot) =>
+			[...Array(rows).keys()].filter((row) => cells.has(slot * rows + row)),
 		describe(slot, row) {
 			const cell = cells.get(slot * rows + row);
 
@@ -105,38 +107,74 @@ function latencyPlot(data, kinds, span) {
 	});
 }
 
-function showHeatMap(data, range) {
-	const { kinds } = data.series;
+// Each section's stretch of the time axis. Pressing one filters the report by its name.
+function showSectionStrip(data, choice) {
+	const start = choice.timeOf(0);
+	const span = choice.timeOf(data.slots.count) - start;
+	const button = (section) => {
+		const view = choice.viewOf("section", section.name);
+
+		return html(
+			"button",
+			{
+				title: section.name,
+				disabled: view ? undefined : "",
+				style: {
+					left: percent(section.start_ns - start, span),
+					width: percent(section.duration_ns, span),
+				},
+				click: () => choice.choose(view),
+			},
+			section.name,
+		);
+	};
+	const { sections } = data;
+	const buttons = sections.map(button);
+
+	byId("section-strip").append(...buttons);
+	choice.watchView(() =>
+		sections.forEach(({ name }, i) =>
+			buttons[i].setAttribute(
+				"aria-pressed",
+				choice.viewOf("section", name) === choice.view,
+			),
+		),
+	);
+}
+
+function showHeatMap(data, choice) {
+	const names = choice.whole.series.kind.map((kind) => kind.name);
 	const hidden = new Set();
 	const span = latencySpan(data);
-	const chart = timeChart(range, "Latency over time", window.innerWidth < 700 ? 4 : 12);
+	const chart = timeChart(choice, "Latency over time", window.innerWidth < 700 ? 4 : 12);
 
 	function draw() {
-		const drawn = kinds.filter((kind) => !hidden.has(kind));
+		const drawn = choice.view.series.kind.filter((kind) => !hidden.has(kind.name));
 
 		chart.show([timePlot(data, drawn), latencyPlot(data, drawn, span)]);
 	}
 
-	function toggle(kind, button) {
-		if (!hidden.delete(kind)) hidden.add(kind);
-		button.setAttribute("aria-pressed", !hidden.has(kind));
+	function toggle(name, button) {
+		if (!hidden.delete(name)) hidden.add(name);
+		button.setAttribute("aria-pressed", !hidden.has(name));
 		draw();
 	}
 
-	byId("heat-map").append(kinds.length ? chart.element : emptyNote("No faults."));
+	byId("heat-map").append(names.length ? chart.element : emptyNote("No faults."));
 	byId("kind-legend").append(
-		...kinds.map((kind) =>
+		...names.map((name) =>
 			html(
 				"button",
 				{
 					"aria-pressed": true,
 					title: "Show or hide this kind in the chart",
-					click: (event) => toggle(kind, event.currentTarget),
+					click: (event) => toggle(name, event.currentTarget),
 				},
-				swatch(data.kindColors[kind.name]),
-				kind.name,
+				swatch(data.kindColors[name]),
+				name,
 			),
 		),
 	);
-	draw();
+	showSectionStrip(data, choice);
+	choice.watchView(draw);
 }

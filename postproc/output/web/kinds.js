@@ -45,14 +45,14 @@ function histogram(data, kind, range, span) {
 	]);
 }
 
-function showKinds(data, range) {
+function showKinds(data, choice) {
 	const span = latencySpan(data);
 	const color = (row) => data.kindColors[row.name];
 	const percentile = (rank) => ({
 		title: `p${rank}`,
 		number: true,
 		width: 84,
-		cell: (row) => percentileText(data, [row.series], range, rank),
+		cell: (row) => percentileText(data, [row.series], choice, rank),
 	});
 	const table = new SortableTable(
 		byId("kind-table"),
@@ -86,7 +86,7 @@ function showKinds(data, range) {
 						label,
 					]),
 				),
-				cell: (row) => histogram(data, row.series, range, span),
+				cell: (row) => histogram(data, row.series, choice, span),
 			},
 			percentile(50),
 			percentile(99),
@@ -95,5 +95,5 @@ function showKinds(data, range) {
 		"No faults.",
 	);
 
-	range.watch(() => table.show(groupRows(data.series.kinds, range)));
+	choice.watch(() => table.show(groupRows(choice.view.series.kind, choice)));
 }

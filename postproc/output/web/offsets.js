@@ -1,29 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0
-// Which offsets of one file faulted, and when.
+// Which offsets of one file faulted or were read, and when.
 /* global byId, html, legendItems, emptyNote, formatCount, formatSize, plural, Marks, plot */
 /* global timeChart, trimZeros */
 /* exported offsetMap */
 "use strict";
 
 const FEWEST_SLOTS = 16;
+const READ_COLOR = "var(--read)";
 
-// `cells` has three numbers a cell: how far it is past the one before, its faults and its reads.
+/*
+ * `cells` has four numbers a cell: how far it is past the one before, its faults, those of them
+ * that had to wait for a read, and the bytes that were read from disk.
+ */
 function offsetCells({ cells, rows }) {
 	const decoded = [];
 
-	for (let i = 0, index = 0; i < cells.length; i += 3) {
-		index += cells[i];
+	for (let i = 0, index = 0; i < cells.length; i += 4) {
+		const [step, faults, misses, bytesRead] = cells.slice(i, i + 4);
+
+		index += step;
 		decoded.push({
 			slot: Math.floor(index / rows),
 			row: index % rows,
-			faults: cells[i + 1],
-			reads: cells[i + 2],
+			faults,
+			misses,
+			bytesRead,
 		});
 	}
 	return decoded;
 }
 
-// The slots in which the file faulted, as [first, count]: often a small part of the recording.
+// The slots in which the file was used, as [first, count]: often a small part of the recording.
 function activeSlots(data, cells) {
 	const last = cells.at(-1).slot;
 	const margin = Math.max(1, Math.ceil((FEWEST_SLOTS - (last - cells[0].slot)) / 2));
@@ -39,11 +46,13 @@ function offsetPlot(data, offsets, cells, [first, count]) {
 	const step = 2 ** Math.max(0, Math.ceil(Math.log2(offsets.rows / 6)));
 	const ticks = [];
 
-	for (const cell of cells) {
+	for (const cell of cells.filter(({ bytesRead }) => bytesRead))
+		marks.add(cell.slot - first, cell.row, 1, 1, READ_COLOR);
+	for (const cell of cells.filter(({ faults }) => faults)) {
 		marks.addCell(
 			cell.slot - first,
 			cell.row,
-			data.kindColors[cell.reads ? "file-io" : "file"],
+			data.kindColors[cell.misses ? "file-io" : "file"],
 			cell.faults,
 			most,
 		);
@@ -58,31 +67,33 @@ function offsetPlot(data, offsets, cells, [first, count]) {
 
 		return [
 			row !== null && `offsets ${edge(row)} to ${edge(row + 1)}`,
-			`${plural(sum("faults"), "fault")}, ${formatCount(sum("reads"))} read from disk`,
+			`${plural(sum("faults"), "fault")}, ${formatCount(sum("misses"))} of them file-io`,
+			sum("bytesRead") > 0 && `${formatSize(sum("bytesRead"))} read from disk`,
 		];
 	}
-	return plot({ marks, height: 266, ticks, describe });
+	const filledRows = (slot) =>
+		cells.filter((cell) => cell.slot === slot).map((cell) => cell.row);
+
+	return plot({ marks, height: 266, ticks, describe, filledRows });
 }
 
-// Gives a function that shows the map of a file's series, which may be undefined.
+// Gives a function that shows a file's name and its entry in a view's `offsets`, if it has one.
 function offsetMap(data, range) {
-	const chart = timeChart(range, "Offsets over time", 5);
-	const legend = html(
-		"div.legend",
-		{},
+	const chart = timeChart(range, "Offsets over time", 4);
+	const legend = (cells) =>
 		legendItems([
-			["some read from disk", data.kindColors["file-io"]],
-			["none read", data.kindColors.file],
-		]),
-	);
+			["faults that read from disk", data.kindColors["file-io"]],
+			["other faults", data.kindColors.file],
+			...(cells.some((cell) => cell.bytesRead)
+				? [["read, with no fault", READ_COLOR]]
+				: []),
+		]);
 
-	return (series) => {
-		const offsets = series?.offsets;
-
-		if (!offsets) {
+	return (name, offsets) => {
+		if (!offsets?.rows) {
 			byId("offset-map").replaceChildren(
 				emptyNote(
-					series
+					offsets
 						? "The report has room for the maps of only its costliest files."
 						: "No fault was in a file.",
 				),
@@ -97,12 +108,12 @@ function offsetMap(data, range) {
 			html(
 				"figcaption",
 				{},
-				html("span.mono", {}, series.name),
+				html("span.mono", {}, name),
 				offsets.size > 0 &&
 					html("span.muted", {}, ` · ${formatSize(offsets.size)}`),
 			),
 			chart.element,
-			legend,
+			html("div.legend", {}, legend(cells)),
 		);
 	};
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Starts the report, and runs the bar at its top.
-/* global byId, TimeRange, showSummary, showHeatMap, showKinds, showGroups, showFlames */
-/* global showProcesses, showSlowest, hideTooltip */
+/* global byId, Choice, ProcessTree, showSummary, showCosts, showHeatMap, showKinds, showGroups */
+/* global showFiles, showFlames, showSlowest, hideTooltip, nameSeries */
 "use strict";
 
 function startTheme() {
@@ -22,35 +22,65 @@ function startTheme() {
 	byId("theme").addEventListener("click", () => setDark(root.dataset.theme !== "dark"));
 }
 
-function startRangeControls(range) {
-	range.watch(() => {
-		byId("range").textContent = range.isAll ? "Whole recording" : range.describe();
-		byId("range").classList.toggle("partial", !range.isAll);
-		byId("reset-range").classList.toggle("hide", range.isAll);
+// What the report covers before any choice. --from and --until make that less than the recording.
+function describeCoverage(data, choice) {
+	const seconds = (ns) => `${choice.seconds(ns, ns)} s`;
+
+	if (data.until === null)
+		return data.from ? `From ${seconds(data.from)}` : "Whole recording";
+	return data.from
+		? `From ${seconds(data.from)} until ${seconds(data.until)}`
+		: `Until ${seconds(data.until)}`;
+}
+
+function startChoiceControls(data, choice) {
+	choice.watch(() => {
+		const { key, value } = choice.view;
+
+		byId("range").textContent = choice.isAll
+			? describeCoverage(data, choice)
+			: choice.describe();
+		byId("range").classList.toggle("partial", !choice.isAll);
+		byId("chosen").textContent = key
+			? `${key}: ${value}${data.breakdowns[key].estimated ? " (estimated)" : ""}`
+			: "";
+		byId("chosen").classList.toggle("hide", !key);
+		byId("reset-range").classList.toggle("hide", choice.isEverything);
 	});
-	byId("reset-range").addEventListener("click", () => range.reset());
+	byId("chosen").addEventListener("click", () => choice.choose(choice.whole));
+	byId("reset-range").addEventListener("click", () => choice.showEverything());
 	window.addEventListener("keydown", (event) => {
 		if (event.key === "Escape" && event.target.type !== "search") {
 			hideTooltip();
-			range.reset();
+			choice.showEverything();
 		}
 	});
 }
 
+function hideLinksToNothing() {
+	for (const link of document.querySelectorAll("nav .links a"))
+		link.classList.toggle("hide", !document.querySelector(link.hash)?.offsetHeight);
+}
+
 (function () {
 	const data = JSON.parse(byId("data").textContent);
-	const range = new TimeRange(data.slots);
+
+	nameSeries(data);
+	const choice = new Choice(data);
+	const processTree = new ProcessTree(data, choice);
 
 	startTheme();
-	startRangeControls(range);
+	startChoiceControls(data, choice);
 	for (const show of [
 		showSummary,
+		showCosts,
 		showHeatMap,
 		showKinds,
 		showGroups,
+		showFiles,
 		showFlames,
-		showProcesses,
 		showSlowest,
 	])
-		show(data, range);
+		show(data, choice, processTree);
+	hideLinksToNothing();
 })();

@@ -1,8 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 // Adds up the report's series over a range of time.
-/* global formatDuration, trimZeros */
-/* exported eachTally, sumSeries, eachLatency, binStart, latencySpan, sumLatency, percentileText */
+/* global formatDuration, trimZeros, plural */
+/* exported nameSeries, eachTally, sumSeries, eachLatency, binStart, latencySpan, sumLatency */
+/* exported percentileText */
 "use strict";
+
+/*
+ * Give each series the `name`, `labels` and `file` of its row, which the data has once for all
+ * views. A series without a row stands for all the groups that have none.
+ */
+function nameSeries(data) {
+	for (const view of data.views) {
+		for (const [key, list] of Object.entries(view.series)) {
+			const { rows, others } = data.breakdowns[key];
+			const labels = [view.key ? "all others" : plural(others, "other")];
+
+			for (const series of list)
+				Object.assign(series, rows[series.row] ?? { labels });
+		}
+	}
+}
 
 // A series' `tallies` are five numbers for each slot in which something started.
 function eachTally(series, visit) {
@@ -30,13 +47,10 @@ function sumSeries(list, range) {
 	return sum;
 }
 
-// A kind's `latency` has an array a slot: the first bin's number, and then the counts from it on.
+// Each array in a kind's `latency` has a slot, a bin's number, and the counts from that bin on.
 function eachLatency(kind, visit) {
-	kind.latency.forEach((bins, slot) => {
-		for (let i = 1; i < bins.length; i++) {
-			if (bins[i]) visit(slot, bins[0] + i - 1, bins[i]);
-		}
-	});
+	for (const [slot, firstBin, ...counts] of kind.latency)
+		counts.forEach((count, i) => count && visit(slot, firstBin + i, count));
 }
 
 const binStart = (data, bin) => 2 ** (bin / data.binsPerOctave);
@@ -48,7 +62,7 @@ function latencySpan(data) {
 	let low = Infinity;
 	let high = 0;
 
-	for (const kind of data.series.kinds) {
+	for (const kind of data.views[0].series.kind) {
 		eachLatency(kind, (slot, bin) => {
 			low = Math.min(low, bin);
 			high = Math.max(high, bin);
@@ -58,10 +72,7 @@ function latencySpan(data) {
 	high = Math.max(Math.ceil(high / octave + 0.5) * octave, low + 7 * octave);
 	for (let ns = 1; ns < binStart(data, high - 1); ns *= 10) {
 		if (ns > binStart(data, low))
-			ticks.push([
-				Math.log2(ns) * octave,
-				trimZeros(formatDuration(ns)),
-			]);
+			ticks.push([Math.log2(ns) * octave, trimZeros(formatDuration(ns))]);
 	}
 	return { low, high, ticks };
 }
@@ -81,7 +92,9 @@ function sumLatency(kinds, range) {
 // The whole recording's figure is the text report's. That of a part comes from coarser bins.
 function percentileText(data, kinds, range, percentile) {
 	if (range.isAll)
-		return formatDuration((kinds.length === 1 ? kinds[0] : data)[`p${percentile}`]);
+		return formatDuration(
+			(kinds.length === 1 ? kinds[0] : range.view)[`p${percentile}`],
+		);
 	const counts = sumLatency(kinds, range);
 	let rank = Math.ceil((counts.reduce((a, b) => a + b, 0) * percentile) / 100);
 	const bin = counts.findIndex((count) => count && (rank -= count) <= 0);

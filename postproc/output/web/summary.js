@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The top of the report: what was recorded, what was missed, the totals and the findings.
 /* global byId, html, formatCount, formatDuration, formatPercent, sumSeries, percentileText */
-/* exported showSummary, plural */
+/* exported showSummary, plural, sourceName, unfilteredNote */
 "use strict";
 
 function plural(count, noun, nouns = `${noun}s`) {
@@ -17,15 +17,22 @@ function listSome(values) {
 	);
 }
 
+// Which of several recordings a thing came from. Their hosts may be the same, but not their files.
+function sourceName(data, index) {
+	return data.recordings.length > 1 ? data.recordings[index].input : null;
+}
+
+// To put before figures that a choice does not change.
+const unfilteredNote = (choice) => (choice.isEverything ? "" : "Not filtered: ");
+
 function showSubject(data) {
 	const { recordings } = data;
 	const [first] = recordings;
 	const all = (key) => listSome(recordings.map((recording) => recording[key]));
 	const one = recordings.length === 1;
-	const date = new Date(first.startMs);
 	const subject = one
-		? first.command || first.name
-		: `${recordings.length} recordings: ${all("command") || all("name")}`;
+		? first.command || first.input
+		: `${recordings.length} recordings: ${all("command") || all("input")}`;
 
 	document.title = `${subject} – faultline`;
 	byId("subject").textContent = subject;
@@ -33,8 +40,8 @@ function showSubject(data) {
 		all("host"),
 		all("kernel") && `Linux ${all("kernel")}`,
 		one && first.cpus && plural(first.cpus, "CPU"),
-		one && first.duration !== null && formatDuration(first.duration),
-		one && first.startMs && `${date.toISOString().slice(0, 16).replace("T", " ")} UTC`,
+		one && first.duration_ns !== null && formatDuration(first.duration_ns),
+		one && first.started && `${first.started.slice(0, 16).replace("T", " ")} UTC`,
 		!one && "each counts time from its own start",
 		all("trigger") && `written because of ${all("trigger")}`,
 		data.filters && `only${data.filters}`,
@@ -43,7 +50,7 @@ function showSubject(data) {
 		.join(" · ");
 	byId("colophon").textContent = [
 		`faultline ${data.version}`,
-		all("name"),
+		all("input"),
 		all("hook") && `${all("hook")} hook`,
 		all("clock") && `${all("clock")} clock`,
 	]
@@ -51,27 +58,30 @@ function showSubject(data) {
 		.join(" · ");
 }
 
+function warningsOf(recording) {
+	const dropped = recording.lost_events - recording.overwritten_events;
+
+	return [
+		dropped && `${plural(dropped, "event")} lost, so the totals are too low.`,
+		recording.overwritten_events &&
+			"Only the end of the recording is here: " +
+				`${plural(recording.overwritten_events, "earlier event")} overwritten.`,
+		recording.untraced_tasks &&
+			`${plural(recording.untraced_tasks, "task")} not traced: the table was full.`,
+		recording.unnamed_files && `${plural(recording.unnamed_files, "file")} not named.`,
+		recording.damage &&
+			"The file is cut short or damaged, so the totals are too low, and processes " +
+				`may have ended unseen. ${recording.first_damage}`,
+		recording.hook_note &&
+			`The ${recording.hook} hook was used: ${recording.hook_note}`,
+	].filter(Boolean);
+}
+
 function showWarnings(data) {
-	const warnings = data.recordings.flatMap((recording) =>
-		[
-			recording.dropped &&
-				`${plural(recording.dropped, "event")} lost, so the totals are too low.`,
-			recording.overwritten &&
-				"Only the end of the recording is here: " +
-					`${plural(recording.overwritten, "earlier event")} overwritten.`,
-			recording.untraced &&
-				`${plural(recording.untraced, "task")} not traced: the table was full.`,
-			recording.unnamed &&
-				`${plural(recording.unnamed, "file")} not named: the table was full.`,
-			recording.damage &&
-				`${plural(recording.damage, "damaged part")} of the file skipped.`,
-			recording.hookNote &&
-				`The ${recording.hook} hook was used: ${recording.hookNote}`,
-		]
-			.filter(Boolean)
-			.map((text) =>
-				data.recordings.length > 1 ? `${recording.name}: ${text}` : text,
-			),
+	const warnings = data.recordings.flatMap((recording, index) =>
+		warningsOf(recording).map((text) =>
+			sourceName(data, index) ? `${sourceName(data, index)}: ${text}` : text,
+		),
 	);
 
 	for (const [count, noun] of [
@@ -86,13 +96,16 @@ function showWarnings(data) {
 	byId("warnings").append(...warnings.map((text) => html("li", {}, text)));
 }
 
-function showTotals(data, range) {
-	const { kinds } = data.series;
-	const faults = sumSeries(kinds, range);
-	const execs = sumSeries(data.series.execs, range);
-	const failed = data.failedExecs.slice(range.from, range.to).reduce((a, b) => a + b, 0);
-	const slowest = kinds.find((kind) => sumSeries([kind], range).max === faults.max);
-	const rate = Math.round((faults.count / (range.toNs - range.fromNs)) * 1e9);
+function showTotals(data, choice) {
+	const { series } = choice.view;
+	const kinds = series.kind;
+	const faults = sumSeries(kinds, choice);
+	const execs = sumSeries(series.path, choice);
+	const failed = choice.view.failedExecs
+		.slice(choice.from, choice.to)
+		.reduce((a, b) => a + b, 0);
+	const slowest = kinds.find((kind) => sumSeries([kind], choice).max === faults.max);
+	const rate = Math.round((faults.count / (choice.toNs - choice.fromNs)) * 1e9);
 	const ifAny = (text) => (faults.count ? text : "");
 
 	byId("totals").replaceChildren(
@@ -111,12 +124,12 @@ function showTotals(data, range) {
 			],
 			[
 				"Median",
-				percentileText(data, kinds, range, 50),
+				percentileText(data, kinds, choice, 50),
 				ifAny(`mean ${formatDuration(faults.time / faults.count)}`),
 			],
 			[
 				"99th percentile",
-				percentileText(data, kinds, range, 99),
+				percentileText(data, kinds, choice, 99),
 				ifAny("1 in 100 took longer"),
 			],
 			[
@@ -144,26 +157,28 @@ function showTotals(data, range) {
 	);
 }
 
-function showSummary(data, range) {
+function findingItem(finding, choice) {
+	return html(
+		"li",
+		{},
+		html(
+			"p",
+			{},
+			html("span.muted", {}, unfilteredNote(choice)),
+			html("span.finding", {}, finding.text),
+		),
+		finding.advice && html("p.advice", {}, finding.advice),
+		html("code.command", {}, finding.command),
+	);
+}
+
+function showSummary(data, choice) {
 	showSubject(data);
 	showWarnings(data);
-	range.watch(() => {
-		showTotals(data, range);
+	choice.watch(() => {
+		showTotals(data, choice);
 		byId("findings").replaceChildren(
-			...data.findings.map((finding) =>
-				html(
-					"li",
-					{},
-					html(
-						"span",
-						{},
-						!range.isAll &&
-							html("span.muted", {}, "Whole recording: "),
-						finding.text,
-					),
-					html("code.command", {}, finding.command),
-				),
-			),
+			...data.findings.map((finding) => findingItem(finding, choice)),
 		);
 	});
 }

@@ -4,10 +4,11 @@
 "use strict";
 
 (function () {
+	const CONTROLS_WIDTH = 280;
+	const { height } = document.documentElement.viewBox.baseVal;
 	const byId = (id) => document.getElementById(id);
 	const data = JSON.parse(byId("data").textContent);
 	const graph = new FlameGraph(byId("frames"), data, {
-		width: data.width,
 		rowHeight: data.rowHeight,
 		narrowest: data.narrowest,
 		onPoint: (text) => {
@@ -19,10 +20,28 @@
 
 	function search(wanted) {
 		pattern = wanted || "";
-		const share = graph.search(pattern, byId("ignorecase").classList.contains("on"));
-
 		byId("search").textContent = pattern ? "Reset Search" : "Search";
-		byId("matched").textContent = pattern ? `Matched: ${share}` : "";
+		byId("matched").textContent = graph.search(
+			pattern,
+			byId("ignorecase").classList.contains("on"),
+		);
+	}
+
+	// The frames stretch to the window. Only where the words would collide does it all shrink.
+	function fitWindow() {
+		const root = document.documentElement;
+		const widthOf = (id) => byId(id).getBBox().width;
+		const width = Math.max(
+			root.clientWidth,
+			widthOf("title") + CONTROLS_WIDTH,
+			widthOf("subtitle") + 2 * data.margin,
+			widthOf("legend") + CONTROLS_WIDTH,
+		);
+
+		root.setAttribute("viewBox", `0 0 ${width} ${height}`);
+		root.setAttribute("height", (height * root.clientWidth) / width);
+		graph.view.width = width - 2 * data.margin;
+		graph.draw();
 	}
 
 	function ask() {
@@ -56,5 +75,7 @@
 		else return;
 		event.preventDefault();
 	});
-	graph.draw();
+	document.documentElement.setAttribute("width", "100%");
+	window.addEventListener("resize", fitWindow);
+	fitWindow();
 })();

@@ -6,13 +6,13 @@
 
 /*
  * A column has a `title`, cell(row), and optionally value(row) to sort by, a `width` in pixels,
- * `number` to align it right or a `style` for its heading, and `sorted` if it is the one to
- * start with. A row with `last` stays at the end.
+ * `number` to align it right or a `style` for its heading, `sorted` if it is the one to start
+ * with, and decorate(line, row) to change the row's element. A row with `last` stays at the end.
+ * When the rows change, the keyboard's focus goes to the one with the same `id`.
  */
 class SortableTable {
-	constructor(container, columns, whenEmpty, decorate = () => {}) {
+	constructor(container, columns, whenEmpty) {
 		this.columns = columns;
-		this.decorate = decorate;
 		this.sorted = columns.find((column) => column.sorted);
 		this.descending = true;
 		this.headings = columns.map((column) => this.heading(column));
@@ -51,17 +51,19 @@ class SortableTable {
 	line(row) {
 		const line = html(
 			"tr",
-			{},
+			{ "data-name": row.id },
 			this.columns.map((column) =>
 				html(column.number ? "td.number" : "td", {}, column.cell(row)),
 			),
 		);
 
-		this.decorate(line, row);
+		for (const column of this.columns) column.decorate?.(line, row);
 		return line;
 	}
 
 	show(rows) {
+		const focused = this.body.querySelector("button:focus")?.closest("tr").dataset.name;
+
 		this.rows = rows;
 		this.headings.forEach((heading, i) => {
 			if (this.columns[i] === this.sorted)
@@ -76,6 +78,9 @@ class SortableTable {
 				.sort((a, b) => this.compare(a, b))
 				.map((row) => this.line(row)),
 		);
+		[...this.body.querySelectorAll("button")]
+			.find((button) => button.closest("tr").dataset.name === focused)
+			?.focus({ preventScroll: true });
 		this.table.classList.toggle("hide", !rows.length);
 		this.note.classList.toggle("hide", rows.length > 0);
 	}

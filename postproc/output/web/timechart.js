@@ -76,8 +76,12 @@ class Marks {
 	}
 }
 
-// `ticks` are [y, label]. describe(slot, y) gives a tooltip's lines; y is null for the keyboard.
-function plot({ marks, height, ticks, caption, describe }) {
+/*
+ * `ticks` are [y, label], and describe(slot, y) gives a tooltip's lines. With filledRows(slot), which
+ * gives the rows that have something in them, lowest first, the keyboard can move among those.
+ */
+function plot({ marks, height, ticks, caption, describe, filledRows }) {
+	const cursor = html("div.row-cursor.hide", { style: { height: percent(1, marks.height) } });
 	const element = html(
 		"div.plot",
 		{ style: { height: `${height}px` } },
@@ -89,21 +93,35 @@ function plot({ marks, height, ticks, caption, describe }) {
 			),
 		),
 		marks.draw(),
+		cursor,
 	);
+	let row = null; // the keyboard's
 
 	function describeAt(slot, clientY) {
 		const box = element.getBoundingClientRect();
 
-		if (clientY === null) return describe(slot, null);
+		if (clientY === null) return describe(slot, row);
 		if (clientY <= box.top || clientY >= box.bottom) return null;
 		return describe(
 			slot,
 			Math.floor(((box.bottom - clientY) / box.height) * marks.height),
 		);
 	}
+
+	// A `step` of 1 goes up and -1 down. Past the last row, and with 0, it is the whole slot.
+	function moveRow(slot, step) {
+		const rows = step && filledRows ? filledRows(slot) : [];
+
+		if (step < 0) rows.reverse();
+		row = rows.find((next) => row === null || (next - row) * step > 0) ?? null;
+		cursor.classList.toggle("hide", row === null);
+		cursor.style.bottom = percent(row, marks.height);
+		return row !== null;
+	}
 	return {
 		elements: caption ? [html("p.caption", {}, caption), element] : [element],
 		describeAt,
+		moveRow,
 	};
 }
 
@@ -172,10 +190,8 @@ class Brush {
 		);
 	}
 
-	tell(x, y, pointerY) {
-		const lines = this.plots
-			.map((one) => one.describeAt(this.slot, pointerY))
-			.find(Boolean);
+	tell(x, y, pointerY, plots = this.plots) {
+		const lines = plots.map((one) => one.describeAt(this.slot, pointerY)).find(Boolean);
 
 		showTooltip(x, y, [
 			this.range.describe(this.slot, this.slot + 1),
@@ -229,6 +245,8 @@ class Brush {
 			Home: -count,
 			End: count,
 			Enter: 0,
+			ArrowUp: 0,
+			ArrowDown: 0,
 		}[event.key];
 		const selecting = event.shiftKey || event.key === "Enter";
 
@@ -237,9 +255,11 @@ class Brush {
 		this.anchor = selecting ? (this.anchor ?? this.slot) : null;
 		this.goTo(this.slot + step);
 		if (selecting) this.range.select(...this.selection());
+		const rowStep = { ArrowUp: 1, ArrowDown: -1 }[event.key] ?? 0;
+		const withRow = this.plots.filter((one) => one.moveRow(this.slot, rowStep));
 		const box = this.cursor.getBoundingClientRect();
 
-		this.tell(box.right, box.top, null);
+		this.tell(box.right, box.top, null, withRow.length ? withRow : this.plots);
 	}
 }
 
@@ -248,7 +268,7 @@ function timeChart(range, name, mostTicks) {
 	const area = html("div.plots", {
 		tabindex: 0,
 		role: "application",
-		"aria-label": `${name}. Arrow keys move in time, Shift selects, and Escape shows all.`,
+		"aria-label": `${name}. Arrow keys move, Shift selects, and Escape shows all.`,
 	});
 	const brush = new Brush(range, area);
 	const element = html("div.chart", {}, area, axis([]));
