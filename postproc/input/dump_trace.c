@@ -176,6 +176,7 @@ struct fl_reader *fl_with_dump_trace(struct fl_reader *reader,
 #endif
 	self = fl_calloc(1, sizeof(*self));
 	self->reader.ops = &ops;
+	self->reader.uses = FL_PT_USES;
 	self->reader.recording.context = reader->recording.context;
 	self->reader.recording.name = reader->recording.name;
 	self->reader.recording.content = FL_HAS_BRANCHES | FL_HAS_TIME;

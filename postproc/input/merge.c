@@ -221,6 +221,7 @@ struct fl_reader *fl_merge(struct fl_reader *dump, struct fl_reader *trace)
 
 	trace->recording.tsc = dump->recording.tsc;
 	merge->reader.ops = &ops;
+	merge->reader.uses = dump->uses | trace->uses;
 	merge->dump.reader = dump;
 	merge->trace.reader = trace;
 	describe(merge);

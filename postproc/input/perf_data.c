@@ -14,12 +14,17 @@ static bool detect(const struct fl_source *source, const struct fl_read_options 
 	return starts_with(source, FL_PERF_MAGIC) || starts_with(source, FL_PERF_BIG_ENDIAN_MAGIC);
 }
 
-/* A trace can have samples beside it. `perf script` calls the trace's events "branches". */
-static bool wants_trace(const struct fl_perf_data *data, const char *event)
+/* `perf script` calls a trace's events "branches". */
+static bool names_trace(const char *event)
 {
-	return fl_perf_has_pt(data) &&
-	       (!event || !data->samples.places.count || !strncmp(event, "intel_pt", 8) ||
-		!strncmp(event, "branches", 8));
+	return event && (!strncmp(event, "intel_pt", 8) || !strncmp(event, "branches", 8));
+}
+
+/* A trace can have samples beside it. */
+static bool wants_samples(const struct fl_perf_data *data, const char *event)
+{
+	return !fl_perf_has_pt(data) ||
+	       (data->samples.places.count && event && !names_trace(event));
 }
 
 static enum fl_status create(const struct fl_source *source, const struct fl_read_options *options,
@@ -39,9 +44,12 @@ static enum fl_status create(const struct fl_source *source, const struct fl_rea
 		fl_perf_data_destroy(data);
 		return status;
 	}
-	if (wants_trace(data, options->event))
-		return fl_pt_reader_create(data, &(struct fl_perf_saved){}, options, reader, err);
-	return fl_perf_sample_reader_create(data, options, reader, err);
+	if (wants_samples(data, options->event))
+		return fl_perf_sample_reader_create(data, options, reader, err);
+	status = fl_pt_reader_create(data, &(struct fl_perf_saved){}, options, reader, err);
+	if (!status && names_trace(options->event))
+		(*reader)->uses |= FL_USES_EVENT;
+	return status;
 }
 
 const struct fl_format fl_format_perf_data = { detect, create };

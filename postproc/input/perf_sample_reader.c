@@ -61,7 +61,7 @@ static bool weigh(struct sample_reader *self, struct fl_perf_sample *sample, u64
 }
 
 /* The page fault tracepoints have the address and the instruction among their arguments. */
-static void read_fault_tracepoint(struct fl_perf_sample *sample)
+static bool read_fault_tracepoint(struct fl_perf_sample *sample)
 {
 	const char *prefix = "exceptions:page_fault_";
 	struct {
@@ -70,10 +70,18 @@ static void read_fault_tracepoint(struct fl_perf_sample *sample)
 
 	if (!fl_cursor_peek(&sample->raw, &raw) ||
 	    strncmp(sample->event->name, prefix, strlen(prefix)) != 0)
-		return;
+		return false;
 	sample->origin.address = raw.address;
 	sample->ip = raw.ip;
 	sample->misc = fl_perf_is_kernel(raw.ip) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	return true;
+}
+
+static bool is_fault(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
 static void describe_task(struct sample_reader *self, const struct fl_perf_origin *origin,
@@ -99,8 +107,11 @@ static void describe_sample(struct sample_reader *self, struct fl_perf_sample *s
 	const struct fl_perf_space *space = fl_perf_space_at(&data->sideband, origin->pid,
 							     origin->time);
 	struct fl_event *event = &self->event;
+	/* With -d, perf also asks for an address of events that have none, and gets 0. */
+	bool has_address = read_fault_tracepoint(sample) || origin->address ||
+			   ((sample->event->attr.sample_type & PERF_SAMPLE_ADDR) &&
+			    is_fault(&sample->event->attr));
 
-	read_fault_tracepoint(sample);
 	describe_task(self, origin, space);
 	event->cpu = origin->cpu;
 	event->time_ns = self->reader.recording.content & FL_HAS_TIME ?
@@ -110,6 +121,8 @@ static void describe_sample(struct sample_reader *self, struct fl_perf_sample *s
 		.weight = weight,
 		.user = (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER,
 		.idle = !origin->tid,
+		.has_address = has_address,
+		.address = origin->address,
 	};
 	fl_perf_stacks_read(&self->stacks, sample, space, &event->sample);
 }
@@ -210,6 +223,7 @@ static const struct fl_perf_event *choose(struct sample_reader *self, const char
 		if (fl_perf_event_is(type_of((*each)->name), wanted)) {
 			fl_map_put(&self->chosen, (uintptr_t)*each, 0, *each);
 			first = first ?: *each;
+			self->reader.uses |= (*each)->attr.exclude_kernel ? 0 : FL_USES_KALLSYMS;
 		} else if (!fl_map_get(&listed, (uintptr_t)unit, 0)) {
 			fl_map_put(&listed, (uintptr_t)unit, 0, *each);
 			fl_buf_printf(others, "%s%s", others->size ? ", " : "", unit);
@@ -285,7 +299,9 @@ enum fl_status fl_perf_sample_reader_create(struct fl_perf_data *data,
 	struct sample_reader *self = fl_calloc(1, sizeof(*self));
 	enum fl_status status;
 
-	self->reader = (struct fl_reader){ .ops = &ops, .recording = data->recording };
+	self->reader = (struct fl_reader){ .ops = &ops,
+					   .recording = data->recording,
+					   .uses = FL_USES_SYMFS | FL_USES_EVENT };
 	self->data = data;
 	fl_perf_sideband_settle(&data->sideband, &nanoseconds);
 	status = data->samples.places.count ? choose_event(self, options->event, err) :

@@ -89,7 +89,8 @@ enum fl_status fl_pt_reader_create(struct fl_perf_data *data, const struct fl_pe
 	struct pt_reader *pt = fl_calloc(1, sizeof(*pt));
 	enum fl_status status = FL_OK;
 
-	pt->reader = (struct fl_reader){ .ops = &ops, .recording = data->recording };
+	pt->reader =
+		(struct fl_reader){ .ops = &ops, .recording = data->recording, .uses = FL_PT_USES };
 	pt->trace = (struct fl_pt_trace){ data, options, &pt->reader.recording };
 	if (fl_perf_has_pt(data))
 		fl_pt_trace_from_perf(&pt->trace);

@@ -12,6 +12,9 @@
 /* Raw PT from a ring begins anywhere, but a sync point comes soon. */
 #define FL_RAW_PT_SYNC_WITHIN (256U << 10)
 
+#define FL_PT_USES \
+	(FL_USES_SYMFS | FL_USES_KALLSYMS | FL_USES_IMAGE | FL_USES_THREADS | FL_USES_LIBIPT_ONLY)
+
 extern const struct fl_format fl_format_raw_pt;
 
 /* It takes @data over, even if it fails. What @saved points at is copied. */
