@@ -7,13 +7,16 @@
 #include "buffers.h"
 #include "clock.h"
 #include "memory.h"
+#include "running.h"
+#include "user_stack.h"
 #include "writer.h"
 
 DEFINE_PER_CPU_ALIGNED(struct fl_buffer, fl_buffer);
 
-static size_t ring_size;
-static bool streaming;
-static int hotplug_state;
+static size_t ring_size(void)
+{
+	return (size_t)fl_recording.info.ring_pages * FL_PAGE_SIZE;
+}
 
 static struct fl_ring *ring_of(int cpu)
 {
@@ -26,11 +29,17 @@ static struct fl_ring *ring_of(int cpu)
  */
 static int give_pages(unsigned int cpu)
 {
-	struct fl_ring *ring = ring_of(cpu);
+	struct fl_buffer *buffer = per_cpu_ptr(&fl_buffer, cpu);
+	void *pages;
 
-	if (!ring->pages)
-		/* The pages are zeroed before the writer or mmap() can find them. */
-		smp_store_release(&ring->pages, fl_alloc_table(ring_size, 1, cpu_to_node(cpu)));
+	if (buffer->ring.pages)
+		return 0;
+	pages = fl_alloc_table(ring_size() + sizeof(*buffer->scratch), 1, cpu_to_node(cpu));
+	if (!pages)
+		return 0;
+	/* The memory is zeroed before the writer or mmap() can find it. */
+	smp_store_release(&buffer->scratch, pages + ring_size());
+	smp_store_release(&buffer->ring.pages, pages);
 	return 0;
 }
 
@@ -44,24 +53,21 @@ static void free_pages_of_rings(void)
 	}
 }
 
-int fl_buffers_create(u32 ring_pages, bool overwrite, u64 slow_ticks)
+int fl_buffers_create(void)
 {
 	int cpu, err = -ENOMEM;
 
-	ring_size = (size_t)ring_pages * FL_PAGE_SIZE;
-	streaming = !overwrite;
 	/* Together, too, the rings must leave the machine room to work. */
-	if (ring_size / PAGE_SIZE * num_online_cpus() > si_mem_available() / 2)
+	if (ring_size() / PAGE_SIZE * num_online_cpus() > si_mem_available() / 2)
 		return -ENOMEM;
 
 	for_each_possible_cpu(cpu) {
 		struct fl_buffer *buffer = per_cpu_ptr(&fl_buffer, cpu);
 
-		*buffer = (struct fl_buffer){
-			.brief_duration_limit = min_t(u64, slow_ticks, FL_BRIEF_DURATION_LIMIT),
-		};
-		fl_ring_init(&buffer->ring, cpu, NULL, ring_pages,
-			     overwrite ? FL_RING_KEEP_NONE : 0);
+		*buffer = (struct fl_buffer){};
+		fl_ring_init(&buffer->ring, cpu, NULL, fl_recording.info.ring_pages,
+			     fl_wants(FL_RECORD_OVERWRITE) ? FL_RING_KEEP_NONE : 0);
+		fl_stack_state_init(buffer);
 	}
 
 	cpus_read_lock();
@@ -72,7 +78,7 @@ int fl_buffers_create(u32 ring_pages, bool overwrite, u64 slow_ticks)
 	}
 	err = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "faultline/buffers:online",
 						   give_pages, NULL);
-	hotplug_state = err;
+	fl_recording.hotplug_state = err;
 out:
 	cpus_read_unlock();
 	if (err >= 0)
@@ -83,21 +89,27 @@ out:
 
 void fl_buffers_destroy(void)
 {
-	cpuhp_remove_state_nocalls(hotplug_state);
+	cpuhp_remove_state_nocalls(fl_recording.hotplug_state);
 	free_pages_of_rings();
+}
+
+static void note_counts(struct fl_buffer *buffer)
+{
+	struct fl_ring *ring = &buffer->ring;
+
+	buffer->flushed_pages = fl_ring_produced(ring);
+	buffer->flushed = (struct fl_cpu_totals){
+		.cpu = ring->cpu,
+		.written = READ_ONCE(ring->written),
+		.dropped = local_read(&ring->dropped),
+	};
+	WRITE_ONCE(buffer->stacks.next_reset, 0);
 }
 
 static void flush(struct fl_buffer *buffer)
 {
-	struct fl_ring *ring = &buffer->ring;
-
-	fl_ring_complete_page(ring, fl_now());
-	buffer->flushed_pages = ring->produced;
-	buffer->flushed = (struct fl_cpu_totals){
-		.cpu = ring->cpu,
-		.written = ring->written,
-		.dropped = local_read(&ring->dropped),
-	};
+	fl_ring_complete_page(&buffer->ring, fl_now());
+	note_counts(buffer);
 }
 
 /* Writers keep interrupts off, so this interrupt never finds one half done. */
@@ -112,22 +124,25 @@ static void flush_this_cpu(void *unused)
 	fl_ring_leave(&buffer->ring);
 }
 
+/* A CPU with no page open is not interrupted: its counts can be read from here. */
+static bool must_flush_itself(int cpu, void *unused)
+{
+	struct fl_buffer *buffer = per_cpu_ptr(&fl_buffer, cpu);
+
+	note_counts(buffer);
+	return !fl_ring_is_closed_at(&buffer->ring, buffer->flushed_pages);
+}
+
 void fl_buffers_flush(void)
 {
 	int cpu;
 
 	cpus_read_lock();
-	on_each_cpu(flush_this_cpu, NULL, true);
+	on_each_cpu_cond(must_flush_itself, flush_this_cpu, NULL, true);
 	for_each_possible_cpu(cpu)
 		if (!cpu_online(cpu))
 			flush(per_cpu_ptr(&fl_buffer, cpu));
 	cpus_read_unlock();
-}
-
-bool fl_ring_wants_reader(const struct fl_ring *ring)
-{
-	return streaming &&
-	       fl_ring_produced(ring) - READ_ONCE(ring->keep_from) >= ring->page_count / 4;
 }
 
 bool fl_buffers_want_reader(void)
@@ -135,14 +150,14 @@ bool fl_buffers_want_reader(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		if (fl_ring_wants_reader(ring_of(cpu)))
+		if (!fl_wants(FL_RECORD_OVERWRITE) && fl_ring_wants_reader(ring_of(cpu)))
 			return true;
 	return false;
 }
 
 int fl_buffer_mmap(struct vm_area_struct *vma)
 {
-	unsigned long pages_per_ring = ring_size / PAGE_SIZE;
+	unsigned long pages_per_ring = ring_size() / PAGE_SIZE;
 	unsigned long cpu = vma->vm_pgoff / pages_per_ring;
 	size_t offset;
 	u8 *pages;
@@ -158,7 +173,7 @@ int fl_buffer_mmap(struct vm_area_struct *vma)
 		return -ENXIO;
 
 	vm_flags_mod(vma, VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE);
-	for (offset = 0; offset < ring_size; offset += PAGE_SIZE) {
+	for (offset = 0; offset < ring_size(); offset += PAGE_SIZE) {
 		int err = vm_insert_page(vma, vma->vm_start + offset,
 					 vmalloc_to_page(pages + offset));
 

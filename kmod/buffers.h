@@ -7,12 +7,22 @@
 #include <faultline/dump.h>
 
 #include "ring.h"
+#include "stack_state.h"
+
+/* Too large for per-CPU data. Only its CPU uses it, with interrupts off. */
+struct fl_scratch {
+	u64 stack_image[FL_STACK_IMAGE_SIZE / sizeof(u64)];
+	struct fl_word_run runs[FL_MAX_WORD_RUNS];
+	char path[FL_PATH_MAX];
+};
 
 struct fl_buffer {
 	struct fl_ring ring;
 	u64 brief_deadline; /* a brief fault must end before this */
-	u64 brief_duration_limit;
+	u64 brief_budget; /* and be shorter than this, from which its duration is then taken */
 	bool task_in_page; /* the open page's latest task record is of the running task */
+	struct fl_scratch *scratch; /* NULL, like the ring's pages, if there was no memory */
+	struct fl_stack_state stacks;
 
 	/* The ring as fl_buffers_flush() left it. */
 	u64 flushed_pages;
@@ -21,14 +31,12 @@ struct fl_buffer {
 
 DECLARE_PER_CPU_ALIGNED(struct fl_buffer, fl_buffer);
 
-/* A fault that lasts @slow_ticks or more leaves the brief path. */
-int fl_buffers_create(u32 ring_pages, bool overwrite, u64 slow_ticks);
+/* As fl_recording.info says. */
+int fl_buffers_create(void);
 void fl_buffers_destroy(void);
 
 /* Complete every open page, and note each ring's counts at that moment. May sleep. */
 void fl_buffers_flush(void);
-/* Whether a streaming reader is a quarter of @ring behind. */
-bool fl_ring_wants_reader(const struct fl_ring *ring);
 bool fl_buffers_want_reader(void);
 int fl_buffer_mmap(struct vm_area_struct *vma);
 void fl_buffers_totals(struct fl_totals *totals);

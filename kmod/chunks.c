@@ -5,9 +5,6 @@
 
 #include "chunks.h"
 
-/* Failing a snapshot is better than killing a process for it. */
-#define CHUNK_GFP (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
-
 struct piece {
 	struct list_head link;
 	size_t size;
@@ -24,7 +21,7 @@ static void append(struct fl_chunks *chunks, const void *data, size_t size)
 	struct piece *piece = NULL;
 
 	if (!chunks->failed)
-		piece = kvmalloc(struct_size(piece, bytes, size), CHUNK_GFP);
+		piece = kvmalloc(struct_size(piece, bytes, size), FL_CHUNK_GFP);
 	if (!piece) {
 		chunks->failed = true;
 		return;
@@ -57,7 +54,7 @@ struct fl_chunks *fl_chunks_create(void)
 	if (!chunks)
 		return NULL;
 	INIT_LIST_HEAD(&chunks->pieces);
-	chunks->open = kvzalloc(sizeof(*chunks->open) + FL_CHUNK_ROOM, CHUNK_GFP);
+	chunks->open = kvzalloc(sizeof(*chunks->open) + FL_CHUNK_ROOM, FL_CHUNK_GFP);
 	if (!chunks->open) {
 		kfree(chunks);
 		return NULL;

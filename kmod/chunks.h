@@ -8,6 +8,8 @@
 #include <faultline/dump.h>
 
 #define FL_CHUNK_ROOM (128U << 10)
+/* Failing a snapshot is better than killing a process for it. */
+#define FL_CHUNK_GFP (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 struct fl_chunks {
 	struct list_head pieces;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * `control`, which include/faultline/control.h describes.
+ * debugfs `control` and the character device, which include/faultline/control.h describes.
  *
  * User memory is never touched under fl_recording_lock: a fault there could sleep for ever, and
  * would take mmap_lock inside it. A recording's memory cannot go while its owner is open, so
@@ -14,12 +14,16 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "access.h"
 #include "buffers.h"
-#include "debugfs.h"
-#include "files.h"
+#include "control.h"
+#include "late_put.h"
+#include "marks.h"
 #include "recording.h"
-#include "trigger.h"
+#include "snapshot.h"
 #include "wakeup.h"
+
+#define RELEASED_FLAGS (FL_RECORD_OVERWRITE | FL_RECORD_ALL_WAITS)
 
 static bool owns_recording(const struct file *file)
 {
@@ -27,73 +31,158 @@ static bool owns_recording(const struct file *file)
 	return smp_load_acquire(&fl_recording.owner) == file;
 }
 
-static int start(struct file *file, const struct fl_config __user *user_config)
+/* Of a structure that starts with its size. @size is that of its first version. */
+static int copy_sized(void *destination, size_t size, const void __user *source)
 {
-	struct fl_config config;
-	char *functions;
+	u32 user_size;
+
+	if (get_user(user_size, (const u32 __user *)source))
+		return -EFAULT;
+	if (user_size > PAGE_SIZE)
+		return -E2BIG;
+	return user_size < size ? -EINVAL :
+				  copy_struct_from_user(destination, size, source, user_size);
+}
+
+static int start(struct file *file, struct fl_request *request)
+{
+	const struct fl_setup *setup = &request->setup;
 	int err;
 
-	if (copy_from_user(&config, user_config, sizeof(config)))
-		return -EFAULT;
-	if (config.version != FL_FORMAT_VERSION)
+	if (setup->config.version != FL_FORMAT_VERSION)
 		return -EPROTO;
-	if (config.functions_size > FL_MAX_FUNCTIONS_SIZE)
+	if (setup->config.functions_size > FL_MAX_FUNCTIONS_SIZE ||
+	    setup->pid_count > FL_MAX_TARGETS)
 		return -EINVAL;
-	functions = memdup_user_nul(u64_to_user_ptr(config.functions), config.functions_size);
-	if (IS_ERR(functions))
-		return PTR_ERR(functions);
+	request->functions = memdup_user_nul(u64_to_user_ptr(setup->config.functions),
+					     setup->config.functions_size);
+	if (IS_ERR(request->functions))
+		return PTR_ERR(request->functions);
+	request->pids = memdup_user(u64_to_user_ptr(setup->pids), setup->pid_count * sizeof(s32));
+	err = PTR_ERR_OR_ZERO(request->pids);
+	if (err)
+		goto free_functions;
 	err = mutex_lock_killable(&fl_recording_lock);
 	if (!err) {
-		err = fl_recording_start(&config, functions, file);
+		err = fl_recording_start(request, file);
 		mutex_unlock(&fl_recording_lock);
 	}
-	kfree(functions);
+	kfree(request->pids);
+free_functions:
+	kfree(request->functions);
 	return err;
 }
 
-/* A file of the reader's own, with the reader's rights, and not the one that the task opened. */
-static struct file *reopen_held(u32 id)
+static int start_with_config(struct file *file, const struct fl_config __user *config)
 {
-	struct file *held = fl_file_take(id);
-	struct file *file;
+	struct fl_request request = {};
 
-	if (!held)
-		return NULL;
-	file = dentry_open(file_user_path(held), O_RDONLY | O_LARGEFILE | O_NONBLOCK,
-			   current_cred());
-	fput(held);
-	return IS_ERR(file) ? NULL : file;
+	if (copy_from_user(&request.setup.config, config, sizeof(*config)))
+		return -EFAULT;
+	if (request.setup.config.version == FL_FORMAT_VERSION &&
+	    (request.setup.config.flags & ~RELEASED_FLAGS))
+		return -EINVAL;
+	return start(file, &request);
 }
 
-static int give_file(struct fl_file_request __user *request)
+static int start_with_setup(struct file *file, const struct fl_setup __user *setup)
 {
-	const struct fl_file_info *info;
-	struct file *file;
-	const char *path;
-	int fd;
+	struct fl_request request;
+
+	return copy_sized(&request.setup, sizeof(*setup), setup) ?: start(file, &request);
+}
+
+/* Copy out the entry whose id is in @user_info. Gives its held file, NULL, or an error. */
+static struct file *give_entry(struct fl_file_info __user *user_info, char __user *user_path,
+			       s32 __user *user_fd)
+{
+	struct fl_file_info info;
+	struct file *held;
+	char *path;
+	int err;
 	u32 id;
 
-	if (get_user(id, &request->info.id))
-		return -EFAULT;
-	info = fl_file_get(id, &path);
-	if (!info)
-		return -ENOENT;
-	if (copy_to_user(&request->info, info, sizeof(*info)) ||
-	    copy_to_user(request->path, path, info->path_size) || put_user(-1, &request->fd))
-		return -EFAULT;
+	if (get_user(id, &user_info->id))
+		return ERR_PTR(-EFAULT);
+	path = kmalloc(FL_PATH_MAX, GFP_KERNEL);
+	err = path ? fl_file_get(id, &info, path) : -ENOMEM;
+	if (!err && (copy_to_user(user_info, &info, sizeof(info)) ||
+		     copy_to_user(user_path, path, info.path_size) || put_user(-1, user_fd)))
+		err = -EFAULT;
+	kfree(path);
+	held = err ? ERR_PTR(err) : fl_file_take(id);
+	fl_files_renew();
+	return held;
+}
 
-	file = reopen_held(id);
-	if (!file)
-		return 0;
+/* A file of the reader's own, with the reader's rights, and not the one that the task opened. */
+static void reopen(struct file *held, int flags, s32 __user *user_fd)
+{
+	struct file *file = dentry_open(file_user_path(held), flags, current_cred());
+	int fd;
+
+	if (IS_ERR(file))
+		return;
 	fd = get_unused_fd_flags(O_CLOEXEC);
-	if (fd >= 0 && !put_user(fd, &request->fd)) {
+	if (fd >= 0 && !put_user(fd, user_fd)) {
 		fd_install(fd, file);
-		return 0;
+		return;
 	}
 	if (fd >= 0)
 		put_unused_fd(fd);
 	fput(file);
+}
+
+static int give_file(struct fl_file_request __user *request)
+{
+	struct file *held = give_entry(&request->info, request->path, &request->fd);
+
+	if (IS_ERR_OR_NULL(held))
+		return PTR_ERR_OR_ZERO(held);
+	reopen(held, O_RDONLY | O_LARGEFILE | O_NONBLOCK, &request->fd);
+	fput(held);
 	return 0;
+}
+
+static int give_file_entry(struct fl_file_entry_request __user *request)
+{
+	struct file *held;
+	int err = 0;
+	u32 size;
+
+	if (get_user(size, &request->size))
+		return -EFAULT;
+	if (size < sizeof(*request))
+		return -EINVAL;
+	held = give_entry(&request->info, request->path, &request->path_fd);
+	if (IS_ERR_OR_NULL(held))
+		return PTR_ERR_OR_ZERO(held);
+	if (put_user(from_kuid_munged(current_user_ns(), held->f_cred->fsuid), &request->uid) ||
+	    put_user(from_kgid_munged(current_user_ns(), held->f_cred->fsgid), &request->gid))
+		err = -EFAULT;
+	else
+		reopen(held, O_PATH, &request->path_fd);
+	fl_file_put_without_waiting(held);
+	return err;
+}
+
+static int add_mark(const struct fl_mark_request __user *user_request)
+{
+	struct fl_mark_request request;
+	int err = copy_sized(&request, sizeof(request), user_request);
+	size_t size;
+
+	if (err)
+		return err;
+	size = strnlen(request.name, FL_MARK_SIZE);
+	if (request.reserved || !size || size == FL_MARK_SIZE)
+		return -EINVAL;
+	err = mutex_lock_killable(&fl_recording_lock);
+	if (err)
+		return err;
+	err = fl_mark_from_kernel(request.name, size);
+	mutex_unlock(&fl_recording_lock);
+	return err;
 }
 
 static noinline int give_symbol(struct fl_symbol_request __user *request)
@@ -146,10 +235,7 @@ static int run_locked(unsigned int command, union argument *argument)
 		fl_buffers_flush();
 		return 0;
 	case FL_IOC_REARM:
-		if (fl_trigger_threshold == U64_MAX)
-			return -EINVAL;
-		fl_trigger_rearm(argument->triggers);
-		return 0;
+		return fl_trigger_rearm(argument->triggers);
 	default:
 		return -ENOTTY;
 	}
@@ -164,16 +250,27 @@ static long control_ioctl(struct file *file, unsigned int command, unsigned long
 
 	if (err)
 		return err;
-	if (command == FL_IOC_START)
-		return start(file, user);
-	if (command == FL_IOC_SYMBOL)
-		return give_symbol(user);
+	/* These need no recording of the caller's own. */
+	switch (command) {
+	case FL_IOC_START:
+		return start_with_config(file, user);
+	case FL_IOC_SETUP:
+		return start_with_setup(file, user);
+	case FL_IOC_SYMBOL:
+		return fl_check_lockdown() ?: give_symbol(user);
+	case FL_IOC_SNAPSHOT:
+		return fl_snapshot_open_fd();
+	case FL_IOC_MARK:
+		return add_mark(user);
+	}
 	if (_IOC_TYPE(command) != FL_IOC_TYPE)
 		return -ENOTTY;
 	if (!owns_recording(file))
 		return -ENODATA;
 	if (command == FL_IOC_FILE)
 		return give_file(user);
+	if (command == FL_IOC_FILE_ENTRY)
+		return give_file_entry(user);
 
 	if (size > sizeof(argument))
 		return -ENOTTY;
@@ -199,7 +296,7 @@ static __poll_t control_poll(struct file *file, poll_table *table)
 	if (!owns_recording(file))
 		return EPOLLERR;
 	poll_wait(file, &fl_reader_queue, table);
-	if (fl_buffers_want_reader() || fl_files_any_held() || fl_trigger_pending())
+	if (fl_buffers_want_reader() || fl_files_want_reader() || fl_trigger_pending())
 		return EPOLLIN | EPOLLRDNORM;
 	return 0;
 }

@@ -4,19 +4,23 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
+#include "access.h"
+#include "control.h"
 #include "debugfs.h"
 #include "recording.h"
+#include "snapshot.h"
 
 static struct dentry *directory;
 
 static int enable_locked(bool on)
 {
-	static const struct fl_config everything = {
-		.flags = FL_RECORD_OVERWRITE,
-		.sample_hz = FL_DEFAULT_SAMPLE_HZ,
-		.ring_pages = FL_DEFAULT_RING_PAGES,
-		.max_tasks = FL_DEFAULT_TASKS_SYSTEM_WIDE,
-		.max_files = FL_DEFAULT_FILES,
+	static const struct fl_request everything = {
+		.setup.config.flags = FL_RECORD_OVERWRITE,
+		.setup.config.sample_hz = FL_DEFAULT_SAMPLE_HZ,
+		.setup.config.ring_pages = FL_DEFAULT_RING_PAGES,
+		.setup.config.max_tasks = FL_DEFAULT_TASKS_SYSTEM_WIDE,
+		.setup.config.max_files = FL_DEFAULT_FILES,
+		.functions = "",
 	};
 
 	if (fl_recording.owner)
@@ -24,7 +28,7 @@ static int enable_locked(bool on)
 	if (on == (fl_recording.state == FL_RUNNING))
 		return 0;
 	if (on)
-		return fl_recording_start(&everything, "", NULL);
+		return fl_recording_start(&everything, NULL);
 	fl_recording_stop();
 	return 0;
 }
@@ -95,7 +99,7 @@ DEFINE_SHOW_ATTRIBUTE(stats);
  * The usual proxy would not forward mmap(). Doing without it is safe: the files go only when the
  * module does, and each open one holds the module.
  */
-int fl_debugfs_create(void)
+void fl_debugfs_create(void)
 {
 	static const struct {
 		const char *name;
@@ -110,16 +114,9 @@ int fl_debugfs_create(void)
 	int i;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	for (i = 0; i < ARRAY_SIZE(files); i++) {
-		struct dentry *file = debugfs_create_file_unsafe(files[i].name, files[i].mode,
-								 directory, NULL, files[i].fops);
-
-		if (IS_ERR(file)) {
-			fl_debugfs_remove();
-			return PTR_ERR(file);
-		}
-	}
-	return 0;
+	for (i = 0; i < ARRAY_SIZE(files); i++)
+		debugfs_create_file_unsafe(files[i].name, files[i].mode, directory, NULL,
+					   files[i].fops);
 }
 
 void fl_debugfs_remove(void)

@@ -5,98 +5,106 @@
  * table knows it by inode and path, so that a thousand containers which see one file under one
  * name share one entry.
  *
- * Entries are never changed once published, nor removed. Two CPUs that meet a file at once may
- * both add it, which costs an entry and nothing else.
+ * Under FL_RECORD_RENEW_FILES the tables form a list, from the oldest that the reader still needs
+ * to the newest, which alone takes entries. Hooks use them under RCU.
  */
-#include <linux/dcache.h>
 #include <linux/file.h>
 #include <linux/fs_struct.h>
 #include <linux/hash.h>
-#include <linux/jhash.h>
-#include <linux/log2.h>
-#include <linux/workqueue.h>
+#include <linux/magic.h>
+#include <linux/mount.h>
 
 #include "files.h"
-#include "memory.h"
 #include "paths.h"
+#include "recording.h"
 #include "wakeup.h"
 
-#define CACHE_BITS 12
-#define CACHE_ID_MASK ((1ULL << 20) - 1) /* above FL_MAX_FILES; the rest is a fingerprint */
-#define NAME_BYTES_PER_FILE 128
+#define for_each_table(table, first) \
+	for (table = (first); table; table = table == newest() ? NULL : table->next)
 
-enum entry_state { ENTRY_EMPTY, ENTRY_UNNAMED, ENTRY_READY };
-
-struct entry {
-	struct fl_file_info info;
-	enum entry_state state;
-	const char *path;
-	struct file *held;
-
-	/* Only if it was added before it could be named. */
-	u64 fingerprint;
-	struct path root; /* the task's, without a reference: taking one can sleep too */
-};
-
-static struct {
-	u64 *cache;
-	struct entry *entries; /* by id */
-	u32 *index; /* ids, by hash of inode and path; at most half full */
-	char *names;
-	u32 max_files;
-	u32 index_mask;
-	u32 names_size;
-	bool hold_code;
-} table __read_mostly;
-
-static atomic_t last_id;
-static atomic_t names_used;
-static atomic_t held_count;
-static atomic64_t refusals;
-
-/* Add @amount unless that would pass @limit. Gives the old value, or -1. */
-static int claim(atomic_t *counter, u32 amount, u32 limit)
+static struct fl_file_table *newest(void)
 {
-	int old = atomic_read(counter);
-
-	do {
-		if (old + amount > limit)
-			return -1;
-	} while (!atomic_try_cmpxchg(counter, &old, old + amount));
-	return old;
+	return rcu_dereference_check(fl_recording.files.newest,
+				     lockdep_is_held(&fl_recording.files.lock));
 }
 
-static char *claim_name(u32 size)
+static struct fl_file_table *oldest(void)
 {
-	int offset = claim(&names_used, size, table.names_size);
-
-	return offset < 0 ? NULL : table.names + offset;
+	return rcu_dereference_check(fl_recording.files.oldest,
+				     lockdep_is_held(&fl_recording.files.lock));
 }
 
-/* A program that is rewritten in place keeps its inode, but must not keep its symbols. */
-static __always_inline bool is_same_inode(const struct entry *entry, const struct inode *inode,
-					  bool as_code)
+static struct fl_file_entry *entry_of(u32 id)
 {
-	const struct fl_file_info *info = &entry->info;
+	struct fl_file_entry *entry = NULL;
+	struct fl_file_table *table;
 
-	if (info->inode != inode->i_ino || info->generation != inode->i_generation ||
-	    info->device != inode->i_sb->s_dev || !(info->flags & FL_FILE_CODE) == as_code)
-		return false;
-	return !as_code || (info->mtime_sec == fl_inode_mtime(inode).tv_sec &&
-			    info->mtime_nsec == fl_inode_mtime(inode).tv_nsec);
+	for_each_table(table, oldest()) entry = entry ?: fl_file_table_entry(table, id);
+	return entry;
 }
 
-static struct entry *new_entry(const struct inode *inode, bool as_code)
+/* A new entry, in the table that is then *@table. NULL if there is no room. */
+static struct fl_file_entry *add(struct fl_file_table **table, const struct fl_file_key *key)
 {
-	int previous = claim(&last_id, 1, table.max_files);
-	struct entry *entry;
+	struct fl_files *files = &fl_recording.files;
+	struct fl_file_entry *entry = fl_file_table_add(*table, key);
+	/* Pairs with fl_files_renew(). */
+	struct fl_file_table *next = smp_load_acquire(&(*table)->next);
 
-	if (previous < 0)
-		return NULL;
-	entry = &table.entries[previous + 1];
-	entry->info = (struct fl_file_info){
-		.id = previous + 1,
-		.flags = as_code ? FL_FILE_CODE : 0,
+	if (!entry && next) {
+		fl_file_table_seal(*table);
+		cmpxchg((struct fl_file_table __force **)&files->newest, *table, next);
+		*table = next;
+		entry = fl_file_table_add(next, key);
+	} else if (!next && fl_wants(FL_RECORD_RENEW_FILES) && fl_file_table_is_half_full(*table) &&
+		   !atomic_xchg(&files->wants_next, true)) {
+		fl_wake_reader();
+	}
+	if (!entry)
+		atomic64_inc(&files->refusals);
+	return entry;
+}
+
+/* Holding a file that is open for writing would make a later exec of it fail with ETXTBSY. */
+static bool should_hold(const struct fl_file_entry *entry, const struct file *file)
+{
+	return fl_recording.files.hold_code && (entry->info.flags & FL_FILE_CODE) &&
+	       S_ISREG(file_inode(file)->i_mode) && !(file->f_mode & FMODE_WRITE);
+}
+
+static void publish(struct fl_file_entry *entry, struct file *file)
+{
+	bool hold = should_hold(entry, file);
+
+	entry->held = hold ? get_file(file) : NULL;
+	if (hold)
+		atomic_inc(&fl_recording.files.held);
+	/* Pairs with the acquire in fl_file_get(). */
+	smp_store_release(&entry->state, FL_ENTRY_READY);
+	if (hold)
+		fl_wake_reader();
+}
+
+/* Each shared anonymous mapping is a new file on a mount of the kernel's own, under one name. */
+static bool is_anonymous(const struct file *file)
+{
+	unsigned long magic = file_inode(file)->i_sb->s_magic;
+
+	return (file->f_path.mnt->mnt_flags & MNT_INTERNAL) &&
+	       (magic == TMPFS_MAGIC || magic == HUGETLBFS_MAGIC);
+}
+
+static struct fl_file_info info_of(struct file *file, bool as_code)
+{
+	const struct inode *inode = file_inode(file);
+	u8 flags = d_unlinked(file_user_path(file)->dentry) || !inode->i_nlink ? FL_FILE_UNLINKED :
+										 0;
+
+	if (!as_code && is_anonymous(file))
+		return (struct fl_file_info){ .flags = flags | FL_FILE_ANONYMOUS,
+					      .device = inode->i_sb->s_dev };
+	return (struct fl_file_info){
+		.flags = flags | (as_code ? FL_FILE_CODE : 0),
 		.device = inode->i_sb->s_dev,
 		.generation = inode->i_generation,
 		.inode = inode->i_ino,
@@ -104,133 +112,72 @@ static struct entry *new_entry(const struct inode *inode, bool as_code)
 		.mtime_sec = fl_inode_mtime(inode).tv_sec,
 		.mtime_nsec = fl_inode_mtime(inode).tv_nsec,
 	};
+}
+
+static void set_path(struct fl_file_key *key, const char *path)
+{
+	key->path = path ?: "";
+	key->info.path_size = strlen(key->path);
+	key->info.flags |= path ? 0 : FL_FILE_PATH_TOO_LONG;
+}
+
+static noinline struct fl_file_entry *name_now(struct fl_file_table **table, struct file *file,
+					       bool as_code)
+{
+	struct fl_file_key key = { .info = info_of(file, as_code) };
+	struct fl_file_entry *entry = NULL;
+	struct fl_found_path path;
+
+	fl_path_find(&path, file_user_path(file));
+	set_path(&key, path.text);
+	if (path.text || path.too_long) {
+		entry = fl_file_table_find(*table, &key);
+		if (!entry && (entry = add(table, &key)))
+			publish(entry, file);
+	} else {
+		atomic64_inc(&fl_recording.files.refusals);
+	}
+	fl_path_release(&path);
 	return entry;
 }
 
-/* Holding a file that is open for writing would make a later exec of it fail with ETXTBSY. */
-static bool should_hold(const struct entry *entry, const struct file *file)
-{
-	return table.hold_code && (entry->info.flags & FL_FILE_CODE) &&
-	       S_ISREG(file_inode(file)->i_mode) && !(file->f_mode & FMODE_WRITE);
-}
-
 /* An entry without a path is still published, since readers take the ids in order. */
-static void publish(struct entry *entry, struct file *file, const char *path)
+static void name_entry(struct fl_file_table *table, struct fl_file_entry *entry)
 {
-	const struct dentry *dentry = file_user_path(file)->dentry;
-	size_t size = path ? strlen(path) : 0;
-	bool hold = should_hold(entry, file);
-
-	if (size) {
-		char *copy = claim_name(size);
-
-		path = copy ? memcpy(copy, path, size) : NULL;
-	}
-	if (!path)
-		atomic64_inc(&refusals);
-	entry->path = path;
-	entry->info.path_size = path ? size : 0;
-	if (d_unlinked(dentry) || !file_inode(file)->i_nlink)
-		entry->info.flags |= FL_FILE_UNLINKED;
-	entry->held = hold ? get_file(file) : NULL;
-	if (hold)
-		atomic_inc(&held_count);
-	/* Pairs with the acquire in fl_file_get(). */
-	smp_store_release(&entry->state, ENTRY_READY);
-	if (hold)
-		fl_wake_reader();
-}
-
-/* Gives the entry that the index has at *@at and moves on, or NULL at a free place. */
-static struct entry *next_indexed(u32 *at)
-{
-	/* Pairs with add_to_index(). */
-	u32 id = smp_load_acquire(&table.index[*at & table.index_mask]);
-
-	*at += !!id;
-	return id ? &table.entries[id] : NULL;
-}
-
-static u32 add_to_index(const struct entry *entry, u32 at)
-{
-	while (cmpxchg(&table.index[at & table.index_mask], 0, entry->info.id))
-		at++;
-	return entry->info.id;
-}
-
-static u32 find_or_add(struct file *file, bool as_code, const char *path)
-{
-	const struct inode *inode = file_inode(file);
-	size_t size = strlen(path);
-	u32 at = jhash(path, size, inode->i_ino);
-	struct entry *entry;
-
-	while ((entry = next_indexed(&at)))
-		if (!entry->fingerprint && is_same_inode(entry, inode, as_code) &&
-		    entry->info.path_size == size && !memcmp(entry->path, path, size))
-			return entry->info.id;
-	entry = new_entry(inode, as_code);
-	if (!entry)
-		return 0;
-	publish(entry, file, path);
-	return add_to_index(entry, at);
-}
-
-static noinline u32 name_now(struct file *file, bool as_code)
-{
+	struct file *file = entry->held;
 	struct fl_found_path path;
-	u32 id;
+	const char *kept = NULL;
 
-	fl_path_find(&path, file_user_path(file));
-	id = path.text ? find_or_add(file, as_code, path.text) : 0;
+	fl_path_find_under(&path, file_user_path(file), &entry->root);
+	if (path.text)
+		kept = fl_file_table_keep_name(table, path.text, strlen(path.text));
+	if (kept) {
+		entry->path = kept;
+		entry->info.path_size = strlen(path.text);
+	} else if (path.too_long) {
+		entry->info.flags |= FL_FILE_PATH_TOO_LONG;
+	} else {
+		atomic64_inc(&fl_recording.files.refusals);
+	}
+	publish(entry, file);
 	fl_path_release(&path);
-	return id;
+	fput(file);
 }
 
 static void name_deferred(struct work_struct *work)
 {
-	struct fl_found_path path;
-	u32 id;
+	struct fl_file_table *table;
+	u32 i;
 
-	for (id = 1; id <= atomic_read(&last_id); id++) {
-		struct entry *entry = &table.entries[id];
-		struct file *file;
-
-		/* Pairs with the release in add_deferred(). */
-		if (smp_load_acquire(&entry->state) != ENTRY_UNNAMED)
-			continue;
-		file = entry->held;
-		fl_path_find_under(&path, file_user_path(file), &entry->root);
-		publish(entry, file, path.text);
-		fl_path_release(&path);
-		fput(file);
-	}
-}
-static DECLARE_WORK(naming_work, name_deferred);
-
-/* On PREEMPT_RT d_path() may sleep, which a kprobe handler must not. A worker does it instead. */
-static noinline u32 add_deferred(struct file *file, bool as_code, u64 fingerprint)
-{
-	u32 at = fingerprint >> 32;
-	struct entry *entry;
-
-	while ((entry = next_indexed(&at)))
-		if (entry->fingerprint == fingerprint &&
-		    is_same_inode(entry, file_inode(file), as_code))
-			return entry->info.id;
-	entry = new_entry(file_inode(file), as_code);
-	if (!entry)
-		return 0;
-	entry->fingerprint = fingerprint;
-	entry->root = data_race(current->fs->root);
-	entry->held = get_file(file);
-	/* Pairs with the acquire in name_deferred(). */
-	smp_store_release(&entry->state, ENTRY_UNNAMED);
-	schedule_work(&naming_work);
-	return add_to_index(entry, at);
+	mutex_lock(&fl_recording.files.lock);
+	for_each_table(table, oldest()) for (i = 0; i < fl_file_table_count(table); i++)
+		/* Pairs with the release in name_later(). */
+		if (smp_load_acquire(&table->entries[i].state) == FL_ENTRY_UNNAMED)
+			name_entry(table, &table->entries[i]);
+	mutex_unlock(&fl_recording.files.lock);
 }
 
-/* Covers what decides the path: the name, the way to it, and the task's root. */
+/* Covers what decides the path, renames apart: the name, the way to it, and the task's root. */
 static __always_inline u64 fingerprint(struct file *file, bool as_code)
 {
 	const struct path *path = file_user_path(file);
@@ -239,48 +186,92 @@ static __always_inline u64 fingerprint(struct file *file, bool as_code)
 	hash = hash * GOLDEN_RATIO_64 + (unsigned long)path->mnt;
 	hash = hash * GOLDEN_RATIO_64 + (unsigned long)READ_ONCE(current->fs->root.dentry);
 	hash = hash * GOLDEN_RATIO_64 + READ_ONCE(path->dentry->d_name.hash_len);
-	return hash * GOLDEN_RATIO_64 | 1;
+	return hash * GOLDEN_RATIO_64;
 }
 
-static u64 *cache_entry(u64 fingerprint)
+/* Unlike the count of renames, this changes only when one of the file's own directories moves. */
+static u64 mix_in_ancestors(u64 hash, const struct dentry *dentry)
 {
-	return &table.cache[fingerprint >> (64 - CACHE_BITS)];
+	int depth;
+
+	for (depth = 0; depth < FL_PATH_MAX / 2 && !IS_ROOT(dentry); depth++) {
+		dentry = READ_ONCE(dentry->d_parent);
+		hash = (hash + READ_ONCE(dentry->d_name.hash_len)) * GOLDEN_RATIO_64;
+	}
+	return hash;
+}
+
+/* On PREEMPT_RT d_path() may sleep, which a kprobe handler must not. A worker does it instead. */
+static noinline struct fl_file_entry *name_later(struct fl_file_table **table, struct file *file,
+						 bool as_code)
+{
+	struct fl_file_key key = {
+		.info = info_of(file, as_code),
+		.path = "",
+		.fingerprint = mix_in_ancestors(fingerprint(file, as_code),
+						file_user_path(file)->dentry) |
+			       1,
+	};
+	struct fl_file_entry *entry = fl_file_table_find(*table, &key);
+
+	if (entry || !(entry = add(table, &key)))
+		return entry;
+	entry->root = data_race(current->fs->root);
+	entry->held = get_file(file);
+	/* Pairs with the acquire in name_deferred(). */
+	smp_store_release(&entry->state, FL_ENTRY_UNNAMED);
+	schedule_work(&fl_recording.files.naming);
+	return entry;
 }
 
 static noinline u32 name_and_cache(struct file *file, bool as_code, bool may_defer, u64 hash)
 {
-	u32 id;
+	struct fl_file_table *table = newest();
+	struct fl_file_entry *entry = NULL;
 
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || preemptible())
-		id = name_now(file, as_code);
+		entry = name_now(&table, file, as_code);
 	else if (may_defer)
-		id = add_deferred(file, as_code, hash);
-	else
+		entry = name_later(&table, file, as_code);
+	if (!entry)
 		return 0;
-	if (id)
-		/* The entry is filled in before another CPU can find it. */
-		smp_store_release(cache_entry(hash), (hash & ~CACHE_ID_MASK) | id);
-	else
-		atomic64_inc(&refusals);
-	return id;
+	fl_file_table_cache(table, hash, entry);
+	return entry->info.id;
+}
+
+static __always_inline bool is_of_inode(const struct fl_file_info *info, const struct inode *inode)
+{
+	return info->inode == inode->i_ino && info->generation == inode->i_generation &&
+	       info->device == inode->i_sb->s_dev;
+}
+
+static __always_inline bool is_still(const struct fl_file_info *info, const struct inode *inode,
+				     bool as_code)
+{
+	if (!is_of_inode(info, inode) || !(info->flags & FL_FILE_CODE) == as_code)
+		return false;
+	return !as_code || (info->mtime_sec == fl_inode_mtime(inode).tv_sec &&
+			    info->mtime_nsec == fl_inode_mtime(inode).tv_nsec);
 }
 
 static __always_inline u32 file_id(struct file *file, bool as_code, bool may_defer)
 {
-	u64 hash, known;
+	const struct fl_file_entry *entry;
+	u64 hash;
 	u32 id;
 
 	/* An exiting task has no root for a path to start from. */
 	if (unlikely(!current->fs))
 		return 0;
-	hash = fingerprint(file, as_code);
-	/* Pairs with the release in name_and_cache(). */
-	known = smp_load_acquire(cache_entry(hash));
-	id = known & CACHE_ID_MASK;
-	if (likely((known ^ hash) <= CACHE_ID_MASK) && id &&
-	    is_same_inode(&table.entries[id], file_inode(file), as_code))
-		return id;
-	return name_and_cache(file, as_code, may_defer, hash);
+	hash = (fingerprint(file, as_code) + fl_rename_count()) * GOLDEN_RATIO_64;
+	rcu_read_lock();
+	entry = fl_file_table_cached(newest(), hash);
+	if (likely(entry && is_still(&entry->info, file_inode(file), as_code)))
+		id = entry->info.id;
+	else
+		id = name_and_cache(file, as_code, may_defer, hash);
+	rcu_read_unlock();
+	return id;
 }
 
 u32 fl_data_file_id(struct file *file)
@@ -313,75 +304,186 @@ u32 fl_exe_file_id(void)
 	return id;
 }
 
-const struct fl_file_info *fl_file_get(u32 id, const char **path)
+u32 fl_files_find_cgroup(u64 cgroup_id)
 {
-	struct entry *entry;
+	const struct fl_file_entry *entry;
+	u32 id = 0;
 
-	if (!id || id > atomic_read(&last_id))
-		return NULL;
-	entry = &table.entries[id];
-	if (READ_ONCE(entry->state) == ENTRY_UNNAMED)
-		flush_work(&naming_work);
+	rcu_read_lock();
+	entry = fl_file_table_cached(newest(), cgroup_id * GOLDEN_RATIO_64);
+	if (entry && (entry->info.flags & FL_FILE_CGROUP) && entry->info.inode == cgroup_id)
+		id = entry->info.id;
+	rcu_read_unlock();
+	return id;
+}
+
+u32 fl_files_add_cgroup(u64 cgroup_id, const char *path)
+{
+	struct fl_file_key key = { .info = { .flags = FL_FILE_CGROUP, .inode = cgroup_id } };
+	struct fl_file_table *table;
+	struct fl_file_entry *entry;
+	u32 id = 0;
+
+	set_path(&key, path);
+	rcu_read_lock();
+	table = newest();
+	entry = fl_file_table_find(table, &key);
+	if (!entry && (entry = add(&table, &key)))
+		publish(entry, NULL);
+	if (entry) {
+		fl_file_table_cache(table, cgroup_id * GOLDEN_RATIO_64, entry);
+		id = entry->info.id;
+	}
+	rcu_read_unlock();
+	return id;
+}
+
+bool fl_file_is(u32 id, const struct inode *inode)
+{
+	const struct fl_file_entry *entry;
+	bool same;
+
+	rcu_read_lock();
+	entry = entry_of(id);
+	same = entry && is_of_inode(&entry->info, inode);
+	rcu_read_unlock();
+	return same;
+}
+
+static int copy_entry(u32 id, struct fl_file_info *info, char *path)
+{
+	const struct fl_file_entry *entry;
+	int err = -ENOENT;
+
+	rcu_read_lock();
+	entry = entry_of(id);
 	/* Pairs with the release in publish(). */
-	if (smp_load_acquire(&entry->state) != ENTRY_READY)
-		return NULL;
-	*path = entry->path ?: "";
-	return &entry->info;
+	switch (entry ? smp_load_acquire(&entry->state) : FL_ENTRY_EMPTY) {
+	case FL_ENTRY_EMPTY:
+		err = id && id <= oldest()->ids_before ? -ESTALE : -ENOENT;
+		break;
+	case FL_ENTRY_UNNAMED:
+		err = -EAGAIN;
+		break;
+	case FL_ENTRY_READY:
+		*info = entry->info;
+		memcpy(path, entry->path, info->path_size);
+		err = 0;
+	}
+	rcu_read_unlock();
+	return err;
+}
+
+int fl_file_get(u32 id, struct fl_file_info *info, char path[FL_PATH_MAX])
+{
+	int err = copy_entry(id, info, path);
+
+	if (err == -EAGAIN) {
+		flush_work(&fl_recording.files.naming);
+		err = copy_entry(id, info, path);
+	}
+	return err == -EAGAIN ? -ENOENT : err;
+}
+
+static struct file *take_held(struct fl_file_entry *entry)
+{
+	struct file *file = entry->held;
+
+	entry->held = NULL;
+	if (file)
+		atomic_dec(&fl_recording.files.held);
+	return file;
 }
 
 struct file *fl_file_take(u32 id)
 {
-	struct file *file = xchg(&table.entries[id].held, NULL);
+	struct fl_files *files = &fl_recording.files;
+	struct fl_file_entry *entry;
+	struct file *file;
 
-	if (file)
-		atomic_dec(&held_count);
+	mutex_lock(&files->lock);
+	entry = entry_of(id);
+	file = entry ? take_held(entry) : NULL;
+	if (id == files->fetched + 1)
+		files->fetched = id;
+	mutex_unlock(&files->lock);
 	return file;
 }
 
-bool fl_files_any_held(void)
+void fl_files_renew(void)
 {
-	return atomic_read(&held_count);
+	struct fl_files *files = &fl_recording.files;
+	struct fl_file_table *table;
+
+	if (!fl_wants(FL_RECORD_RENEW_FILES))
+		return;
+	mutex_lock(&files->lock);
+	table = oldest();
+	if (table != newest() && files->fetched >= table->next->ids_before) {
+		rcu_assign_pointer(files->oldest, table->next);
+		kvfree_rcu(table, rcu);
+	}
+	/* A reader that falls behind must not make the list grow. */
+	table = newest();
+	if (table == oldest() && !table->next && fl_file_table_is_half_full(table))
+		/* Pairs with add(). */
+		smp_store_release(&table->next, fl_file_table_create(table->capacity));
+	atomic_set(&files->wants_next, false);
+	mutex_unlock(&files->lock);
+}
+
+bool fl_files_want_reader(void)
+{
+	return atomic_read(&fl_recording.files.held) || atomic_read(&fl_recording.files.wants_next);
+}
+
+u32 fl_files_first_id(void)
+{
+	u32 id;
+
+	rcu_read_lock();
+	id = oldest()->ids_before + 1;
+	rcu_read_unlock();
+	return id;
 }
 
 void fl_files_totals(struct fl_totals *totals)
 {
-	totals->files = atomic_read(&last_id);
-	totals->unnamed_files = atomic64_read(&refusals);
+	const struct fl_file_table *table;
+
+	rcu_read_lock();
+	table = newest();
+	totals->files = table->ids_before + fl_file_table_count(table);
+	rcu_read_unlock();
+	totals->unnamed_files = atomic64_read(&fl_recording.files.refusals);
 }
 
-int fl_files_create(u32 max_files, bool hold_code)
+int fl_files_init(struct fl_files *files, u32 max_files, bool hold_code)
 {
-	atomic_set(&last_id, 0);
-	atomic_set(&names_used, 0);
-	atomic64_set(&refusals, 0);
-	table.max_files = max_files;
-	table.hold_code = hold_code;
-	table.index_mask = roundup_pow_of_two(max_files) * 2 - 1;
-	table.names_size = max_files * NAME_BYTES_PER_FILE + 4 * FL_PATH_MAX;
+	struct fl_file_table *table = fl_file_table_create(max_files);
 
-	table.cache = fl_alloc_table(1 << CACHE_BITS, sizeof(*table.cache), NUMA_NO_NODE);
-	table.entries = fl_alloc_table(max_files + 1, sizeof(*table.entries), NUMA_NO_NODE);
-	table.index = fl_alloc_table(table.index_mask + 1, sizeof(*table.index), NUMA_NO_NODE);
-	table.names = fl_alloc_table(table.names_size, 1, NUMA_NO_NODE);
-	if (table.cache && table.entries && table.index && table.names)
-		return 0;
-	fl_files_destroy();
-	return -ENOMEM;
+	if (!table)
+		return -ENOMEM;
+	*files = (struct fl_files){ .hold_code = hold_code };
+	RCU_INIT_POINTER(files->newest, table);
+	RCU_INIT_POINTER(files->oldest, table);
+	mutex_init(&files->lock);
+	INIT_WORK(&files->naming, name_deferred);
+	return 0;
 }
 
-void fl_files_destroy(void)
+void fl_files_deinit(struct fl_files *files)
 {
-	u32 id;
+	struct fl_file_table *table, *next;
+	u32 i;
 
-	flush_work(&naming_work);
-	for (id = 1; id <= atomic_read(&last_id); id++) {
-		struct file *file = fl_file_take(id);
-
-		if (file)
-			fput(file);
+	flush_work(&files->naming);
+	for (table = rcu_dereference_protected(files->oldest, true); table; table = next) {
+		for (i = 0; i < fl_file_table_count(table); i++)
+			if (table->entries[i].held)
+				fput(table->entries[i].held);
+		next = table->next;
+		kvfree(table);
 	}
-	vfree(table.names);
-	vfree(table.index);
-	vfree(table.entries);
-	vfree(table.cache);
+	mutex_destroy(&files->lock);
 }

@@ -5,15 +5,32 @@
 
 #include <linux/magic.h>
 #include <linux/mm.h>
-#include <faultline/records.h>
 
-/* Up to 4 GiB of a VMA, copied so that it outlives the VMA's lock. */
-struct fl_mapping {
-	u64 base;
-	u64 offset;
-	u32 file;
-	u32 flags;
-};
+#include "recording.h"
+
+/* For a hook that does not have mmap_lock, and must never wait for it. */
+static inline bool fl_try_mmap_lock(struct mm_struct *mm)
+{
+	/* On PREEMPT_RT unlocking can take a sleeping lock. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible())
+		return false;
+	return mmap_read_trylock(mm);
+}
+
+static __always_inline u16 fl_advice_of(const struct vm_area_struct *vma)
+{
+	unsigned long flags = vma->vm_flags;
+
+	if (likely(!(flags &
+		     (VM_SEQ_READ | VM_RAND_READ | VM_HUGEPAGE | VM_NOHUGEPAGE | VM_LOCKED))) ||
+	    !fl_wants(FL_RECORD_CAUSES))
+		return 0;
+	return (flags & VM_SEQ_READ ? FL_ADVICE_SEQUENTIAL : 0) |
+	       (flags & VM_RAND_READ ? FL_ADVICE_RANDOM : 0) |
+	       (flags & VM_HUGEPAGE ? FL_ADVICE_HUGEPAGE : 0) |
+	       (flags & VM_NOHUGEPAGE ? FL_ADVICE_NOHUGEPAGE : 0) |
+	       (flags & VM_LOCKED ? FL_ADVICE_LOCKED : 0);
+}
 
 static inline u32 fl_anon_flags(const struct vm_area_struct *vma)
 {

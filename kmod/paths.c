@@ -23,6 +23,7 @@ void fl_path_find(struct fl_found_path *found, const struct path *path)
 	if (i < LONG_PATHS)
 		text = d_path(path, long_paths[i], FL_PATH_MAX);
 	found->borrowed = i;
+	found->too_long = IS_ERR(text) && i < LONG_PATHS;
 	found->text = IS_ERR(text) ? NULL : text;
 }
 

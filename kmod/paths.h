@@ -9,6 +9,7 @@
 
 struct fl_found_path {
 	const char *text; /* NULL if it could not be had */
+	bool too_long; /* for FL_PATH_MAX, and not merely for the room that was free */
 	int borrowed;
 	char buffer[FL_PATH_ON_STACK];
 };

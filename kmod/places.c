@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/mmap_lock.h>
+#include <linux/hugetlb.h>
 #include <linux/sizes.h>
 
-#include "files.h"
+#include "exec.h"
 #include "places.h"
 #include "writer.h"
 
@@ -15,7 +15,7 @@ static __always_inline int code_at(const struct fl_slot *slot, unsigned long ip)
 	int i;
 
 	for_each_code(i)
-		if (ip - slot->codes[i].mapping.base < slot->codes[i].size)
+		if (ip - slot->known.codes[i].mapping.base < slot->known.codes[i].size)
 			return i;
 	return -1;
 }
@@ -24,7 +24,7 @@ const struct fl_code *fl_code_cached(const struct fl_slot *slot, unsigned long i
 {
 	int index = code_at(slot, ip);
 
-	return index < 0 ? NULL : &slot->codes[index];
+	return index < 0 ? NULL : &slot->known.codes[index];
 }
 
 /*
@@ -37,12 +37,12 @@ static __always_inline void drop_stale_code(struct fl_slot *slot, const struct v
 	int i;
 
 	for_each_code(i) {
-		struct fl_code *code = &slot->codes[i];
+		struct fl_code *code = &slot->known.codes[i];
 
 		if (code->mapping.base >= end || code->mapping.base + code->size <= start)
 			continue;
 		code->size = 0;
-		slot->code_size = 0;
+		slot->known.code_size = 0;
 	}
 }
 
@@ -54,12 +54,12 @@ static __always_inline int remember_code(struct fl_slot *slot, int index,
 	struct fl_code *code;
 
 	if (index < 0)
-		index = slot->next_code++ % FL_CODES;
-	code = &slot->codes[index];
+		index = slot->known.next_code++ % FL_CODES;
+	code = &slot->known.codes[index];
 	drop_stale_code(slot, vma);
 	local_irq_disable();
-	slot->code_size = 0;
-	slot->codes_in_page &= ~BIT(index);
+	slot->known.code_size = 0;
+	slot->known.codes_in_page &= ~BIT(index);
 	if (fl_maps_file(vma))
 		fl_mapping_of_file(&code->mapping, vma, ip, file);
 	else
@@ -69,15 +69,6 @@ static __always_inline int remember_code(struct fl_slot *slot, int index,
 	return index;
 }
 
-/* A fault under its VMA's own lock does not have mmap_lock, and must never wait for it. */
-static bool try_mmap_lock(struct mm_struct *mm)
-{
-	/* On PREEMPT_RT unlocking can take a sleeping lock. */
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible())
-		return false;
-	return mmap_read_trylock(mm);
-}
-
 /* As code_at(). Falls back on what was there before, if the address space cannot be read now. */
 static __always_inline int find_code(struct fl_slot *slot, unsigned long ip,
 				     struct vm_area_struct *vma, unsigned int fault_flags)
@@ -85,11 +76,11 @@ static __always_inline int find_code(struct fl_slot *slot, unsigned long ip,
 	struct mm_struct *locked = NULL;
 	int index = code_at(slot, ip);
 
-	if (index >= 0 && (slot->codes_in_page & BIT(index)))
+	if (index >= 0 && (slot->known.codes_in_page & BIT(index)))
 		return index;
 	if (ip < vma->vm_start || ip >= vma->vm_end) {
 		locked = fault_flags & FAULT_FLAG_VMA_LOCK ? vma->vm_mm : NULL;
-		if (locked && !try_mmap_lock(locked))
+		if (locked && !fl_try_mmap_lock(locked))
 			return index;
 		vma = vma_lookup(vma->vm_mm, ip);
 	}
@@ -101,16 +92,15 @@ static __always_inline int find_code(struct fl_slot *slot, unsigned long ip,
 
 static noinline void name_executable(struct fl_slot *slot)
 {
-	slot->exe = fl_exe_file_id();
-	slot->exe_known = true;
-	/* The page's task record may lack it; its mappings stay good. */
-	this_cpu_write(fl_buffer.task_in_page, false);
+	slot->program.exe = fl_exe_file_id();
+	slot->program.exe_known = true;
+	fl_writer_repeat_task();
 }
 
 /* A process faults in one file's mappings one after another, so the latest place may know it. */
 static __always_inline u32 data_file_id(const struct fl_slot *slot, struct file *file)
 {
-	const struct fl_place *latest = slot->latest_file;
+	const struct fl_place *latest = slot->known.latest_file;
 
 	if (latest && latest->mapping.file && fl_place_is_of(latest, file))
 		return latest->mapping.file;
@@ -120,7 +110,7 @@ static __always_inline u32 data_file_id(const struct fl_slot *slot, struct file 
 static __always_inline void describe_place(struct fl_slot *slot, struct fl_mapping *mapping,
 					   struct vm_area_struct *vma, unsigned long address)
 {
-	if (unlikely(!slot->exe_known))
+	if (unlikely(!slot->program.exe_known))
 		name_executable(slot);
 	if (vma->vm_flags & VM_EXEC)
 		drop_stale_code(slot, vma);
@@ -128,6 +118,7 @@ static __always_inline void describe_place(struct fl_slot *slot, struct fl_mappi
 		fl_mapping_of_file(mapping, vma, address, data_file_id(slot, vma->vm_file));
 	else
 		fl_mapping_of_memory(mapping, vma, address);
+	mapping->advice = fl_advice_of(vma);
 }
 
 static __always_inline void remember_file(struct fl_slot *slot, struct fl_place *place,
@@ -141,15 +132,18 @@ static __always_inline void remember_file(struct fl_slot *slot, struct fl_place 
 	place->vm_flags = vma->vm_flags;
 	place->inode = inode->i_ino;
 	place->generation = inode->i_generation;
-	slot->latest_file = place;
+	slot->known.latest_file = place;
 }
 
 bool fl_places_add(struct fl_slot *slot, struct vm_area_struct *vma, long key, u32 index)
 {
-	struct fl_place *place = &slot->places[index];
+	struct fl_place *place = &slot->known.places[index];
 	bool written;
 
-	describe_place(slot, &place->mapping, vma, slot->faults[0].address);
+	/* Only a full record can say how large their pages are. */
+	if (key < 0 && (vma_is_dax(vma) || (is_vm_hugetlb_page(vma) && fl_wants(FL_RECORD_CAUSES))))
+		return false;
+	describe_place(slot, &place->mapping, vma, slot->faults.open[0].address);
 	if (vma->vm_file)
 		remember_file(slot, place, vma);
 	else
@@ -157,7 +151,7 @@ bool fl_places_add(struct fl_slot *slot, struct vm_area_struct *vma, long key, u
 
 	local_irq_disable();
 	written = fl_write_mapping(slot, FL_REC_PLACE + index, &place->mapping);
-	slot->place_keys[index] = written ? key : FL_NO_PLACE;
+	slot->known.place_keys[index] = written ? key : FL_NO_PLACE;
 	if (written)
 		fl_write_end();
 	local_irq_enable();
@@ -166,28 +160,30 @@ bool fl_places_add(struct fl_slot *slot, struct vm_area_struct *vma, long key, u
 
 bool fl_places_find_code(struct fl_slot *slot, struct vm_area_struct *vma, unsigned int fault_flags)
 {
-	int index = find_code(slot, slot->faults[0].ip, vma, fault_flags);
+	int index = find_code(slot, slot->faults.open[0].ip, vma, fault_flags);
 	const struct fl_code *code;
 	bool in_page;
 
+	if (unlikely(slot->program.loading))
+		fl_exec_check_entry(slot, &slot->faults.open[0]);
 	if (index < 0)
 		return false;
-	code = &slot->codes[index];
+	code = &slot->known.codes[index];
 	local_irq_disable();
-	in_page = slot->codes_in_page & BIT(index);
+	in_page = slot->known.codes_in_page & BIT(index);
 	if (!in_page && fl_write_mapping(slot, FL_REC_CODE + index, &code->mapping)) {
-		slot->codes_in_page |= BIT(index);
+		slot->known.codes_in_page |= BIT(index);
 		fl_write_end();
 		in_page = true;
 	}
 	if (in_page) {
-		slot->code_base = code->mapping.base;
-		slot->code_size = code->size;
-		slot->code_word = FL_REC_BRIEF | index << FL_BRIEF_CODE_SHIFT;
+		slot->known.code_base = code->mapping.base;
+		slot->known.code_size = code->size;
+		slot->known.code_word = FL_REC_BRIEF | index << FL_BRIEF_CODE_SHIFT;
 		/* An NMI that turned the page since the test must not be undone. */
 		barrier();
-		if (!READ_ONCE(slot->codes_in_page))
-			slot->code_size = 0;
+		if (!READ_ONCE(slot->known.codes_in_page))
+			slot->known.code_size = 0;
 	}
 	local_irq_enable();
 	return in_page;
@@ -198,8 +194,10 @@ static noinline void describe_code(struct fl_slot *slot, struct fl_fault *fault,
 {
 	int index = find_code(slot, fault->ip, vma, fault_flags);
 
+	if (unlikely(slot->program.loading))
+		fl_exec_check_entry(slot, fault);
 	if (index >= 0)
-		fault->details.code = slot->codes[index].mapping;
+		fault->details.code = slot->known.codes[index].mapping;
 }
 
 void fl_places_describe(struct fl_slot *slot, struct fl_fault *fault, struct vm_area_struct *vma,
@@ -208,15 +206,4 @@ void fl_places_describe(struct fl_slot *slot, struct fl_fault *fault, struct vm_
 	describe_place(slot, &fault->details.place, vma, fault->address);
 	if ((fault_flags & FAULT_FLAG_USER) && !fault->details.code.flags)
 		describe_code(slot, fault, vma, fault_flags);
-}
-
-void fl_places_reset(struct fl_slot *slot)
-{
-	int i;
-
-	for (i = 0; i < FL_CODES; i++)
-		slot->codes[i].size = 0;
-	slot->latest_file = NULL;
-	slot->exe_known = false;
-	fl_writer_forget_task(slot);
 }

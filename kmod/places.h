@@ -8,7 +8,7 @@
 
 #include <linux/log2.h>
 
-#include "slot.h"
+#include "mapping.h"
 
 /*
  * Differs between any two 4 GiB windows of the VMAs that one address space has at one time. It is
@@ -25,10 +25,14 @@ static __always_inline u32 fl_place_index(long key)
 	return (u32)key * 0x61c61c89U >> (32 - ilog2(FL_PLACES));
 }
 
-/* Tells apart the ways to one inode, and inodes of one number in snapshots or images. */
+/*
+ * Tells apart the ways to one inode, and inodes of one number in snapshots or images. It changes
+ * with any rename, since that may have changed the file's path.
+ */
 static __always_inline unsigned long fl_path_key(const struct file *file)
 {
-	return (unsigned long)file->f_path.dentry + 2 * (unsigned long)file->f_path.mnt;
+	return (unsigned long)file->f_path.dentry + 2 * (unsigned long)file->f_path.mnt +
+	       fl_rename_count();
 }
 
 /*
@@ -54,13 +58,13 @@ static __always_inline bool fl_place_has_file(const struct fl_place *place,
 /* Whether the page has the code that the task's first fault came from, as the latest. */
 static __always_inline bool fl_code_is_latest(const struct fl_slot *slot)
 {
-	return slot->faults[0].ip - slot->code_base < slot->code_size;
+	return slot->faults.open[0].ip - slot->known.code_base < slot->known.code_size;
 }
 
 /* Name a place, and the latest code, in the task's first fault. */
 static __always_inline void fl_fault_bind(struct fl_slot *slot, u32 index)
 {
-	slot->faults[0].word |= slot->code_word | index << FL_BRIEF_PLACE_SHIFT;
+	slot->faults.open[0].word |= slot->known.code_word | index << FL_BRIEF_PLACE_SHIFT;
 }
 
 /* These four need @vma, which faulted, to be locked; fl_slot_hold(); and interrupts on. */
@@ -74,10 +78,10 @@ bool fl_places_find_code(struct fl_slot *slot, struct vm_area_struct *vma,
 static __always_inline bool fl_places_bind(struct fl_slot *slot, struct vm_area_struct *vma,
 					   unsigned int fault_flags)
 {
-	long key = fl_place_key(vma, slot->faults[0].address);
+	long key = fl_place_key(vma, slot->faults.open[0].address);
 	u32 index = fl_place_index(key);
-	bool in_page = slot->place_keys[index] == key &&
-		       (key >= 0 || fl_place_has_file(&slot->places[index], vma));
+	bool in_page = slot->known.place_keys[index] == key &&
+		       (key >= 0 || fl_place_has_file(&slot->known.places[index], vma));
 
 	if (!in_page && !fl_places_add(slot, vma, key, index))
 		return false;
@@ -93,8 +97,5 @@ void fl_places_describe(struct fl_slot *slot, struct fl_fault *fault, struct vm_
 
 /* What the task is known to have mapped at @ip, without looking; or NULL. For any context. */
 const struct fl_code *fl_code_cached(const struct fl_slot *slot, unsigned long ip);
-
-/* The task has a new address space. Interrupts must be off. */
-void fl_places_reset(struct fl_slot *slot);
 
 #endif

@@ -1,29 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/math64.h>
 #include <linux/module.h>
 #include <linux/utsname.h>
 
+#include "access.h"
 #include "buffers.h"
 #include "clock.h"
-#include "files.h"
 #include "hooks/hooks.h"
 #include "recording.h"
-#include "slots.h"
-#include "trigger.h"
 #include "wakeup.h"
+
+#define KNOWN_FLAGS ((FL_RECORD_RENEW_FILES * 2 - 1) & ~FL_RECORD_CALLS)
 
 DEFINE_MUTEX(fl_recording_lock);
 struct fl_recording fl_recording;
 
-static bool is_valid(const struct fl_config *config)
+static bool are_valid_flags(u32 flags)
 {
-	return !(config->flags & ~(FL_RECORD_OVERWRITE | FL_RECORD_ALL_WAITS)) &&
-	       config->hook <= FL_HOOK_KRETPROBE && config->sample_hz <= FL_MAX_SAMPLE_HZ &&
-	       config->ring_pages >= FL_MIN_RING_PAGES && config->ring_pages <= FL_MAX_RING_PAGES &&
-	       config->max_tasks && config->max_tasks <= FL_MAX_TASKS && config->max_files &&
+	static const struct {
+		u32 flag;
+		u32 needs;
+	} rules[] = {
+		{ FL_RECORD_ARGUMENTS, FL_RECORD_OPERATIONS },
+		{ FL_RECORD_READS, FL_RECORD_OPERATIONS | FL_RECORD_CAUSES },
+		{ FL_RECORD_STACKS, FL_RECORD_OPERATIONS },
+		{ FL_RECORD_ALL_STACKS, FL_RECORD_STACKS },
+	};
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(rules); i++)
+		if ((flags & rules[i].flag) && (~flags & rules[i].needs))
+			return false;
+	return !(flags & ~KNOWN_FLAGS);
+}
+
+static bool is_valid_config(const struct fl_config *config)
+{
+	return are_valid_flags(config->flags) && config->hook <= FL_HOOK_KRETPROBE &&
+	       config->sample_hz <= FL_MAX_SAMPLE_HZ && config->ring_pages >= FL_MIN_RING_PAGES &&
+	       config->ring_pages <= FL_MAX_RING_PAGES && config->max_tasks &&
+	       config->max_tasks <= FL_MAX_TASKS && config->max_files &&
 	       config->max_files <= FL_MAX_FILES && config->pid >= 0 &&
 	       config->trigger_ns <= FL_MAX_TRIGGER_NS &&
 	       (!config->trigger_ns || (config->flags & FL_RECORD_OVERWRITE)) && !config->reserved;
+}
+
+static bool is_valid(const struct fl_setup *setup)
+{
+	const u32 for_trigger_mark = FL_RECORD_OVERWRITE | FL_RECORD_MARKS;
+
+	if (setup->target_flags & ~(FL_TARGET_TREE | FL_TARGET_CGROUP))
+		return false;
+	if ((setup->target_flags & FL_TARGET_CGROUP) && (setup->config.pid || setup->pid_count))
+		return false;
+	if (setup->trigger_mark[0] && (~setup->config.flags & for_trigger_mark))
+		return false;
+	return strnlen(setup->trigger_mark, FL_MARK_SIZE) < FL_MARK_SIZE &&
+	       is_valid_config(&setup->config);
 }
 
 static void describe(struct fl_info *info, const struct fl_config *config)
@@ -41,39 +73,60 @@ static void describe(struct fl_info *info, const struct fl_config *config)
 	fl_clock_select(info);
 }
 
-int fl_recording_start(const struct fl_config *config, const char *functions,
-		       const struct file *owner)
+static int set_up(struct fl_recording *recording, const struct fl_request *request, bool has_owner)
 {
-	struct fl_info *info = &fl_recording.info;
-	const struct fl_hook_setup setup = { config, functions, info };
-	u64 threshold = U64_MAX;
+	const struct fl_config *config = &request->setup.config;
+	int err;
+
+	describe(&recording->info, config);
+	fl_trigger_init(&recording->trigger, &request->setup, recording->info.ticks_per_ms);
+	err = fl_target_init(&recording->target, &request->setup, request->pids);
+	if (err)
+		return err;
+	err = fl_slots_init(&recording->slots, config->max_tasks);
+	if (err)
+		goto deinit_target;
+	err = fl_files_init(&recording->files, config->max_files, has_owner);
+	if (err)
+		goto deinit_slots;
+	err = fl_buffers_create();
+	if (err)
+		goto deinit_files;
+	err = fl_hooks_attach(request);
+	if (!err)
+		return 0;
+
+	fl_buffers_destroy();
+deinit_files:
+	fl_files_deinit(&recording->files);
+deinit_slots:
+	fl_slots_deinit(&recording->slots);
+deinit_target:
+	fl_target_deinit(&recording->target);
+	return err;
+}
+
+int fl_recording_start(const struct fl_request *request, const struct file *owner)
+{
 	int err;
 
 	lockdep_assert_held(&fl_recording_lock);
-	if (!is_valid(config))
+	if (!is_valid(&request->setup))
 		return -EINVAL;
 	if (fl_recording.state == FL_RUNNING || fl_recording.owner)
 		return -EBUSY;
-	fl_recording_discard();
-	describe(info, config);
-	if (config->trigger_ns)
-		threshold = mul_u64_u32_div(config->trigger_ns, info->ticks_per_ms, NSEC_PER_MSEC);
-
-	err = fl_slots_create(config->max_tasks, config->pid);
+	err = fl_check_lockdown();
 	if (err)
 		return err;
-	err = fl_files_create(config->max_files, owner);
-	if (err)
-		goto destroy_slots;
-	err = fl_buffers_create(config->ring_pages, config->flags & FL_RECORD_OVERWRITE, threshold);
-	if (err)
-		goto destroy_files;
-	err = fl_hooks_attach(&setup);
-	if (err)
-		goto destroy_buffers;
+	fl_recording_discard();
+	err = set_up(&fl_recording, request, owner);
+	if (err) {
+		memset(&fl_recording, 0, sizeof(fl_recording));
+		return err;
+	}
 
-	fl_trigger_start(threshold, info->ticks_per_ms);
-	fl_clock_stamp_start(info);
+	fl_trigger_start();
+	fl_clock_stamp_start(&fl_recording.info);
 	fl_tracing_set(true);
 	/* rmmod is refused while hooks are on, even if no file is open. */
 	__module_get(THIS_MODULE);
@@ -81,14 +134,6 @@ int fl_recording_start(const struct fl_config *config, const char *functions,
 	/* Lets the owner use the rings and tables without the lock. */
 	smp_store_release(&fl_recording.owner, owner);
 	return 0;
-
-destroy_buffers:
-	fl_buffers_destroy();
-destroy_files:
-	fl_files_destroy();
-destroy_slots:
-	fl_slots_destroy();
-	return err;
 }
 
 void fl_recording_stop(void)
@@ -112,11 +157,12 @@ void fl_recording_discard(void)
 	if (fl_recording.state == FL_NO_RECORDING)
 		return;
 	fl_buffers_destroy();
-	fl_files_destroy();
-	fl_slots_destroy();
+	fl_files_deinit(&fl_recording.files);
+	fl_slots_deinit(&fl_recording.slots);
+	fl_target_deinit(&fl_recording.target);
 	/* Last, since the worker that names files can wake the reader even after the stop. */
 	fl_wakeups_flush();
-	fl_recording = (struct fl_recording){};
+	memset(&fl_recording, 0, sizeof(fl_recording));
 }
 
 void fl_recording_totals(struct fl_totals *totals)
@@ -125,10 +171,11 @@ void fl_recording_totals(struct fl_totals *totals)
 	*totals = (struct fl_totals){ .size = sizeof(*totals) };
 	if (fl_recording.state == FL_NO_RECORDING)
 		return;
-	totals->flags = fl_clock_failed() ? FL_TOTALS_CLOCK_FAILED : 0;
 	totals->end_time = fl_recording.state == FL_RUNNING ? fl_now() : fl_recording.end_time;
-	totals->missed = fl_hooks_missed();
-	totals->untraced_tasks = fl_slots_refused();
+	totals->missed = atomic64_read(&fl_recording.missed) + fl_hooks_inspect();
+	totals->flags = atomic_read(&fl_recording.troubles) |
+			(fl_clock_failed() ? FL_TOTALS_CLOCK_FAILED : 0);
+	totals->untraced_tasks = atomic64_read(&fl_recording.slots.refusals);
 	fl_buffers_totals(totals);
 	fl_files_totals(totals);
 	fl_trigger_totals(totals);

@@ -29,7 +29,7 @@ void fl_ring_complete_page(struct fl_ring *ring, u64 now)
 	page->size = ring->next - (u8 *)page;
 	page->events = ring->written - page->written_before;
 	page->last_time = now;
-	ring->next = NULL;
+	WRITE_ONCE(ring->next, NULL);
 	ring->limit = NULL;
 	/* The page's contents come before the news that it is complete. */
 	smp_store_release(&ring->produced, ring->produced + 1);

@@ -101,6 +101,24 @@ static inline u64 fl_ring_produced(const struct fl_ring *ring)
 	return smp_load_acquire(&ring->produced);
 }
 
+/* Whether a streaming reader is a quarter of the ring behind. */
+static inline bool fl_ring_wants_reader(const struct fl_ring *ring)
+{
+	return fl_ring_produced(ring) - READ_ONCE(ring->keep_from) >= ring->page_count / 4;
+}
+
+/*
+ * Whether no page is open, and none has been since fl_ring_produced() gave @produced. If so, any
+ * counts that the caller has read since then are those of the complete pages.
+ */
+static inline bool fl_ring_is_closed_at(const struct fl_ring *ring, u64 produced)
+{
+	/* The writer is busy from before it closes a page until after it has counted that. */
+	smp_rmb();
+	return !smp_load_acquire(&ring->next) && !smp_load_acquire(&ring->busy) &&
+	       fl_ring_produced(ring) == produced;
+}
+
 /* Let pages before @sequence be written over. False if it goes back, or past the writer. */
 bool fl_ring_consume(struct fl_ring *ring, u64 sequence);
 /* The first page that fl_ring_copy_page() may be able to give. */

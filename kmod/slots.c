@@ -4,163 +4,142 @@
  * lines however many tasks there are. A full bucket turns a task away even if others have room;
  * the table is made twice the size asked for, which keeps that rare.
  */
-#include <linux/bitmap.h>
+#include <linux/bitops.h>
 #include <linux/hash.h>
 #include <linux/log2.h>
-#include <linux/pid.h>
-#include <linux/sched/signal.h>
+#include <linux/threads.h>
 
 #include "memory.h"
 #include "slots.h"
 
 #define BUCKET_SIZE 16
-#define REFUSED_BITS 16
 
-DEFINE_PER_CPU(struct fl_slot *, fl_running_slot);
-
-static struct {
-	struct task_struct **owners;
-	struct fl_slot *slots;
-	u32 size;
-	struct pid *target;
-} table __read_mostly;
-
-/* By hash of the tid, so that a task refused each time it runs is counted once. */
-static DECLARE_BITMAP(refused, 1 << REFUSED_BITS);
-
-static u32 bucket_of(const struct task_struct *task)
+static u32 bucket_of(const struct fl_slots *table, const struct task_struct *task)
 {
-	return (hash_ptr(task, 24) * BUCKET_SIZE) & (table.size - 1);
+	return (hash_ptr(task, 24) * BUCKET_SIZE) & (table->size - 1);
 }
 
-struct fl_slot *fl_slot_find(const struct task_struct *task)
+struct fl_slot *fl_slot_find(const struct fl_slots *table, const struct task_struct *task)
 {
-	u32 first = bucket_of(task);
+	u32 first = bucket_of(table, task);
 	u32 i;
 
 	for (i = first; i < first + BUCKET_SIZE; i++)
-		if (READ_ONCE(table.owners[i]) == task)
-			return &table.slots[i];
+		if (READ_ONCE(table->owners[i]) == task)
+			return &table->slots[i];
 	return NULL;
 }
 
-/* Clears only what is read before it is written: a slot is large, and forks are frequent. */
-static void init_slot(struct fl_slot *slot, struct task_struct *task)
+struct fl_slot *fl_slot_claim(struct fl_slots *table, struct task_struct *task, pid_t tid)
 {
-	/* A task that has been reaped still runs briefly, but its relatives may be gone. */
-	bool alive = pid_alive(task);
-	int i;
-
-	for (i = 0; i < FL_FAULT_DEPTH; i++) {
-		slot->faults[i].state = FL_STATE_IDLE;
-		slot->faults[i].details = (struct fl_fault_details){};
-	}
-	for (i = 0; i < FL_CODES; i++)
-		slot->codes[i].size = 0;
-	for (i = 0; i < FL_CONTEXT_LEVELS; i++)
-		slot->atomic[i].start = 0;
-	fl_slot_forget_page(slot);
-	slot->latest_file = NULL;
-	slot->nested = 0;
-	slot->next_cause = FL_CAUSE_NONE;
-	slot->any_atomic = false;
-	slot->exec.start = 0;
-	slot->wait.start = 0;
-	slot->wake.time = 0;
-	slot->exe = 0;
-	slot->exe_known = false;
-
-	slot->pid = task->tgid;
-	slot->tid = task->pid;
-	slot->birth = alive ? task->group_leader->start_time : task->start_time;
-	slot->ppid = alive ? rcu_dereference(task->real_parent)->tgid : -1;
-	memcpy(slot->comm, task->comm, FL_COMM_SIZE);
-	/* Pairs with fl_slot_next(). */
-	smp_store_release(&slot->task, task);
-}
-
-struct fl_slot *fl_slot_add(struct task_struct *task)
-{
-	u32 first = bucket_of(task);
+	u32 first = bucket_of(table, task);
 	u32 i;
 
 	for (i = first; i < first + BUCKET_SIZE; i++) {
-		if (READ_ONCE(table.owners[i]) || cmpxchg(&table.owners[i], NULL, task))
+		if (READ_ONCE(table->owners[i]) || cmpxchg(&table->owners[i], NULL, task))
 			continue;
-		rcu_read_lock();
-		init_slot(&table.slots[i], task);
-		rcu_read_unlock();
-		return &table.slots[i];
+		fl_slot_reset(&table->slots[i]);
+		return &table->slots[i];
 	}
-	i = hash_32(task->pid, REFUSED_BITS);
-	if (!test_bit(i, refused))
-		set_bit(i, refused);
+	if (!test_bit(tid, table->refused) && !test_and_set_bit(tid, table->refused))
+		atomic64_inc(&table->refusals);
 	return NULL;
 }
 
-struct fl_slot *fl_slot_for_running(struct task_struct *task)
-{
-	struct fl_slot *slot = fl_slot_find(task);
-
-	if (!slot && (!table.target || task_tgid(task) == table.target))
-		slot = fl_slot_add(task);
-	return slot;
-}
-
-void fl_slot_remove(struct fl_slot *slot)
+void fl_slot_remove(struct fl_slots *table, struct fl_slot *slot)
 {
 	WRITE_ONCE(slot->task, NULL);
 	/* We are done with the slot before the next owner starts on it. */
-	smp_store_release(&table.owners[slot - table.slots], NULL);
+	smp_store_release(&table->owners[slot - table->slots], NULL);
 }
 
-struct fl_slot *fl_slot_next(u32 *index)
+struct fl_slot *fl_slot_next(const struct fl_slots *table, u32 *index)
 {
-	while (*index < table.size) {
+	while (*index < table->size) {
 		u32 i = (*index)++;
 
-		/* Pairs with init_slot(). */
-		if (READ_ONCE(table.owners[i]) && smp_load_acquire(&table.slots[i].task))
-			return &table.slots[i];
+		/* Pairs with fl_slot_publish(). */
+		if (READ_ONCE(table->owners[i]) && smp_load_acquire(&table->slots[i].task))
+			return &table->slots[i];
 	}
 	return NULL;
 }
 
-u64 fl_slots_refused(void)
-{
-	return bitmap_weight(refused, 1 << REFUSED_BITS);
-}
-
-static struct pid *get_process(pid_t tid)
-{
+/*
+ * What a slot has open. Its task fills in each interval before the release that opens it, and
+ * closes it before it changes anything for the next, so equal stamps mean that a copy is whole.
+ */
+struct stamp {
 	struct task_struct *task;
-	struct pid *process;
+	u64 faults[FL_FAULT_DEPTH]; /* these are starts, or 0 */
+	u64 operation;
+	u64 wait;
+	u8 phase_count;
+};
 
-	rcu_read_lock();
-	task = pid_task(find_vpid(tid), PIDTYPE_PID);
-	process = task ? get_pid(task_tgid(task)) : NULL;
-	rcu_read_unlock();
-	return process;
+static void take_stamp(struct stamp *stamp, const struct fl_slot *slot)
+{
+	int depth;
+
+	stamp->task = READ_ONCE(slot->task);
+	for (depth = 0; depth < FL_FAULT_DEPTH; depth++) {
+		const struct fl_fault *fault = &slot->faults.open[depth];
+		/* Pairs with fl_fault_begin(). */
+		bool idle = smp_load_acquire(&fault->state) & FL_STATE_IDLE;
+
+		stamp->faults[depth] = idle ? 0 : READ_ONCE(fault->start);
+	}
+	/* Pairs with fl_operation_start(). */
+	stamp->operation = smp_load_acquire(&slot->operation.start);
+	stamp->phase_count = READ_ONCE(slot->operation.phase_count);
+	stamp->wait = READ_ONCE(slot->wait.start);
 }
 
-int fl_slots_create(u32 max_tasks, pid_t pid)
+static bool stayed_open(u64 before, u64 after, u64 now)
 {
-	table.target = pid ? get_process(pid) : NULL;
-	if (pid && !table.target)
-		return -ESRCH;
-	bitmap_zero(refused, 1 << REFUSED_BITS);
-	table.size = max_t(u32, roundup_pow_of_two(max_tasks) * 2, BUCKET_SIZE);
-	table.owners = fl_alloc_table(table.size, sizeof(*table.owners), NUMA_NO_NODE);
-	table.slots = fl_alloc_table(table.size, sizeof(*table.slots), NUMA_NO_NODE);
-	if (table.owners && table.slots)
+	return before && before == after && before <= now;
+}
+
+bool fl_slot_copy(struct fl_slot *copy, const struct fl_slot *slot, u64 now)
+{
+	struct stamp before, after;
+	int depth;
+
+	take_stamp(&before, slot);
+	/* These two keep the copy between the stamps. */
+	smp_rmb();
+	data_race(memcpy(copy, slot, sizeof(*copy)));
+	smp_rmb();
+	take_stamp(&after, slot);
+
+	for (depth = 0; depth < FL_FAULT_DEPTH; depth++)
+		if (!stayed_open(before.faults[depth], after.faults[depth], now))
+			copy->faults.open[depth].state = FL_STATE_IDLE;
+	if (!stayed_open(before.operation, after.operation, now))
+		fl_operation_reset(&copy->operation);
+	copy->operation.phase_count = before.phase_count;
+	if (!stayed_open(before.wait, after.wait, now))
+		copy->wait.start = 0;
+	return before.task && before.task == after.task;
+}
+
+int fl_slots_init(struct fl_slots *table, u32 max_tasks)
+{
+	*table = (struct fl_slots){
+		.size = max_t(u32, roundup_pow_of_two(max_tasks) * 2, BUCKET_SIZE),
+	};
+	table->owners = fl_alloc_table(table->size, sizeof(*table->owners), NUMA_NO_NODE);
+	table->slots = fl_alloc_table(table->size, sizeof(*table->slots), NUMA_NO_NODE);
+	table->refused = fl_alloc_table(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), NUMA_NO_NODE);
+	if (table->owners && table->slots && table->refused)
 		return 0;
-	fl_slots_destroy();
+	fl_slots_deinit(table);
 	return -ENOMEM;
 }
 
-void fl_slots_destroy(void)
+void fl_slots_deinit(struct fl_slots *table)
 {
-	vfree(table.slots);
-	vfree(table.owners);
-	put_pid(table.target);
+	vfree(table->refused);
+	vfree(table->slots);
+	vfree(table->owners);
 }

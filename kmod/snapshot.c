@@ -3,21 +3,16 @@
  * `snapshot`: opening it copies the recording, running or stopped, into a whole dump. Of a stream
  * it has only the pages that the recorder has not taken yet.
  */
+#include <linux/anon_inodes.h>
 #include <linux/module.h>
+#include <linux/slab.h>
 
+#include "access.h"
+#include "buffers.h"
 #include "chunks.h"
-#include "debugfs.h"
-#include "exec.h"
-#include "fault.h"
-#include "files.h"
+#include "open_pages.h"
 #include "recording.h"
-#include "slots.h"
-#include "wait.h"
-#include "writer.h"
-
-static_assert(sizeof(struct fl_rec_task) + FL_WAIT_MAX_SIZE +
-		      FL_FAULT_DEPTH * sizeof(struct fl_rec_fault) + FL_EXEC_MAX_OPEN_SIZE <=
-	      FL_RING_MAX_RECORD);
+#include "snapshot.h"
 
 struct snapshot {
 	struct mutex read_lock;
@@ -39,74 +34,20 @@ static void add_ring(struct fl_chunks *chunks, const struct fl_buffer *buffer)
 	}
 }
 
-static void *page_end(struct fl_page *page)
-{
-	return (void *)page + page->size;
-}
-
-static bool keep_record(struct fl_page *page, size_t size)
-{
-	page->size += size;
-	page->events += !!size;
-	return size;
-}
-
-/* A page for one task, with what it has open, innermost first. */
-static void add_open(struct fl_chunks *chunks, const struct fl_slot *slot, u64 now)
-{
-	struct fl_page *page = fl_chunks_reserve(chunks, FL_CHUNK_PAGES, FL_NO_CPU, FL_PAGE_SIZE);
-	struct task_struct *task = READ_ONCE(slot->task);
-	struct fl_off_cpu waiting;
-	struct fl_rec_exec *exec;
-	int depth;
-
-	/* Padding inside the records would otherwise hold what the last chunk left there. */
-	memset(page, 0, FL_PAGE_SIZE);
-	*page = (struct fl_page){
-		.version = FL_FORMAT_VERSION,
-		.size = sizeof(*page),
-		.cpu = FL_NO_CPU,
-		.first_time = now,
-		.last_time = now,
-	};
-	fl_fill_task_record(page_end(page), slot);
-	page->size += sizeof(struct fl_rec_task);
-
-	keep_record(page, fl_wait_copy_open(slot, now, page_end(page), &waiting));
-	for (depth = FL_FAULT_DEPTH - 1; depth >= 0; depth--) {
-		struct fl_rec_fault *fault = page_end(page);
-
-		if (keep_record(page, fl_fault_copy_open(slot, depth, now, fault))) {
-			fault->blocked += waiting.blocked;
-			fault->runnable += waiting.runnable;
-		}
-	}
-	exec = page_end(page);
-	if (keep_record(page, fl_exec_copy_open(slot, now, exec))) {
-		exec->blocked += waiting.blocked;
-		exec->runnable += waiting.runnable;
-	}
-	/* The slot may have passed to another task meanwhile. */
-	smp_rmb();
-	if (page->events && READ_ONCE(slot->task) == task)
-		fl_chunks_commit_page(chunks, page);
-}
-
 static void add_files(struct fl_chunks *chunks, u32 last_id)
 {
+	struct fl_file_info info;
 	u32 id;
 
-	for (id = 1; id <= last_id; id++) {
-		const char *path;
-		const struct fl_file_info *info = fl_file_get(id, &path);
-
-		if (!info)
-			continue;
+	for (id = fl_files_first_id(); id <= last_id; id++) {
 		/* An entry and its path stay in one chunk. */
-		fl_chunks_reserve(chunks, FL_CHUNK_FILES, FL_NO_CPU,
-				  sizeof(*info) + info->path_size);
-		fl_chunks_add(chunks, FL_CHUNK_FILES, info, sizeof(*info));
-		fl_chunks_add(chunks, FL_CHUNK_FILES, path, info->path_size);
+		void *room = fl_chunks_reserve(chunks, FL_CHUNK_FILES, FL_NO_CPU,
+					       sizeof(info) + FL_PATH_MAX);
+
+		if (fl_file_get(id, &info, room + sizeof(info)))
+			continue;
+		memcpy(room, &info, sizeof(info));
+		fl_chunks_commit(chunks, sizeof(info) + info.path_size);
 	}
 }
 
@@ -132,8 +73,6 @@ static void add_totals(struct fl_chunks *chunks, const struct fl_totals *totals)
 static int fill(struct fl_chunks *chunks)
 {
 	struct fl_totals totals, later;
-	struct fl_slot *slot;
-	u32 index = 0;
 	int cpu;
 
 	if (fl_recording.state == FL_NO_RECORDING)
@@ -146,9 +85,7 @@ static int fill(struct fl_chunks *chunks)
 
 	fl_chunks_add(chunks, FL_CHUNK_INFO, &fl_recording.info, sizeof(fl_recording.info));
 	/* What is open changes fastest, and the files last, so that every id in use is there. */
-	while ((slot = fl_slot_next(&index)))
-		if (fl_slot_context(slot) || READ_ONCE(slot->wait.start))
-			add_open(chunks, slot, totals.end_time);
+	fl_open_pages_add(chunks, totals.end_time);
 	for_each_possible_cpu(cpu)
 		add_ring(chunks, per_cpu_ptr(&fl_buffer, cpu));
 	fl_files_totals(&totals);
@@ -157,27 +94,23 @@ static int fill(struct fl_chunks *chunks)
 	return fl_chunks_finish(chunks);
 }
 
-static int snapshot_release(struct inode *inode, struct file *file)
+static void destroy(struct snapshot *snapshot)
 {
-	struct snapshot *snapshot = file->private_data;
-
 	if (snapshot->chunks)
 		fl_chunks_destroy(snapshot->chunks);
 	kfree(snapshot);
-	return 0;
 }
 
-static int snapshot_open(struct inode *inode, struct file *file)
+static struct snapshot *create(void)
 {
+	int err = fl_check_privilege() ?: fl_check_lockdown();
 	struct snapshot *snapshot;
-	int err = fl_check_privilege();
 
 	if (err)
-		return err;
+		return ERR_PTR(err);
 	snapshot = kzalloc(sizeof(*snapshot), GFP_KERNEL);
 	if (!snapshot)
-		return -ENOMEM;
-	file->private_data = snapshot;
+		return ERR_PTR(-ENOMEM);
 	mutex_init(&snapshot->read_lock);
 	snapshot->chunks = fl_chunks_create();
 	err = snapshot->chunks ? mutex_lock_killable(&fl_recording_lock) : -ENOMEM;
@@ -185,9 +118,26 @@ static int snapshot_open(struct inode *inode, struct file *file)
 		err = fill(snapshot->chunks);
 		mutex_unlock(&fl_recording_lock);
 	}
-	if (err)
-		snapshot_release(inode, file);
-	return err ?: stream_open(inode, file);
+	if (!err)
+		return snapshot;
+	destroy(snapshot);
+	return ERR_PTR(err);
+}
+
+static int snapshot_open(struct inode *inode, struct file *file)
+{
+	struct snapshot *snapshot = create();
+
+	if (IS_ERR(snapshot))
+		return PTR_ERR(snapshot);
+	file->private_data = snapshot;
+	return stream_open(inode, file);
+}
+
+static int snapshot_release(struct inode *inode, struct file *file)
+{
+	destroy(file->private_data);
+	return 0;
 }
 
 static ssize_t snapshot_read(struct file *file, char __user *buffer, size_t size, loff_t *offset)
@@ -208,3 +158,17 @@ const struct file_operations fl_snapshot_fops = {
 	.read = snapshot_read,
 	.release = snapshot_release,
 };
+
+int fl_snapshot_open_fd(void)
+{
+	struct snapshot *snapshot = create();
+	int fd;
+
+	if (IS_ERR(snapshot))
+		return PTR_ERR(snapshot);
+	fd = anon_inode_getfd("[faultline-snapshot]", &fl_snapshot_fops, snapshot,
+			      O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		destroy(snapshot);
+	return fd;
+}

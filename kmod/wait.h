@@ -14,13 +14,12 @@ void fl_wait_note_waker(struct fl_slot *slot);
 /* The task is about to run again, and slot->wait.start is set. */
 void fl_wait_end(struct fl_slot *slot);
 
-#define FL_WAIT_MAX_SIZE (sizeof(struct fl_rec_wait) + FL_MAX_STACK * sizeof(s32))
+/* For a slot that may be a copy, whose wait is open. */
 
-/*
- * Build the record of a wait that is open on any CPU. Gives its size, or 0 if there is none.
- * *@so_far is how it has been spent.
- */
-size_t fl_wait_copy_open(const struct fl_slot *slot, u64 now, struct fl_rec_wait *record,
-			 struct fl_off_cpu *so_far);
+/* Add the wait, up to @now, to each fault and the operation that it lies inside. */
+void fl_wait_charge(struct fl_slot *slot, u64 now);
+size_t fl_wait_size(const struct fl_wait *wait);
+/* The record's head and time are filled in before this. */
+void fl_wait_fill(struct fl_rec_wait *record, const struct fl_wait *wait);
 
 #endif

@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "clock.h"
 #include "wakeup.h"
 #include "writer.h"
 
 void fl_fill_task_record(struct fl_rec_task *record, const struct fl_slot *slot)
 {
-	record->head = (struct fl_rec_head){ FL_REC_TASK, 0, sizeof(*record) };
-	record->pid = slot->pid;
-	record->tid = slot->tid;
-	record->ppid = slot->ppid;
-	record->birth = slot->birth;
-	record->exe = slot->exe;
+	const struct fl_identity *identity = &slot->identity;
+
+	record->head = (struct fl_rec_head){ FL_REC_TASK, 0, fl_task_record_size() };
+	record->pid = identity->pid;
+	record->tid = identity->tid;
+	record->ppid = identity->ppid;
+	record->birth = identity->birth;
+	record->exe = slot->program.exe;
 	record->cpu = slot->cpu;
-	memcpy(record->comm, slot->comm, FL_COMM_SIZE);
+	memcpy(record->comm, identity->comm, FL_COMM_SIZE);
+	if (fl_wants(FL_RECORD_IDENTITY))
+		*(struct fl_task_tail *)(record + 1) = identity->tail;
 }
 
 static noinline bool turn_page(struct fl_buffer *buffer, struct fl_slot *slot)
@@ -24,7 +27,7 @@ static noinline bool turn_page(struct fl_buffer *buffer, struct fl_slot *slot)
 
 	buffer->brief_deadline = now + FL_BRIEF_TIME_RANGE;
 	fl_writer_forget_task(slot);
-	if (completes_page && fl_ring_wants_reader(ring))
+	if (completes_page && !fl_wants(FL_RECORD_OVERWRITE) && fl_ring_wants_reader(ring))
 		fl_wake_reader();
 	return opened;
 }
@@ -34,11 +37,11 @@ bool fl_writer_prepare_page(struct fl_slot *slot, size_t size)
 	struct fl_buffer *buffer = this_cpu_ptr(&fl_buffer);
 	struct fl_ring *ring = &buffer->ring;
 
-	if (!fl_ring_fits(ring, sizeof(struct fl_rec_task) + size) && !turn_page(buffer, slot)) {
+	if (!fl_ring_fits(ring, fl_task_record_size() + size) && !turn_page(buffer, slot)) {
 		fl_ring_leave(ring);
 		return false;
 	}
-	fl_fill_task_record(fl_ring_take(ring, sizeof(struct fl_rec_task)), slot);
+	fl_fill_task_record(fl_ring_take(ring, fl_task_record_size()), slot);
 	buffer->task_in_page = true;
 	return true;
 }

@@ -4,15 +4,13 @@
 #define FL_WRITER_H
 
 #include "buffers.h"
-#include "slot.h"
+#include "clock.h"
+#include "recording.h"
 
-/* For records that are built outside a ring too. Gives the size with its padding. */
-static inline size_t fl_record_init(void *record, u8 type, u8 flags, size_t size)
+static inline size_t fl_task_record_size(void)
 {
-	size = ALIGN(size, FL_RECORD_ALIGN);
-	*(u64 *)(record + size - sizeof(u64)) = 0;
-	*(struct fl_rec_head *)record = (struct fl_rec_head){ type, flags, size };
-	return size;
+	return sizeof(struct fl_rec_task) +
+	       (fl_wants(FL_RECORD_IDENTITY) ? sizeof(struct fl_task_tail) : 0);
 }
 
 void fl_fill_task_record(struct fl_rec_task *record, const struct fl_slot *slot);
@@ -48,7 +46,8 @@ static __always_inline void *fl_write_begin(struct fl_slot *slot, u8 type, u8 fl
 		return NULL;
 	}
 	record = fl_ring_take_event(&buffer->ring, size);
-	fl_record_init(record, type, flags, size);
+	*(u64 *)((void *)record + size - sizeof(u64)) = 0;
+	record->head = (struct fl_rec_head){ type, flags, size };
 	record->time = time;
 	buffer->brief_deadline = time + FL_BRIEF_TIME_RANGE;
 	return record;
@@ -59,27 +58,56 @@ static __always_inline void fl_write_end(void)
 	fl_ring_leave(&this_cpu_ptr(&fl_buffer)->ring);
 }
 
-/* Context has no time and is not counted. On success fl_write_end() must follow. */
+/*
+ * The same for context, which has no time and is not counted. @size is a multiple of
+ * FL_RECORD_ALIGN.
+ */
+static __always_inline void *fl_write_context(struct fl_slot *slot, u8 type, u8 flags, size_t size)
+{
+	struct fl_buffer *buffer = this_cpu_ptr(&fl_buffer);
+	struct fl_rec_head *head;
+
+	if (!fl_writer_make_room(buffer, slot, size))
+		return NULL;
+	head = fl_ring_take(&buffer->ring, size);
+	*head = (struct fl_rec_head){ type, flags, size };
+	return head;
+}
+
+/* On success fl_write_end() must follow. */
 static __always_inline bool fl_write_mapping(struct fl_slot *slot, u8 type,
 					     const struct fl_mapping *mapping)
 {
-	struct fl_buffer *buffer = this_cpu_ptr(&fl_buffer);
-	struct fl_rec_mapping *record;
+	size_t tail_size = unlikely(mapping->advice) ? sizeof(struct fl_mapping_tail) : 0;
+	struct fl_rec_mapping *record = fl_write_context(slot, type, mapping->flags,
+							 sizeof(*record) + tail_size);
 
-	if (!fl_writer_make_room(buffer, slot, sizeof(*record)))
+	if (!record)
 		return false;
-	record = fl_ring_take(&buffer->ring, sizeof(*record));
-	record->head.type = type;
-	record->head.flags = mapping->flags;
-	record->head.size = sizeof(*record);
 	record->file = mapping->file;
 	record->base = mapping->base;
 	record->offset = mapping->offset;
+	if (tail_size)
+		*(struct fl_mapping_tail *)(record + 1) =
+			(struct fl_mapping_tail){ mapping->advice };
 	return true;
+}
+
+/* Of the open page, or of its latest event that is not a brief fault. */
+static inline u64 fl_writer_latest_time(void)
+{
+	return max(this_cpu_read(fl_buffer.brief_deadline), FL_BRIEF_TIME_RANGE) -
+	       FL_BRIEF_TIME_RANGE;
 }
 
 void fl_write_instant(struct fl_slot *slot, u8 type, u8 flags, s32 value, u64 time);
 void fl_write_span(struct fl_slot *slot, u8 type, u8 flags, s32 function, u64 start, u64 time);
+
+/* Something in the running task's record has changed. The page's mappings stay good. */
+static inline void fl_writer_repeat_task(void)
+{
+	this_cpu_write(fl_buffer.task_in_page, false);
+}
 
 /* The running task, whose slot this is or who has none, is not the one that the page describes. */
 static inline void fl_writer_forget_task(struct fl_slot *slot)

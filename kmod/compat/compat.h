@@ -21,11 +21,11 @@
 #define FL_KERNEL_BEFORE(major, minor) (LINUX_VERSION_CODE < KERNEL_VERSION(major, minor, 0))
 
 /*
- * The direct hook depends on how ftrace enters a trampoline and on where handle_mm_fault()'s
- * body starts. It is used only where both have been read in the source and tested.
+ * What else the direct hook needs is checked as it is compiled, and as it is attached. kCFI and
+ * FineIBT rewrite the start of functions at boot, in ways that those checks were not made for.
  */
 #if defined(CONFIG_DYNAMIC_FTRACE_WITH_DIRECT_CALLS) && !defined(CONFIG_CFI_CLANG) && \
-	!defined(CONFIG_CFI) && FL_KERNEL_BEFORE(7, 3)
+	!defined(CONFIG_CFI)
 #define FL_HAVE_DIRECT_HOOK 1
 #else
 #define FL_HAVE_DIRECT_HOOK 0
@@ -47,12 +47,29 @@
 #include <linux/fs.h>
 #include <linux/ftrace.h>
 #include <linux/hrtimer.h>
+#include <linux/kernfs.h>
 #include <linux/mm.h>
 
 #if FL_KERNEL_BEFORE(6, 16)
 #include <asm/trace/exceptions.h>
 #else
 #include <trace/events/exceptions.h>
+#endif
+
+#ifndef ftrace_regs_get_argument
+#define ftrace_regs_get_argument(fregs, n) regs_get_kernel_argument(&(fregs)->regs, n)
+#endif
+
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER 0
+#endif
+
+/* The field became an RCU pointer in Linux 6.15. Call it under rcu_read_lock(). */
+#define fl_kernfs_name(node) ((const char __force *)READ_ONCE((node)->name))
+
+#if FL_KERNEL_BEFORE(6, 5)
+#define get_user_pages_remote(mm, address, count, flags, pages, locked) \
+	get_user_pages_remote(mm, address, count, flags, pages, NULL, locked)
 #endif
 
 #if FL_KERNEL_BEFORE(6, 3)

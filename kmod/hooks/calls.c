@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Entry to and exit from chosen kernel functions, inside faults and execs. */
+/* Entry to and exit from chosen kernel functions, inside faults and operations. */
 #include <linux/sched/signal.h>
 
-#include "../clock.h"
+#include "../running.h"
 #include "../writer.h"
 #include "hooks.h"
-#include "probes.h"
 
-/* Tasks inside one function at once, before a call is missed. */
+/*
+ * Tasks inside one function at once, before a call is missed. It must not grow with the number of
+ * CPUs: newer kernels give each CPU a pointer to every instance.
+ */
 #define MAX_ACTIVE 256
+#define INSTANCE_SIZE 128 /* at most */
 
 struct call {
 	u64 start;
@@ -20,7 +23,7 @@ static struct fl_return_probes probes;
 /* Interrupts are not the task's calls, and inside the scheduler the slot may be the next task's. */
 static bool is_wanted(const struct fl_slot *slot)
 {
-	return in_task() && slot->task == current && fl_slot_context(slot);
+	return in_task() && slot->task == current && fl_is_busy(slot);
 }
 
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *probed)
@@ -53,22 +56,26 @@ static void detach(void)
 	fl_return_probes_detach(&probes);
 }
 
-static int attach(const struct fl_hook_setup *setup)
+static int attach(const struct fl_request *request)
 {
-	const char *end = setup->functions + setup->config->functions_size;
+	const char *end = request->functions + request->setup.config.functions_size;
 	struct kretprobe model = {
 		.entry_handler = on_entry,
 		.handler = on_return,
-		.maxactive = max(MAX_ACTIVE, 4 * (int)num_possible_cpus()),
+		.maxactive = MAX_ACTIVE,
 		.data_size = sizeof(struct call),
 	};
+	size_t bytes_each = MAX_ACTIVE * (num_possible_cpus() * sizeof(void *) + INSTANCE_SIZE);
 	const char *name;
 
-	for (name = setup->functions; name < end; name += strlen(name) + 1) {
+	for (name = request->functions; name < end; name += strlen(name) + 1) {
 		int err = -E2BIG;
 
 		model.kp.symbol_name = name;
-		if (probes.count < FL_MAX_FUNCTIONS)
+		/* The allocations are small, so they would wake the OOM killer sooner than fail. */
+		if ((probes.count + 1) * bytes_each / PAGE_SIZE > si_mem_available())
+			err = -ENOMEM;
+		else if (probes.count < FL_MAX_FUNCTIONS)
 			err = fatal_signal_pending(current) ? -EINTR :
 							      fl_return_probes_add(&probes, &model);
 		if (err == -ENOMEM || err == -E2BIG || err == -EINTR) {
@@ -77,10 +84,10 @@ static int attach(const struct fl_hook_setup *setup)
 		}
 		/* The default set has names from several kernels. */
 		if (err && err != -ENOENT)
-			fl_note_unprobed(setup->info, name);
+			fl_note_unprobed(name);
 	}
 	if (probes.count)
-		setup->info->flags |= FL_RECORD_CALLS;
+		fl_recording.info.flags |= FL_RECORD_CALLS;
 	return 0;
 }
 
@@ -89,4 +96,4 @@ static u64 missed(void)
 	return fl_return_probes_missed(&probes);
 }
 
-const struct fl_hook_ops fl_calls_hook = { attach, detach, missed };
+const struct fl_hooks fl_call_hooks = { .attach = attach, .detach = detach, .inspect = missed };

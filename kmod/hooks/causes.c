@@ -1,43 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Probes on the kernel's uncommon paths, which say what kind a fault is and what a task is about
- * to wait for. The common fault passes through none of them.
+ * The kernel's uncommon paths, which say what kind a fault is, what was done to get its page, and
+ * what a task is about to wait for. The common fault passes through none of them.
  */
-#include <linux/page-flags.h>
+#include <linux/pagemap.h>
+#include <trace/events/filemap.h>
 #include <trace/events/lock.h>
 
 #include "../fault.h"
+#include "../fills.h"
 #include "hooks.h"
-#include "probes.h"
 
-static int on_fault_path(struct kprobe *kprobe, struct pt_regs *probed)
+/* Reclaim inside a fault is about other pages. */
+static bool is_reclaiming(void)
 {
-	/* Reclaim inside a fault is about other pages. */
-	if (!(current->flags & PF_MEMALLOC))
-		fl_with_current_slot(slot, fl_fault_mark(slot, fl_marker_value(kprobe)));
-	return 0;
+	return current->flags & PF_MEMALLOC;
+}
+
+static bool on_fault_path(const struct fl_site *site, unsigned long first, unsigned long second)
+{
+	u8 retry_reason = site->value == FL_FAULT_UFFD ? FL_RETRY_UFFD : 0;
+
+	if (!is_reclaiming())
+		fl_with_current_slot(slot, fl_fault_note(slot, site->value, retry_reason));
+	return false;
+}
+
+static bool on_huge_path(const struct fl_site *site, unsigned long first, unsigned long second)
+{
+	fl_with_current_slot(slot, {
+		if (fl_in_fault(slot) && !is_reclaiming())
+			slot->faults.open[slot->faults.nested].state |= FL_STATE_MAYBE_HUGE;
+	});
+	return false;
+}
+
+/* An anonymous fault asks this before it tries for a multi-size page, if any size is enabled. */
+static bool on_size_choice(const struct fl_site *site, unsigned long vma, unsigned long second)
+{
+	return vma_is_anonymous((struct vm_area_struct *)vma) && on_huge_path(site, vma, second);
 }
 
 /* A page that is locked and has no data yet is being read. */
-static int on_page_wait(struct kprobe *kprobe, struct pt_regs *probed)
+static bool on_page_wait(const struct fl_site *site, unsigned long folio, unsigned long bit)
 {
-	struct folio *folio = (void *)regs_get_kernel_argument(probed, 0);
-	struct fl_slot *slot = fl_current_slot();
-
-	if (!slot)
-		return 0;
-	if ((int)regs_get_kernel_argument(probed, 1) != PG_locked)
-		slot->next_cause = FL_CAUSE_NONE;
-	else
-		slot->next_cause = folio_test_uptodate(folio) ? FL_CAUSE_PAGE_LOCK :
+	u8 cause = folio_test_uptodate((struct folio *)folio) ? FL_CAUSE_PAGE_LOCK :
 								FL_CAUSE_PAGE_READ;
-	return 0;
+
+	fl_with_current_slot(slot, {
+		slot->wait.next_cause = (int)bit == PG_locked ? cause : FL_CAUSE_NONE;
+		if ((int)bit == PG_locked && !is_reclaiming())
+			fl_fault_note(slot, 0,
+				      cause == FL_CAUSE_PAGE_READ ? FL_RETRY_READ :
+								    FL_RETRY_PAGE_LOCK);
+	});
+	return false;
 }
 
 static void note_contention(const void *lock, enum fl_wait_cause cause)
 {
 	if (current->mm && lock == &current->mm->mmap_lock)
-		fl_with_current_slot(slot, slot->next_cause = cause);
+		fl_with_current_slot(slot, slot->wait.next_cause = cause);
 }
 
 static void on_contention_begin(void *data, void *lock, unsigned int flags)
@@ -50,29 +73,114 @@ static void on_contention_end(void *data, void *lock, int result)
 	note_contention(lock, FL_CAUSE_NONE);
 }
 
-static struct fl_tracepoint tracepoints[] = { FL_TRACEPOINT(contention_begin, on_contention_begin),
-					      FL_TRACEPOINT(contention_end, on_contention_end),
-					      {} };
+static bool begin_work(const struct fl_site *site, unsigned long first, unsigned long second)
+{
+	bool begun = false;
 
-static struct fl_marker markers[] = {
-	{ "handle_userfault", on_fault_path, FL_FAULT_UFFD },
-	{ "do_swap_page", on_fault_path, FL_FAULT_SWAP_ENTRY },
-	{ "swap_cache_get_folio", on_fault_path, FL_FAULT_SWAP_LOOKUP },
-	{ "task_numa_fault", on_fault_path, FL_FAULT_NUMA },
-	{ "do_huge_pmd_anonymous_page", on_fault_path, FL_STATE_MAYBE_HUGE },
-	{ "do_set_pmd", on_fault_path, FL_STATE_MAYBE_HUGE },
-	{ "folio_wait_bit_common", on_page_wait, .reads_arguments = true },
-	{}
+	fl_with_current_slot(slot, {
+		begun = fl_is_busy(slot);
+		if (begun)
+			fl_work_begin(slot, site->value, fl_now());
+	});
+	return begun;
+}
+
+static void end_work(const struct fl_site *site, long result)
+{
+	fl_with_current_slot(slot, fl_work_end(slot, fl_now()));
+}
+
+static bool begin_readahead(const struct fl_site *site, unsigned long control, unsigned long second)
+{
+	struct file *file = ((struct readahead_control *)control)->file;
+	struct fl_slot *traced = fl_current_slot();
+	u32 id = 0;
+
+	if (!traced || (!fl_is_busy(traced) && !fl_wants(FL_RECORD_READS)))
+		return false;
+	if (file && (fl_slot_context(traced) || fl_wants(FL_RECORD_READS)))
+		id = fl_data_file_id(file);
+	fl_with_current_slot(slot, {
+		slot->fills.readahead_file = id;
+		fl_work_begin(slot, FL_WORK_READAHEAD, fl_now());
+	});
+	return true;
+}
+
+static void end_readahead(const struct fl_site *site, long result)
+{
+	fl_with_current_slot(slot, {
+		u64 now = fl_now();
+
+		fl_work_end(slot, now);
+		if (!slot->work.depth) {
+			slot->fills.readahead_file = 0;
+			fl_fills_flush(slot, now);
+		}
+	});
+}
+
+static void on_cache_fill(void *data, struct folio *folio)
+{
+	if (fl_current_slot() && in_task())
+		fl_with_current_slot(slot, fl_fills_add(slot, folio));
+}
+
+static bool on_refault(const struct fl_site *site, unsigned long folio, unsigned long shadow)
+{
+	fl_with_current_slot(slot, fl_fills_refault(slot, (struct folio *)folio));
+	return false;
+}
+
+/* The argument is a page or a folio, by the kernel's age. */
+static bool on_swap_read(const struct fl_site *site, unsigned long page, unsigned long second)
+{
+	fl_with_current_slot(slot, {
+		struct fl_work *work = fl_work_account(slot);
+
+		if (work)
+			work->read_bytes += folio_size(page_folio((struct page *)page));
+		fl_fault_note(slot, 0, FL_RETRY_READ);
+	});
+	return false;
+}
+
+static struct fl_tracepoint tracepoints[] = {
+	FL_TRACEPOINT(contention_begin, on_contention_begin),
+	FL_TRACEPOINT(contention_end, on_contention_end),
+	FL_TRACEPOINT(mm_filemap_add_to_page_cache, on_cache_fill, FL_RECORD_CAUSES),
+	{},
 };
 
-static int attach(const struct fl_hook_setup *setup)
-{
-	return fl_probes_attach(tracepoints, markers, setup->info);
-}
+#define CAUSES FL_RECORD_CAUSES
+#define IF_BUILT(option) (IS_ENABLED(option) ? 0 : FL_SITE_MAY_LACK)
 
-static void detach(void)
-{
-	fl_probes_detach(tracepoints, markers);
-}
+static const struct fl_site sites[] = {
+	{ "handle_userfault", on_fault_path, .value = FL_FAULT_UFFD },
+	{ "do_swap_page", on_fault_path, .value = FL_FAULT_SWAP_ENTRY },
+	{ "swap_cache_get_folio", on_fault_path, .value = FL_FAULT_SWAP_LOOKUP },
+	{ "task_numa_fault", on_fault_path, .value = FL_FAULT_NUMA },
+	{ "do_huge_pmd_anonymous_page", on_huge_path },
+	{ "do_set_pmd", on_huge_path },
+	{ "folio_wait_bit_common", on_page_wait, .flags = FL_SITE_ARGUMENTS | FL_SITE_ANY_CONTEXT },
 
-const struct fl_hook_ops fl_causes_hook = { .attach = attach, .detach = detach };
+	{ "__thp_vma_allowable_orders", on_size_choice, NULL, 0, CAUSES,
+	  FL_SITE_ARGUMENTS | FL_SITE_MAY_LACK },
+	{ "workingset_refault", on_refault, NULL, 0, CAUSES, FL_SITE_ARGUMENTS },
+	{ "swap_readpage", on_swap_read, NULL, 0, CAUSES, FL_SITE_ARGUMENTS | FL_SITE_MAY_LACK },
+	{ "swap_read_folio", on_swap_read, NULL, 0, CAUSES, FL_SITE_ARGUMENTS | FL_SITE_MAY_LACK },
+	{ "try_to_free_pages", begin_work, end_work, FL_WORK_RECLAIM, CAUSES },
+	{ "try_to_free_mem_cgroup_pages", begin_work, end_work, FL_WORK_RECLAIM, CAUSES,
+	  IF_BUILT(CONFIG_MEMCG) },
+	{ "try_to_compact_pages", begin_work, end_work, FL_WORK_COMPACT, CAUSES,
+	  IF_BUILT(CONFIG_COMPACTION) },
+	{ "swapin_readahead", begin_work, end_work, FL_WORK_READAHEAD, CAUSES,
+	  IF_BUILT(CONFIG_SWAP) },
+	{ "swap_cluster_readahead", begin_work, end_work, FL_WORK_READAHEAD, CAUSES,
+	  IF_BUILT(CONFIG_SWAP) },
+	{ "page_cache_ra_order", begin_readahead, end_readahead, 0, CAUSES, FL_SITE_ARGUMENTS },
+	{ "page_cache_ra_unbounded", begin_readahead, end_readahead, 0, CAUSES, FL_SITE_ARGUMENTS },
+	{},
+};
+
+const struct fl_hooks fl_cause_hooks = { tracepoints, sites };

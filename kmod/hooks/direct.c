@@ -4,119 +4,21 @@
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 #include <asm/ibt.h>
+#include <asm/text-patching.h>
 
-#include "../fault.h"
 #include "direct.h"
+#include "probes.h"
 
 #if FL_HAVE_DIRECT_HOOK
 
 #define DRAIN_PERIOD (HZ / 10)
 
-/* See direct_stubs.S. */
-void fl_direct_trampoline(void);
-vm_fault_t fl_direct_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
-			     struct pt_regs *regs, struct fl_slot *slot);
-vm_fault_t fl_handle_mm_fault_body(struct vm_area_struct *vma, unsigned long address,
-				   unsigned int flags, struct pt_regs *regs);
+DEFINE_PER_CPU(long, fl_in_wrapper);
 
-/* Tasks whose stack leads back into the wrapper. They migrate, so only the sum has a meaning. */
-static DEFINE_PER_CPU(long, in_wrapper);
-
-static struct ftrace_ops ops;
-
-/* Guards the two below. */
+/* Guards the two below, which outlive a recording as its sleeping tasks do. */
 static DEFINE_MUTEX(pin_lock);
-static bool attached;
+static int attached;
 static bool pinned; /* we hold a reference to the module */
-
-/*
- * From here to the wrapper, whatever is uncommon is a function of its own, reached by a tail call.
- * The common case then makes no call but the one, and has no register to save.
- */
-
-static __always_inline vm_fault_t leave_wrapper(vm_fault_t result)
-{
-	local_irq_enable();
-	this_cpu_dec(in_wrapper);
-	return result;
-}
-
-static noinline vm_fault_t leave_uncommon(struct fl_slot *slot, vm_fault_t result, u64 now)
-{
-	fl_fault_leave_slow(slot, result, now);
-	return leave_wrapper(result);
-}
-
-static noinline vm_fault_t leave_without_tsc(struct fl_slot *slot, vm_fault_t result)
-{
-	fl_fault_leave(slot, result);
-	return leave_wrapper(result);
-}
-
-static __always_inline vm_fault_t follow_attempt(struct vm_area_struct *vma, unsigned long address,
-						 unsigned int flags, struct pt_regs *regs)
-{
-	struct fl_slot *slot;
-	vm_fault_t result;
-	u64 now;
-
-	result = fl_handle_mm_fault_body(vma, address, flags, regs);
-	local_irq_disable();
-	slot = fl_current_slot();
-	if (unlikely(!slot))
-		return leave_wrapper(result);
-	if (!fl_tsc_in_use())
-		return leave_without_tsc(slot, result);
-	now = rdtsc();
-	if (unlikely(!fl_fault_leave_fast(slot, result, now)))
-		return leave_uncommon(slot, result, now);
-	return leave_wrapper(result);
-}
-
-static noinline vm_fault_t wrap_uncommon(struct vm_area_struct *vma, unsigned long address,
-					 unsigned int flags, struct pt_regs *regs)
-{
-	vm_fault_t result;
-
-	this_cpu_inc(in_wrapper);
-	if (fl_fault_enter(vma, address, flags, regs))
-		return follow_attempt(vma, address, flags, regs);
-	result = fl_handle_mm_fault_body(vma, address, flags, regs);
-	this_cpu_dec(in_wrapper);
-	return result;
-}
-
-static __always_inline vm_fault_t wrap_common(struct vm_area_struct *vma, unsigned long address,
-					      unsigned int flags, struct pt_regs *regs,
-					      struct fl_slot *slot, u32 index)
-{
-	fl_fault_bind(slot, index);
-	this_cpu_inc(in_wrapper);
-	return follow_attempt(vma, address, flags, regs);
-}
-
-static noinline vm_fault_t wrap_file(struct vm_area_struct *vma, unsigned long address,
-				     unsigned int flags, struct pt_regs *regs, struct fl_slot *slot,
-				     u32 index)
-{
-	if (unlikely(!fl_place_has_file(&slot->places[index], vma)))
-		return wrap_uncommon(vma, address, flags, regs);
-	return wrap_common(vma, address, flags, regs, slot, index);
-}
-
-/* Until a task has counted itself in it does not sleep, so Tasks RCU protects this and @slot. */
-vm_fault_t fl_direct_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
-			     struct pt_regs *regs, struct fl_slot *slot)
-{
-	long key = fl_place_key(vma, slot->faults[0].address);
-	u32 index = fl_place_index(key);
-
-	if (!fl_fault_is_common(slot, regs, index, key))
-		return wrap_uncommon(vma, address, flags, regs);
-	if (unlikely(key < 0))
-		return wrap_file(vma, address, flags, regs, slot, index);
-	return wrap_common(vma, address, flags, regs, slot, index);
-}
 
 /* While detached the counters only fall, so a sum that races with them errs on the high side. */
 static bool wrapper_is_empty(void)
@@ -125,7 +27,7 @@ static bool wrapper_is_empty(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		sum += READ_ONCE(per_cpu(in_wrapper, cpu));
+		sum += READ_ONCE(per_cpu(fl_in_wrapper, cpu));
 	return !sum;
 }
 
@@ -146,44 +48,87 @@ static void unpin_when_empty(struct work_struct *work)
 	mutex_unlock(&pin_lock);
 }
 
-int fl_direct_attach(void)
+/* ftrace asks this when a livepatch has, or wants, a function of ours. We would run the old body.
+ */
+static int refuse_to_share(struct ftrace_ops *ops, enum ftrace_ops_cmd command)
 {
-	/* The exact address, so that attaching fails if the stubs' idea of the prologue is wrong.
-	 */
-	unsigned long site = (unsigned long)handle_mm_fault + ENDBR_INSN_SIZE;
-	int err;
-
-	mutex_lock(&pin_lock);
-	ops = (struct ftrace_ops){};
-	err = ftrace_set_filter_ip(&ops, site, 0, 0);
-	if (!err)
-		err = register_ftrace_direct(&ops, (unsigned long)fl_direct_trampoline);
-	if (err) {
-		ftrace_free_filter(&ops);
-	} else {
-		if (!pinned)
-			__module_get(THIS_MODULE);
-		pinned = true;
-		attached = true;
-	}
-	mutex_unlock(&pin_lock);
-	return err == -EBUSY ? -EADDRINUSE : err;
+	return command == FTRACE_OPS_CMD_ENABLE_SHARE_IPMODIFY_SELF ? -ETXTBSY : -EBUSY;
 }
 
-void fl_direct_detach(void)
+/*
+ * The stubs need the word on top of the stack to be the address of the function's body. It is if
+ * the function begins with a call, and is not if ftrace has put a jump there.
+ */
+static bool all_enter_by_call(const unsigned long *addresses, int count)
 {
-	int err = unregister_ftrace_direct(&ops, (unsigned long)fl_direct_trampoline, false);
+	u8 opcode;
+	int i;
 
+	for (i = 0; i < count; i++) {
+		if (get_kernel_nofault(opcode, (u8 *)addresses[i]) || opcode != CALL_INSN_OPCODE) {
+			pr_info("no direct hook: ftrace does not enter it from %ps by a call\n",
+				(void *)addresses[i]);
+			return false;
+		}
+	}
+	return true;
+}
+
+/* No task is traced yet, so the trampoline only returns, however it was entered. */
+static int attach(struct fl_direct_call *call, void (*trampoline)(void), unsigned long *addresses,
+		  int count)
+{
+	int err;
+
+	call->ops = (struct ftrace_ops){ .ops_func = refuse_to_share };
+	err = ftrace_set_filter_ips(&call->ops, addresses, count, 0, 0);
+	if (!err)
+		err = register_ftrace_direct(&call->ops, (unsigned long)trampoline);
+	if (err) {
+		ftrace_free_filter(&call->ops);
+		return err == -EBUSY ? -EADDRINUSE : err;
+	}
+	call->trampoline = trampoline;
+	mutex_lock(&pin_lock);
+	if (!pinned)
+		__module_get(THIS_MODULE);
+	pinned = true;
+	attached++;
+	mutex_unlock(&pin_lock);
+
+	if (all_enter_by_call(addresses, count))
+		return 0;
+	fl_direct_detach(call);
+	return -EOPNOTSUPP;
+}
+
+int fl_direct_attach_faults(struct fl_direct_call *call)
+{
+	/* The exact address, so that attaching fails if the stubs are wrong about the prologue. */
+	unsigned long address = (unsigned long)handle_mm_fault + ENDBR_INSN_SIZE;
+
+	return attach(call, fl_fault_trampoline, &address, 1);
+}
+
+int fl_direct_attach_sites(struct fl_direct_call *call, unsigned long *addresses, int count)
+{
+	return attach(call, fl_site_trampoline, addresses, count);
+}
+
+void fl_direct_detach(struct fl_direct_call *call)
+{
+	if (!call->trampoline)
+		return;
+	if (unregister_ftrace_direct(&call->ops, (unsigned long)call->trampoline, false))
+		fl_ftrace_has_failed();
+	else
+		ftrace_free_filter(&call->ops);
+	call->trampoline = NULL;
 	/* Tasks that were already past the call site count themselves in, or leave. */
 	synchronize_rcu_tasks();
-	/* Only if ftrace has shut itself down. The call site may remain, so the module must too. */
-	if (WARN_ON(err))
-		__module_get(THIS_MODULE);
-	else
-		ftrace_free_filter(&ops);
 
 	mutex_lock(&pin_lock);
-	attached = false;
+	attached--;
 	mutex_unlock(&pin_lock);
 	unpin_when_empty(NULL);
 }

@@ -5,7 +5,6 @@
 
 #include "../fault.h"
 #include "hooks.h"
-#include "probes.h"
 
 /* Both page-fault tracepoints fire before the exception has turned interrupts on. */
 
@@ -13,8 +12,8 @@ static noinline void begin_user_fault_slowly(struct fl_slot *slot, unsigned long
 					     struct pt_regs *regs, unsigned long error_code)
 {
 	/* The task has been in user mode, so whatever looks open is over. */
-	fl_faults_abandon(slot);
-	fl_fault_begin(&slot->faults[0], 0, address, regs->ip, error_code, fl_now());
+	fl_faults_abandon(slot, fl_now());
+	fl_fault_begin(&slot->faults.open[0], 0, address, regs->ip, error_code, fl_now());
 }
 
 static void on_user_fault(void *data, unsigned long address, struct pt_regs *regs,
@@ -26,7 +25,7 @@ static void on_user_fault(void *data, unsigned long address, struct pt_regs *reg
 		return;
 	/* With no call of its own, the common case has no register to save. */
 	if (fl_tsc_in_use() && likely(!fl_in_fault(slot)))
-		fl_fault_begin(&slot->faults[0], 0, address, regs->ip, error_code, rdtsc());
+		fl_fault_begin(&slot->faults.open[0], 0, address, regs->ip, error_code, rdtsc());
 	else
 		begin_user_fault_slowly(slot, address, regs, error_code);
 }
@@ -51,16 +50,27 @@ static void on_signal_sent(void *data, int signal, struct kernel_siginfo *info,
 static void on_signal_delivered(void *data, int signal, struct kernel_siginfo *info,
 				struct k_sigaction *action)
 {
-	fl_with_current_slot(slot, fl_faults_abandon(slot));
+	fl_with_current_slot(slot, fl_faults_abandon(slot, fl_now()));
 }
 
-static int on_fixup(struct kprobe *kprobe, struct pt_regs *probed)
+static bool on_fixup(const struct fl_site *site, unsigned long regs, unsigned long trap)
 {
-	const struct pt_regs *regs = (void *)regs_get_kernel_argument(probed, 0);
+	if ((int)trap == X86_TRAP_PF)
+		fl_with_current_slot(slot,
+				     fl_fault_end_by_fixup(slot, ((struct pt_regs *)regs)->ip));
+	return false;
+}
 
-	if ((int)regs_get_kernel_argument(probed, 1) == X86_TRAP_PF)
-		fl_with_current_slot(slot, fl_fault_end_by_fixup(slot, regs->ip));
-	return 0;
+static bool on_refusal(const struct fl_site *site, unsigned long first, unsigned long second)
+{
+	struct fl_slot *slot;
+
+	fl_slot_hold();
+	slot = fl_current_slot();
+	if (slot)
+		fl_fault_refused(slot);
+	fl_slot_release();
+	return false;
 }
 
 static struct fl_tracepoint tracepoints[] = { FL_TRACEPOINT(page_fault_user, on_user_fault),
@@ -69,17 +79,10 @@ static struct fl_tracepoint tracepoints[] = { FL_TRACEPOINT(page_fault_user, on_
 					      FL_TRACEPOINT(signal_deliver, on_signal_delivered),
 					      {} };
 
-static struct fl_marker markers[] = { { "fixup_exception", on_fixup, .reads_arguments = true },
-				      {} };
+static const struct fl_site sites[] = {
+	{ "fixup_exception", on_fixup, .flags = FL_SITE_ARGUMENTS | FL_SITE_ANY_CONTEXT },
+	{ "__bad_area_nosemaphore", on_refusal },
+	{},
+};
 
-static int attach(const struct fl_hook_setup *setup)
-{
-	return fl_probes_attach(tracepoints, markers, setup->info);
-}
-
-static void detach(void)
-{
-	fl_probes_detach(tracepoints, markers);
-}
-
-const struct fl_hook_ops fl_fault_entry_hook = { .attach = attach, .detach = detach };
+const struct fl_hooks fl_fault_entry_hooks = { tracepoints, sites };

@@ -3,13 +3,12 @@
 #include "../fault.h"
 #include "direct.h"
 #include "hooks.h"
-#include "probes.h"
 
 /* Tasks that can be inside the function at once, traced or not, before one is missed. */
 #define MAX_ACTIVE 4096
 
 static struct fl_return_probes fallback;
-static bool direct;
+static struct fl_direct_call direct;
 
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *probed)
 {
@@ -27,7 +26,8 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *probed)
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *probed)
 {
 	fl_with_current_slot(slot,
-			     fl_fault_leave(slot, (__force vm_fault_t)regs_return_value(probed)));
+			     fl_fault_leave(slot, (__force vm_fault_t)regs_return_value(probed),
+					    fl_now()));
 	return 0;
 }
 
@@ -46,29 +46,25 @@ static int attach_fallback(void)
 	return err;
 }
 
-static int attach(const struct fl_hook_setup *setup)
+static int attach(const struct fl_request *request)
 {
-	enum fl_hook wanted = setup->config->hook;
+	enum fl_hook wanted = request->setup.config.hook;
 
-	direct = false;
 	if (wanted != FL_HOOK_KRETPROBE) {
-		int err = fl_direct_attach();
+		int err = fl_direct_attach_faults(&direct);
 
-		direct = !err;
 		if (err == -ENOMEM || (err && wanted == FL_HOOK_DIRECT))
 			return err;
-		setup->info->direct_error = err;
+		fl_recording.info.direct_error = err;
 	}
-	setup->info->hook = direct ? FL_HOOK_DIRECT : FL_HOOK_KRETPROBE;
-	return direct ? 0 : attach_fallback();
+	fl_recording.info.hook = direct.trampoline ? FL_HOOK_DIRECT : FL_HOOK_KRETPROBE;
+	return direct.trampoline ? 0 : attach_fallback();
 }
 
 static void detach(void)
 {
-	if (direct)
-		fl_direct_detach();
-	else
-		fl_return_probes_detach(&fallback);
+	fl_direct_detach(&direct);
+	fl_return_probes_detach(&fallback);
 }
 
 static u64 missed(void)
@@ -76,4 +72,6 @@ static u64 missed(void)
 	return fl_return_probes_missed(&fallback);
 }
 
-const struct fl_hook_ops fl_fault_exit_hook = { attach, detach, missed };
+const struct fl_hooks fl_fault_exit_hooks = { .attach = attach,
+					      .detach = detach,
+					      .inspect = missed };

@@ -1,27 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/tracepoint.h>
-
-#include "../missed.h"
 #include "hooks.h"
 
-atomic64_t fl_missed;
-
-static const struct fl_hook_ops *const hooks[] = {
-	&fl_ftrace_guard_hook, &fl_fault_exit_hook, &fl_fault_entry_hook,
-	&fl_causes_hook,       &fl_exec_hook,	    &fl_tasks_hook,
-	&fl_sched_hook,	       &fl_calls_hook,	    &fl_sampler_hook,
+static const struct fl_hooks *const subjects[] = {
+	&fl_kprobe_guard_hooks, &fl_fault_exit_hooks, &fl_fault_entry_hooks,  &fl_cause_hooks,
+	&fl_exec_hooks,		&fl_lifetime_hooks,   &fl_mapping_call_hooks, &fl_read_hooks,
+	&fl_sched_hooks,	&fl_call_hooks,	      &fl_sampler_hooks,
 };
 
-static int attached;
-
-int fl_hooks_attach(const struct fl_hook_setup *setup)
+static int attach_subject(const struct fl_hooks *hooks, const struct fl_request *request)
 {
-	atomic64_set(&fl_missed, 0);
-	for (; attached < ARRAY_SIZE(hooks); attached++) {
-		int err = hooks[attached]->attach(setup);
+	int err = fl_tracepoints_attach(hooks->tracepoints);
 
+	if (!err && hooks->attach)
+		err = hooks->attach(request);
+	if (err)
+		fl_tracepoints_detach(hooks->tracepoints);
+	return err;
+}
+
+static void detach_subjects(int count)
+{
+	while (count--) {
+		if (subjects[count]->detach)
+			subjects[count]->detach();
+		fl_tracepoints_detach(subjects[count]->tracepoints);
+	}
+	fl_sites_detach();
+	tracepoint_synchronize_unregister();
+	/* Newer kernels protect tracepoints by other means, and our own readers use this. */
+	synchronize_rcu();
+}
+
+int fl_hooks_attach(const struct fl_request *request)
+{
+	const struct fl_site *tables[ARRAY_SIZE(subjects)];
+	int i, err;
+
+	for (i = 0; i < ARRAY_SIZE(subjects); i++)
+		tables[i] = subjects[i]->sites;
+	/* First, because this is what finds out that ftrace is switched off. */
+	err = fl_sites_attach(tables, ARRAY_SIZE(tables), request->setup.config.hook);
+	if (err)
+		return err;
+	for (i = 0; i < ARRAY_SIZE(subjects); i++) {
+		err = attach_subject(subjects[i], request);
 		if (err) {
-			fl_hooks_detach();
+			detach_subjects(i);
 			return err;
 		}
 	}
@@ -30,20 +54,17 @@ int fl_hooks_attach(const struct fl_hook_setup *setup)
 
 void fl_hooks_detach(void)
 {
-	while (attached)
-		hooks[--attached]->detach();
-	tracepoint_synchronize_unregister();
-	/* Newer kernels protect tracepoints by other means, and our own readers use this. */
-	synchronize_rcu();
+	fl_hooks_inspect();
+	detach_subjects(ARRAY_SIZE(subjects));
 }
 
-u64 fl_hooks_missed(void)
+u64 fl_hooks_inspect(void)
 {
-	u64 missed = atomic64_read(&fl_missed);
+	u64 missed = fl_sites_missed();
 	int i;
 
-	for (i = 0; i < attached; i++)
-		if (hooks[i]->missed)
-			missed += hooks[i]->missed();
+	for (i = 0; fl_recording.state == FL_RUNNING && i < ARRAY_SIZE(subjects); i++)
+		if (subjects[i]->inspect)
+			missed += subjects[i]->inspect();
 	return missed;
 }

@@ -6,35 +6,37 @@
 #ifndef FL_HOOKS_H
 #define FL_HOOKS_H
 
-#include <faultline/control.h>
+#include "../recording.h"
+#include "probes.h"
+#include "sites.h"
 
-struct fl_hook_setup {
-	const struct fl_config *config;
-	const char *functions; /* the names that config->functions points at, in kernel memory */
-	struct fl_info *info; /* for hooks to say what they attached */
-};
-
-/* A failed attach() leaves nothing behind. */
-struct fl_hook_ops {
-	int (*attach)(const struct fl_hook_setup *setup);
+/* One subject's hooks. Any field may be NULL. */
+struct fl_hooks {
+	struct fl_tracepoint *tracepoints;
+	const struct fl_site *sites;
+	/* For what is neither of those. A failed attach() leaves nothing behind. */
+	int (*attach)(const struct fl_request *request);
 	void (*detach)(void);
-	u64 (*missed)(void); /* while attached; may be NULL */
+	u64 (*inspect)(void); /* as fl_hooks_inspect() */
 };
 
-extern const struct fl_hook_ops fl_ftrace_guard_hook;
-extern const struct fl_hook_ops fl_fault_exit_hook;
-extern const struct fl_hook_ops fl_fault_entry_hook;
-extern const struct fl_hook_ops fl_causes_hook;
-extern const struct fl_hook_ops fl_exec_hook;
-extern const struct fl_hook_ops fl_tasks_hook;
-extern const struct fl_hook_ops fl_sched_hook;
-extern const struct fl_hook_ops fl_calls_hook;
-extern const struct fl_hook_ops fl_sampler_hook;
+extern const struct fl_hooks fl_kprobe_guard_hooks;
+extern const struct fl_hooks fl_fault_exit_hooks;
+extern const struct fl_hooks fl_fault_entry_hooks;
+extern const struct fl_hooks fl_cause_hooks;
+extern const struct fl_hooks fl_exec_hooks;
+extern const struct fl_hooks fl_lifetime_hooks;
+extern const struct fl_hooks fl_mapping_call_hooks;
+extern const struct fl_hooks fl_read_hooks;
+extern const struct fl_hooks fl_sched_hooks;
+extern const struct fl_hooks fl_call_hooks;
+extern const struct fl_hooks fl_sampler_hooks;
 
-int fl_hooks_attach(const struct fl_hook_setup *setup);
+int fl_hooks_attach(const struct fl_request *request);
 /* On return no hook is using a slot, a ring or the file table. */
 void fl_hooks_detach(void);
-u64 fl_hooks_missed(void);
+/* Note any trouble in the recording, and give what the attached probes have missed so far. */
+u64 fl_hooks_inspect(void);
 
 /* Give running tasks their slots, or take them away, on every CPU. */
 void fl_tracing_set(bool on);

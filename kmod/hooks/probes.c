@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
 #include <linux/slab.h>
 
-#include "../missed.h"
+#include "../recording.h"
 #include "probes.h"
-
-#define MAX_MARKERS 16
 
 /* Most tracepoints are not exported, so they are found by name. */
 static void match_tracepoint(struct tracepoint *tracepoint, void *data)
@@ -19,9 +18,11 @@ int fl_tracepoints_attach(struct fl_tracepoint *tracepoints)
 {
 	struct fl_tracepoint *entry;
 
-	for (entry = tracepoints; entry->name; entry++) {
+	for (entry = tracepoints; entry && entry->name; entry++) {
 		int err = -ENOENT;
 
+		if (entry->needs & ~fl_recording.info.flags)
+			continue;
 		for_each_kernel_tracepoint(match_tracepoint, entry);
 		if (entry->attached)
 			err = tracepoint_probe_register(entry->attached, entry->probe, NULL);
@@ -40,78 +41,27 @@ void fl_tracepoints_detach(struct fl_tracepoint *tracepoints)
 {
 	struct fl_tracepoint *entry;
 
-	for (entry = tracepoints; entry->attached; entry++) {
-		tracepoint_probe_unregister(entry->attached, entry->probe, NULL);
+	for (entry = tracepoints; entry && entry->name; entry++) {
+		if (entry->attached)
+			tracepoint_probe_unregister(entry->attached, entry->probe, NULL);
 		entry->attached = NULL;
 	}
 }
 
-void fl_note_unprobed(struct fl_info *info, const char *function)
+void fl_note_unprobed(const char *function)
 {
-	if (info->unprobed[0])
-		strlcat(info->unprobed, " ", sizeof(info->unprobed));
-	strlcat(info->unprobed, function, sizeof(info->unprobed));
+	char *list = fl_recording.info.unprobed;
+	size_t used = strlen(list);
+
+	snprintf(list + used, sizeof(fl_recording.info.unprobed) - used, "%s%s", used ? " " : "",
+		 function);
 }
 
-static int attach_marker(struct fl_marker *marker)
+void fl_ftrace_has_failed(void)
 {
-	static const char *const suffixes[] = { "", ".isra.0", ".constprop.0" };
-	int spellings = marker->reads_arguments ? 1 : ARRAY_SIZE(suffixes);
-	int i, err = -ENOENT;
-
-	for (i = 0; i < spellings && err == -ENOENT; i++) {
-		snprintf(marker->symbol, sizeof(marker->symbol), "%s%s", marker->function,
-			 suffixes[i]);
-		marker->kprobe = (struct kprobe){
-			.symbol_name = marker->symbol,
-			.pre_handler = marker->handler,
-		};
-		err = register_kprobe(&marker->kprobe);
-	}
-	marker->attached = !err;
-	return err;
-}
-
-/* In batches, because each call waits for a grace period. */
-static void detach_markers(struct fl_marker *markers)
-{
-	while (markers->function) {
-		struct kprobe *batch[MAX_MARKERS];
-		int count = 0;
-
-		for (; markers->function && count < MAX_MARKERS; markers++) {
-			if (markers->attached)
-				batch[count++] = &markers->kprobe;
-			markers->attached = false;
-		}
-		unregister_kprobes(batch, count);
-	}
-}
-
-int fl_probes_attach(struct fl_tracepoint *tracepoints, struct fl_marker *markers,
-		     struct fl_info *info)
-{
-	int err = fl_tracepoints_attach(tracepoints);
-	struct fl_marker *marker;
-
-	if (err)
-		return err;
-	for (marker = markers; marker->function; marker++) {
-		err = attach_marker(marker);
-		if (err == -ENOMEM) {
-			fl_probes_detach(tracepoints, markers);
-			return err;
-		}
-		if (err)
-			fl_note_unprobed(info, marker->function);
-	}
-	return 0;
-}
-
-void fl_probes_detach(struct fl_tracepoint *tracepoints, struct fl_marker *markers)
-{
-	detach_markers(markers);
-	fl_tracepoints_detach(tracepoints);
+	atomic_or(FL_TOTALS_FTRACE_OFF, &fl_recording.troubles);
+	/* Its calls to us may remain, so the module must too. */
+	__module_get(THIS_MODULE);
 }
 
 static void free_return_probe(struct kretprobe *probe)
@@ -158,7 +108,7 @@ void fl_return_probes_detach(struct fl_return_probes *group)
 	u32 i;
 
 	unregister_kretprobes(group->probes, group->count);
-	fl_missed_add(fl_return_probes_missed(group));
+	fl_count_missed(fl_return_probes_missed(group));
 	for (i = 0; i < group->count; i++)
 		free_return_probe(group->probes[i]);
 	kfree(group->probes);

@@ -3,7 +3,7 @@
 #include <linux/sched.h>
 #include <asm/unwind.h>
 
-#include "stack.h"
+#include "kernel_stack.h"
 
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 
@@ -35,7 +35,7 @@ static bool can_unwind_from(unsigned long interrupted_ip)
 #endif
 
 /* stack_trace_save_regs() is not exported, and its frames are twice the size. */
-u16 fl_stack_save(s32 frames[FL_MAX_STACK], struct pt_regs *regs)
+u16 fl_kernel_stack_save(s32 *frames, u16 limit, struct pt_regs *regs)
 {
 	struct unwind_state state;
 	u16 depth = 0;
@@ -46,8 +46,8 @@ u16 fl_stack_save(s32 frames[FL_MAX_STACK], struct pt_regs *regs)
 		if (!can_unwind_from(regs->ip))
 			return depth;
 	}
-	for (unwind_start(&state, current, regs, NULL);
-	     !unwind_done(&state) && depth < FL_MAX_STACK; unwind_next_frame(&state)) {
+	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state) && depth < limit;
+	     unwind_next_frame(&state)) {
 		unsigned long address = unwind_get_return_address(&state);
 
 		if (!address)

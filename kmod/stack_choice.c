@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The policy of include/faultline/stacks.h: what is sampled, what is certain, and the bound. */
+#include <linux/random.h>
+#include <linux/sizes.h>
+
+#include "clock.h"
+#include "user_stack.h"
+
+#define FIRST_PERIOD_US 50
+#define LONGEST_PERIOD_US 1000
+/* A certain stack spends this much of the allowance, which the clock fills up to the burst. */
+#define STACK_PRICE_US 25
+#define BURST_US 100000
+/* With the allowance spent, one in this many slow intervals stands for them all. */
+#define SLOW_THINNING 16
+/* A process with this much in memory takes about the longest period to give it back. */
+#define LARGE_PROCESS_PAGES (SZ_8M / PAGE_SIZE)
+
+static u64 us_to_ticks(u64 us)
+{
+	return us * fl_recording.info.ticks_per_ms / USEC_PER_MSEC;
+}
+
+void fl_stack_state_init(struct fl_buffer *buffer)
+{
+	u64 first = us_to_ticks(FIRST_PERIOD_US), longest = us_to_ticks(LONGEST_PERIOD_US);
+
+	fl_draw_init(&buffer->stacks.faults, first, longest, get_random_u32());
+	fl_draw_init(&buffer->stacks.operations, first, longest, get_random_u32());
+}
+
+void fl_brief_budget_renew(struct fl_buffer *buffer)
+{
+	struct fl_stack_state *state = &buffer->stacks;
+	u64 budget = min_t(u64, fl_recording.trigger.threshold, FL_BRIEF_DURATION_LIMIT);
+
+	if (fl_wants(FL_RECORD_ALL_STACKS)) {
+		budget = 0;
+	} else if (fl_wants(FL_RECORD_STACKS)) {
+		state->faults.left -= state->budget_granted - buffer->brief_budget;
+		budget = min3(budget, (u64)state->faults.left, state->faults.period);
+	}
+	state->budget_granted = budget;
+	buffer->brief_budget = budget;
+}
+
+static __always_inline bool can_take(const struct fl_slot *slot)
+{
+	return fl_wants(FL_RECORD_STACKS) && !fl_in_operation(slot, FL_OPERATION_EXEC) &&
+	       !(current->flags & PF_EXITING) && fl_has_user_mode();
+}
+
+static bool spend_allowance(struct fl_stack_state *state)
+{
+	u64 now = fl_now();
+
+	if (state->allowance_spent_until > now + us_to_ticks(BURST_US))
+		return false;
+	state->allowance_spent_until = max(state->allowance_spent_until, now) +
+				       us_to_ticks(STACK_PRICE_US);
+	return true;
+}
+
+bool fl_stack_choose_for(struct fl_stack_choice *choice, struct fl_slot *slot,
+			 enum fl_stack_subject subject, u64 start, enum fl_stack_reason reason)
+{
+	if (!can_take(slot))
+		return false;
+	if (fl_wants(FL_RECORD_ALL_STACKS))
+		reason = FL_TAKEN_ALL;
+	else if (!spend_allowance(&slot->buffer->stacks))
+		return false;
+	*choice = (struct fl_stack_choice){ start, 0, subject, reason };
+	return true;
+}
+
+bool fl_stack_choose_at_start(struct fl_stack_choice *choice, struct fl_slot *slot,
+			      enum fl_stack_subject subject, u64 start)
+{
+	return can_take(slot) &&
+	       (fl_wants(FL_RECORD_ALL_STACKS) || get_mm_rss(current->mm) >= LARGE_PROCESS_PAGES) &&
+	       fl_stack_choose_for(choice, slot, subject, start, FL_TAKEN_SLOW);
+}
+
+static u64 draw_weight(struct fl_buffer *buffer, struct fl_draw *draw, u64 duration)
+{
+	u64 weight;
+
+	if (duration >= draw->period)
+		return fl_draw_random(draw) % SLOW_THINNING ? 0 : duration * SLOW_THINNING;
+	if (draw != &buffer->stacks.faults)
+		return fl_draw_add(draw, duration);
+	if (duration < buffer->brief_budget) {
+		buffer->brief_budget -= duration;
+		return 0;
+	}
+	fl_brief_budget_renew(buffer);
+	weight = fl_draw_add(draw, duration);
+	fl_brief_budget_renew(buffer);
+	return weight;
+}
+
+bool fl_stack_choose_at_end(struct fl_stack_choice *choice, struct fl_slot *slot,
+			    enum fl_stack_subject subject, u64 start, u64 end, bool blocked)
+{
+	struct fl_buffer *buffer = slot->buffer;
+	struct fl_draw *draw = subject == FL_SUBJECT_FAULT ? &buffer->stacks.faults :
+							     &buffer->stacks.operations;
+	u64 duration = max(end, start) - start;
+	u64 weight;
+
+	if (!can_take(slot))
+		return false;
+	if (unlikely(blocked || duration >= draw->period || fl_wants(FL_RECORD_ALL_STACKS)) &&
+	    fl_stack_choose_for(choice, slot, subject, start,
+				blocked ? FL_TAKEN_BLOCKED : FL_TAKEN_SLOW))
+		return true;
+	weight = draw_weight(buffer, draw, duration);
+	if (weight)
+		*choice = (struct fl_stack_choice){ start, weight, subject, FL_TAKEN_SAMPLED };
+	return weight;
+}

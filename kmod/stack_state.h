@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What one CPU keeps for user stacks. Only that CPU uses it, with interrupts off. */
+#ifndef FL_STACK_STATE_H
+#define FL_STACK_STATE_H
+
+#include <faultline/stacks.h>
+
+#include "draw.h"
+
+#define FL_KNOWN_CODE_MAPS 16
+
+struct fl_stack_state {
+	struct fl_draw faults;
+	struct fl_draw operations;
+	u64 budget_granted; /* what brief faults may spend, before @faults has to hear of it */
+	u64 allowance_spent_until;
+	u64 next_reset; /* a page's sequence number. A flush clears it, from any CPU */
+	u32 used_image_pages; /* a bit for each page of the image that may not be zeros */
+	u64 code_maps[FL_KNOWN_CODE_MAPS]; /* written since the reset, by hash */
+};
+
+/* Words of a page, from @first up to but not including @end. */
+struct fl_word_run {
+	u16 first;
+	u16 end;
+};
+
+/* Runs are at least two words apart. */
+#define FL_MAX_WORD_RUNS (PAGE_SIZE / sizeof(u64) / 3 + 1)
+
+#endif

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A user stack's registers, and its bytes as changes to this CPU's image of the last ones. */
+#include <linux/cred.h>
+#include <linux/sizes.h>
+
+#include "code_map.h"
+#include "pagetable.h"
+#include "user_memory.h"
+#include "user_stack.h"
+#include "writer.h"
+
+/* A pointer further than this below the thread's top is on some other stack. */
+#define MAX_THREAD_STACK SZ_256M
+/* How much to take of another stack, such as a coroutine's, whose top nobody has told us. */
+#define OTHER_STACK_SIZE SZ_16K
+/* The first frame can keep a few words above where the stack pointer began. */
+#define ABOVE_TOP 32
+
+static_assert(FL_STACK_IMAGE_SIZE / PAGE_SIZE <= BITS_PER_TYPE(u32));
+
+/* Of a thread whose birth we did not see. A C library puts a thread's TLS just above its stack. */
+static unsigned long guess_top(struct task_struct *task, const struct mm_struct *mm,
+			       unsigned long sp)
+{
+	unsigned long tls = task->thread.fsbase;
+
+	if (tls > sp && tls - sp <= SZ_8M && tls < mm->start_stack)
+		return tls;
+	return mm->start_stack;
+}
+
+struct fl_stack_span fl_stack_span_of(const struct fl_slot *slot, struct task_struct *task,
+				      struct pt_regs *regs, const struct mm_struct *mm)
+{
+	unsigned long sp = regs->sp;
+	unsigned long top = slot->program.stack_top ?: guess_top(task, mm, sp);
+	struct fl_stack_span span = {
+		.start = ALIGN_DOWN(sp - FL_STACK_RED_ZONE, sizeof(u64)),
+		.flags = ((long)regs->orig_ax >= 0 ? FL_STACK_SYSCALL : 0) |
+			 (user_64bit_mode(regs) ? 0 : FL_STACK_32_BIT),
+	};
+
+	/* The task can put anything in the register. */
+	if (span.start >= TASK_SIZE_MAX - FL_STACK_IMAGE_SIZE) {
+		span.start = 0;
+		return span;
+	}
+	top = min(ALIGN(top + ABOVE_TOP, sizeof(u64)), PAGE_ALIGN(top));
+	span.has_top = top >= sp && top - sp <= MAX_THREAD_STACK;
+	span.end = span.has_top ? min(top, span.start + FL_STACK_IMAGE_SIZE) :
+				  span.start + OTHER_STACK_SIZE;
+	if (span.has_top && span.end == top)
+		span.flags |= FL_STACK_TOP;
+	return span;
+}
+
+bool fl_stack_span_skip(struct fl_stack_span *span, unsigned long address, unsigned long sp)
+{
+	/* A red zone that was never touched is no loss. */
+	if (PAGE_ALIGN(address + 1) <= sp)
+		return true;
+	if (span->has_top)
+		span->flags |= FL_STACK_HOLES;
+	else
+		span->end = address;
+	return span->has_top;
+}
+
+void fl_user_stack_fill(struct fl_rec_user_stack *record, struct task_struct *task,
+			const struct pt_regs *regs, const struct fl_stack_choice *choice,
+			const struct fl_stack_span *span, u64 code_map)
+{
+	u64 *registers = record->registers;
+
+	record->subject = choice->subject;
+	record->reason = choice->reason;
+	record->reserved = 0;
+	record->subject_start = choice->subject_start;
+	record->weight = choice->weight;
+	record->code_map = code_map;
+	record->address = span->start;
+	record->size = span->end - span->start;
+	record->uid = __kuid_val(task == current ? current_euid() : task_euid(task));
+	*registers++ = regs->ax;
+	*registers++ = regs->dx;
+	*registers++ = regs->cx;
+	*registers++ = regs->bx;
+	*registers++ = regs->si;
+	*registers++ = regs->di;
+	*registers++ = regs->bp;
+	*registers++ = regs->sp;
+	*registers++ = regs->r8;
+	*registers++ = regs->r9;
+	*registers++ = regs->r10;
+	*registers++ = regs->r11;
+	*registers++ = regs->r12;
+	*registers++ = regs->r13;
+	*registers++ = regs->r14;
+	*registers++ = regs->r15;
+	*registers = regs->ip;
+}
+
+static bool write_words(struct fl_slot *slot, u8 flags, const u64 *words, u32 count)
+{
+	const u64 *image = slot->buffer->scratch->stack_image;
+	struct fl_rec_stack_words *record = fl_write_context(slot, FL_REC_STACK_WORDS, flags,
+							     sizeof(*record) + count * sizeof(u64));
+	u64 *copy = (void *)record + sizeof(*record);
+	u32 i;
+
+	if (!record)
+		return false;
+	record->offset = (words - image) * sizeof(u64);
+#pragma GCC unroll 4
+	for (i = 0; i < count; i++)
+		copy[i] = words[i];
+	fl_write_end();
+	return true;
+}
+
+bool fl_stack_image_refresh(struct fl_slot *slot)
+{
+	struct fl_buffer *buffer = slot->buffer;
+	struct fl_stack_state *state = &buffer->stacks;
+	unsigned long used = state->used_image_pages;
+	int page;
+
+	if (likely(buffer->ring.produced < READ_ONCE(state->next_reset)))
+		return true;
+	if (!buffer->scratch || !write_words(slot, FL_WORDS_RESET, buffer->scratch->stack_image, 0))
+		return false;
+	for_each_set_bit(page, &used, FL_STACK_IMAGE_SIZE / PAGE_SIZE)
+		memset64(buffer->scratch->stack_image + page * (PAGE_SIZE / sizeof(u64)), 0,
+			 PAGE_SIZE / sizeof(u64));
+	state->used_image_pages = 0;
+	memset64(state->code_maps, 0, FL_KNOWN_CODE_MAPS);
+	WRITE_ONCE(state->next_reset,
+		   buffer->ring.produced +
+			   clamp_t(u32, buffer->ring.page_count / 16, 1, FL_STACK_RESET_PAGES));
+	return true;
+}
+
+/* One unchanged word between two runs costs no more than the head of a record would. */
+static __always_inline struct fl_word_run *add_to_runs(struct fl_word_run *runs,
+						       struct fl_word_run *end, u16 index)
+{
+	if (end == runs || index > end[-1].end + 1)
+		end++->first = index;
+	end[-1].end = index + 1;
+	return end;
+}
+
+/*
+ * Bring @count words of one page into @image, and list those that changed up to *@end. False if
+ * they could not all be read; what was changed until then is still listed.
+ */
+static noinline bool update_image(u64 *image, const u64 __user *user, size_t count,
+				  struct fl_word_run *runs, struct fl_word_run **end)
+{
+	struct fl_word_run *next = runs;
+	bool whole = false;
+	size_t i = 0;
+	u64 word;
+
+#define UPDATE_WORD(index)                                     \
+	do {                                                   \
+		unsafe_get_user(word, &user[index], out);      \
+		if (unlikely(word != image[index])) {          \
+			image[index] = word;                   \
+			next = add_to_runs(runs, next, index); \
+		}                                              \
+	} while (0)
+
+	*end = runs;
+	if (!user_read_access_begin(user, count * sizeof(u64)))
+		return false;
+	/* Unrolled by hand, since the compiler will not do it to a loop with an exception table. */
+	for (; i + 4 <= count; i += 4) {
+		UPDATE_WORD(i);
+		UPDATE_WORD(i + 1);
+		UPDATE_WORD(i + 2);
+		UPDATE_WORD(i + 3);
+	}
+	for (; i < count; i++)
+		UPDATE_WORD(i);
+	whole = true;
+out:
+	user_read_access_end();
+	*end = next;
+	return whole;
+#undef UPDATE_WORD
+}
+
+static bool clear_image(struct fl_slot *slot, u64 *image, size_t count)
+{
+	if (!memchr_inv(image, 0, count * sizeof(u64)))
+		return true;
+	memset64(image, 0, count);
+	return write_words(slot, 0, image, count);
+}
+
+/* Copy the part of @span that is in @address's page. False if the ring had no room. */
+static bool write_page(struct fl_slot *slot, struct fl_stack_span *span, unsigned long address)
+{
+	struct fl_scratch *scratch = slot->buffer->scratch;
+	size_t count = (min(PAGE_ALIGN(address + 1), span->end) - address) / sizeof(u64);
+	u64 *image = scratch->stack_image + address % FL_STACK_IMAGE_SIZE / sizeof(u64);
+	struct fl_word_run *run, *end = scratch->runs;
+	/* Looking first keeps us off a device's memory, and saves the price of an exception. */
+	bool whole = fl_pte_is_readable_memory(fl_pte_at(current->mm, address));
+
+	if (whole) {
+		slot->buffer->stacks.used_image_pages |=
+			BIT(address % FL_STACK_IMAGE_SIZE / PAGE_SIZE);
+		fl_user_read_begin(slot);
+		whole = update_image(image, (const u64 __user *)address, count, scratch->runs,
+				     &end);
+		fl_user_read_end(slot);
+	}
+	for (run = scratch->runs; run < end; run++)
+		if (!write_words(slot, 0, image + run->first, run->end - run->first))
+			return false;
+	if (whole || !fl_stack_span_skip(span, address, task_pt_regs(current)->sp))
+		return true;
+	return clear_image(slot, image, count);
+}
+
+static bool write_bytes(struct fl_slot *slot, struct fl_stack_span *span)
+{
+	unsigned long address;
+
+	if (!fl_stack_image_refresh(slot))
+		return false;
+	for (address = span->start; address < span->end; address = PAGE_ALIGN(address + 1)) {
+		if (write_page(slot, span, address))
+			continue;
+		/* Our image now has words that the reader's never will. */
+		WRITE_ONCE(slot->buffer->stacks.next_reset, 0);
+		return false;
+	}
+	return true;
+}
+
+void fl_user_stack_write(struct fl_slot *slot, const struct fl_stack_choice *choice, u64 now)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	struct fl_stack_span span = fl_stack_span_of(slot, current, regs, current->mm);
+	u64 code_map = fl_code_map_id(current->mm);
+	struct fl_rec_user_stack *record;
+
+	if (!write_bytes(slot, &span)) {
+		fl_ring_drop(&slot->buffer->ring);
+		return;
+	}
+	if (*fl_code_map_entry(slot, code_map) != code_map)
+		slot->program.owed_code_map = code_map;
+	record = fl_write_begin(slot, FL_REC_USER_STACK, span.flags, sizeof(*record), now);
+	if (record) {
+		fl_user_stack_fill(record, current, regs, choice, &span, code_map);
+		fl_write_end();
+	}
+}
