@@ -17,7 +17,7 @@
  * The version of a dump that the recorder has packed; release 0.1.0 wrote 2. Any other dump has
  * FL_FORMAT_VERSION.
  */
-#define FL_PACKED_VERSION 2
+#define FL_PACKED_VERSION 3
 #define FL_CHUNK_MAGIC 0x4b4843f1U
 #define FL_MAX_CHUNK_SIZE (1U << 20) /* packed or unpacked */
 #define FL_MAX_CPUS 8192
