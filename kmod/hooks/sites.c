@@ -8,6 +8,7 @@
 #include "../running.h"
 #include "direct.h"
 #include "probes.h"
+#include "promoted.h"
 #include "sites.h"
 
 #define MAX_SITES 96
@@ -129,6 +130,11 @@ static int look_up(struct attachment *attachment)
 		err = register_kprobe(kprobe);
 	}
 	kprobe->symbol_name = NULL;
+	if (IS_ENABLED(CONFIG_LTO_CLANG_THIN) && err == -ENOENT &&
+	    !(site->flags & FL_SITE_MAY_LACK)) {
+		kprobe->addr = (kprobe_opcode_t *)fl_find_promoted(site->function);
+		err = kprobe->addr ? register_kprobe(kprobe) : -ENOENT;
+	}
 	if (err)
 		return err;
 	attachment->address = (unsigned long)kprobe->addr;
