@@ -3,6 +3,7 @@
 
 #include "analysis/fields/common.h"
 
+#define MAX_SLICES_GATHERED 12000
 #define NUMBERS_A_CELL 4
 #define NUMBERS_A_FRAME 6 /* with a share of its label */
 #define NUMBERS_A_SLICE 3
@@ -62,6 +63,15 @@ static void add_work(struct fl_view *view, const struct fl_operation *fault, u32
 	}
 }
 
+/* There are dozens of views, so one that is this busy gives up following a range of time. */
+static void limit_slices(const struct fl_view *view, struct fl_profile *profile)
+{
+	if (likely(profile->slices.count <= MAX_SLICES_GATHERED) || !view->breakdown)
+		return;
+	fl_map_deinit(&profile->slices);
+	profile->options.slots = NULL;
+}
+
 static void add_fault(struct fl_view *view, const struct fl_operation *fault,
 		      const struct fl_placement *placement)
 {
@@ -81,8 +91,10 @@ static void add_fault(struct fl_view *view, const struct fl_operation *fault,
 	for (enum fl_profile_of of = 0; of < FL_OF_DEFAULT; of++) {
 		struct fl_sink *sink = &view->profiles[of].sink;
 
-		if (sink->operation)
-			sink->operation(sink, fault);
+		if (!sink->operation)
+			continue;
+		sink->operation(sink, fault);
+		limit_slices(view, &view->profiles[of]);
 	}
 }
 
@@ -107,6 +119,7 @@ void fl_view_add_wait(struct fl_view *view, const struct fl_wait *wait, u32 slot
 		fl_series_add(fl_series_of_row(&view->lists[FL_BY_WAIT_REASON], row), slot,
 			      &wait->event->time);
 	sink->wait(sink, wait);
+	limit_slices(view, &view->profiles[FL_OF_WAITS]);
 }
 
 void fl_view_add_fill(struct fl_view *view, const struct fl_fill_event *fill, u32 slot, u32 file)

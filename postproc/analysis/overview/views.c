@@ -2,7 +2,7 @@
 #include "analysis/overview/views.h"
 
 /* In all the views but the first. A number takes about four bytes. */
-#define MAX_NUMBERS 500000
+#define MAX_NUMBERS 400000
 
 static struct fl_views *views_of(struct fl_sink *sink)
 {
