@@ -9,8 +9,6 @@
 #include "base/cursor.h"
 #include "base/source.h"
 
-/* Six bits of a page chunk's flags: nothing in it lasted 1 << this ticks. 0 if it is not known. */
-#define FL_CHUNK_REACH_SHIFT 8
 #define FL_CHUNK_REACH(flags) ((flags) >> FL_CHUNK_REACH_SHIFT & 63)
 
 struct fl_chunk_ref {

@@ -22,6 +22,8 @@ struct packer {
 	FL_VEC(s64) times; /* written last, once their unit is known */
 	u8 place_counts[FL_PLACES]; /* state.places.count when each was described */
 	u8 code_counts[FL_PLACES];
+	u64 record_start; /* the first time in @record, or 0 */
+	u64 longest;
 	u8 record[FL_PAGE_SIZE]; /* on its way to being a shape */
 };
 
@@ -60,12 +62,19 @@ static u64 take_recent(struct packer *packer, u64 value, enum fl_shape_field_kin
 	return 0;
 }
 
-static void take_steps(struct packer *packer, size_t size)
+static u64 take_number(struct packer *packer, u64 value)
 {
-	u8 *next = packer->record + sizeof(struct fl_rec_exec);
+	fl_buf_add_varint(&packer->columns[FL_PACK_STRANGERS], value);
+	return 0;
+}
+
+static void take_phases(struct packer *packer, size_t size)
+{
+	size_t count;
+	u8 *next = fl_phases_of(packer->record, size, &count);
 	u64 previous = 0, step;
 
-	for (size_t i = fl_step_count(packer->record, size); i; i--, next += sizeof(step)) {
+	for (size_t i = count; i; i--, next += sizeof(step)) {
 		memcpy(&step, next, sizeof(step));
 		add_time(packer, (s64)((step >> FL_STEP_BITS) - previous));
 		previous = step >> FL_STEP_BITS;
@@ -79,14 +88,21 @@ static void take_field(struct packer *packer, const struct fl_shape_field *field
 	u64 value = 0, zero = 0;
 
 	memcpy(&value, bytes, field->end - field->offset);
+	if (field->kind == FL_SHAPE_TIME && value) {
+		packer->record_start = packer->record_start ?: value;
+		packer->longest = FL_MAX(packer->longest,
+					 value - FL_MIN(value, packer->record_start));
+	}
 	if (field->kind == FL_SHAPE_TIME)
 		value = take_time(packer, value, &packer->state.time);
 	else if (field->kind == FL_SHAPE_SAMPLE_TIME)
 		value = take_time(packer, value, &packer->state.sample_time);
 	else if (field->kind == FL_SHAPE_TICKS)
 		value = take_time(packer, value, &zero);
-	else if (field->kind == FL_SHAPE_STEPS)
-		take_steps(packer, size);
+	else if (field->kind == FL_SHAPE_NUMBER)
+		value = take_number(packer, value);
+	else if (field->kind == FL_SHAPE_PHASES)
+		take_phases(packer, size);
 	else
 		value = take_recent(packer, value, field->kind);
 	memcpy(bytes, &value, field->end - field->offset);
@@ -110,15 +126,18 @@ static void take_index(struct packer *packer, u8 index, size_t size)
 static size_t shape_record(struct packer *packer, struct fl_cursor *records)
 {
 	struct fl_rec_head head;
+	size_t fields_size;
 
 	if (!fl_cursor_peek(records, &head) || head.size < FL_RECORD_ALIGN ||
 	    !fl_cursor_copy(records, packer->record, head.size))
 		return 0;
 	if (fl_index_mask(head.type))
 		take_index(packer, head.type & fl_index_mask(head.type), head.size);
-	for (const struct fl_shape_field *field = fl_shape_fields[packer->record[0]]; field->offset;
-	     field++)
-		if (field->end <= head.size)
+	fields_size = fl_fields_size(packer->record, head.size);
+	packer->record_start = 0;
+	for (const struct fl_shape_field *field = fl_shape_fields[fl_shape_row(packer->record)];
+	     field->offset; field++)
+		if (field->end <= fields_size)
 			take_field(packer, field, head.size);
 	return head.size;
 }
@@ -145,6 +164,7 @@ static size_t shape_brief(struct packer *packer, struct fl_cursor *records)
 	code = FL_BRIEF_CODE(brief.word);
 	duration = brief.word >> FL_BRIEF_DURATION_SHIFT;
 	gap = (s32)(brief.end - duration - (u32)state->time);
+	packer->longest = FL_MAX(packer->longest, duration);
 	add_time(packer, gap);
 	add_time(packer, duration);
 	state->time += gap + (s64)duration;
@@ -224,6 +244,7 @@ bool fl_pack(struct fl_packed *packed, const void *pages, size_t size)
 		for (int i = 0; i < FL_PACK_COUNT; i++)
 			fl_buf_add_varint(&packed->index, packed->columns[i].size);
 	}
+	packed->longest = packer.longest;
 	fl_map_deinit(&packer.shapes);
 	fl_arena_deinit(&packer.storage);
 	fl_vec_deinit(&packer.times);

@@ -28,6 +28,7 @@ enum fl_pack_column {
 struct fl_packed {
 	struct fl_buf index;
 	struct fl_buf columns[FL_PACK_COUNT];
+	u64 longest; /* the most ticks that any of its records lasted */
 };
 
 /* Replace @packed's contents. False if @pages are not well formed, or too many for a chunk. */

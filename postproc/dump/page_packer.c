@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "dump/page_packer.h"
 
+#include "dump/chunk.h"
+
 #define MIN_BATCH ((size_t)32 << 10)
 #define MAX_BATCH ((size_t)FL_MAX_CHUNK_SIZE - FL_PAGE_SIZE)
 #define ALL_BATCHES ((size_t)32 << 20)
@@ -60,6 +62,9 @@ enum fl_status fl_page_packer_flush(struct fl_page_packer *packer, struct fl_err
 		packer->header.type = FL_CHUNK_PAGES;
 		parts[0] = (struct iovec){ packer->pages.data, packer->pages.size };
 		count = 1;
+	} else if (packer->packed.longest < 1ULL << 62) {
+		packer->header.flags |= (64 - __builtin_clzll(packer->packed.longest | 1))
+					<< FL_CHUNK_REACH_SHIFT;
 	}
 	packer->pages.size = 0;
 	return fl_dump_write_parts(packer->writer, packer->header, parts, count, err);

@@ -39,12 +39,13 @@ static FL_ALWAYS_INLINE u64 restore_recent(struct unpacker *self, u64 shaped,
 	return value + fl_unzigzag(shaped >> FL_RANK_BITS);
 }
 
-static void restore_steps(struct unpacker *self, u8 *record, size_t size)
+static void restore_phases(struct unpacker *self, u8 *record, size_t size)
 {
-	u8 *next = record + sizeof(struct fl_rec_exec);
+	size_t count;
+	u8 *next = fl_phases_of(record, size, &count);
 	u64 ticks = 0, step;
 
-	for (size_t i = fl_step_count(record, size); i; i--, next += sizeof(step)) {
+	for (size_t i = count; i; i--, next += sizeof(step)) {
 		ticks += fl_time_read(&self->times);
 		step = ticks << FL_STEP_BITS | *next;
 		memcpy(next, &step, sizeof(step));
@@ -58,8 +59,8 @@ static FL_ALWAYS_INLINE void restore_field(struct unpacker *self,
 	u64 value;
 	u32 pid;
 
-	if (field->kind == FL_SHAPE_STEPS) {
-		restore_steps(self, record, size);
+	if (field->kind == FL_SHAPE_PHASES) {
+		restore_phases(self, record, size);
 		return;
 	}
 	if (field->kind == FL_SHAPE_PID) {
@@ -71,6 +72,8 @@ static FL_ALWAYS_INLINE void restore_field(struct unpacker *self,
 	memcpy(&value, shape + field->offset, sizeof(value));
 	if (field->kind <= FL_SHAPE_ADDRESS)
 		value = restore_recent(self, value, field->kind);
+	else if (field->kind == FL_SHAPE_NUMBER)
+		self->malformed |= !fl_cursor_varint(&self->columns[FL_PACK_STRANGERS], &value);
 	else if (value && field->kind == FL_SHAPE_TIME)
 		value = self->state.time += fl_time_read(&self->times);
 	else if (value && field->kind == FL_SHAPE_SAMPLE_TIME)
@@ -98,7 +101,7 @@ static FL_ALWAYS_INLINE void restore_fields(struct unpacker *self, u8 type, cons
 					    u8 *record, size_t size)
 {
 	memcpy(record, shape, size);
-#pragma GCC unroll 8
+#pragma GCC unroll 16
 	for (size_t i = 0; i < FL_MAX_SHAPE_FIELDS; i++) {
 		const struct fl_shape_field *field = &fl_shape_fields[type][i];
 
@@ -107,6 +110,20 @@ static FL_ALWAYS_INLINE void restore_fields(struct unpacker *self, u8 type, cons
 		if (field->end <= size)
 			restore_field(self, field, shape, record, size);
 	}
+}
+
+static FL_NOINLINE void restore_any(struct unpacker *self, const struct shape *shape, u8 *record)
+{
+	const u8 *bytes = shape->bytes;
+	const size_t fields_size = fl_fields_size(bytes, shape->size);
+
+	memcpy(record, bytes, shape->size);
+	for (const struct fl_shape_field *field = fl_shape_fields[fl_shape_row(bytes)];
+	     field->offset; field++)
+		if (field->end <= fields_size)
+			restore_field(self, field, bytes, record, shape->size);
+	if (*bytes == FL_REC_PLACE || *bytes == FL_REC_CODE)
+		restore_index(self, *bytes, record, shape->size);
 }
 
 static inline u32 index_of(const struct fl_described *described, u8 age)
@@ -133,7 +150,7 @@ static inline void restore_brief(struct unpacker *self, const u8 *shape, u8 *rec
 	memcpy(record, &brief, sizeof(brief));
 }
 
-/* All but a brief come to the same, but are compiled for their own size and fields. */
+/* The common forms do what restore_any() does, in code compiled for their own fields. */
 static inline void restore(struct unpacker *self, const struct shape *shape, u8 *record)
 {
 	const u8 *bytes = shape->bytes;
@@ -146,13 +163,11 @@ static inline void restore(struct unpacker *self, const struct shape *shape, u8 
 	} else if (shape->form == FORM_SAMPLE) {
 		restore_fields(self, FL_REC_SAMPLE, bytes, record, shape->size);
 	} else if (shape->form == FORM_TASK) {
-		restore_fields(self, FL_REC_TASK, bytes, record, sizeof(struct fl_rec_task));
+		restore_fields(self, FL_REC_TASK, bytes, record, shape->size);
 	} else if (shape->form == FORM_FAULT) {
 		restore_fields(self, FL_REC_FAULT, bytes, record, SHORT_FAULT_SIZE);
 	} else {
-		restore_fields(self, *bytes, bytes, record, shape->size);
-		if (*bytes == FL_REC_PLACE || *bytes == FL_REC_CODE)
-			restore_index(self, *bytes, record, shape->size);
+		restore_any(self, shape, record);
 	}
 }
 
@@ -162,7 +177,7 @@ static enum form form_of(u8 type, size_t size)
 		return FORM_BRIEF;
 	if ((type == FL_REC_PLACE || type == FL_REC_CODE) && size == sizeof(struct fl_rec_mapping))
 		return FORM_MAPPING;
-	if (type == FL_REC_TASK && size == sizeof(struct fl_rec_task))
+	if (type == FL_REC_TASK)
 		return FORM_TASK;
 	if (type == FL_REC_FAULT && size == SHORT_FAULT_SIZE)
 		return FORM_FAULT;

@@ -384,7 +384,7 @@ u32 fl_model_types(const struct fl_model *model)
 	const struct fl_sink *sink = model->sink;
 	u32 types = TASK_TYPES | model->moments.types | model->event_types;
 
-	if (sink->ops || sink->fault || sink->exec || sink->exec_settled || sink->wait)
+	if (sink->ops || sink->wait)
 		types |= OPERATION_TYPES;
 	if (sink->process || sink->costs || model->event_types & FL_OP_EVENTS)
 		types |= OPERATION_TYPES & ~(BIT(FL_EVENT_ATTEMPT) | BIT(FL_EVENT_WAIT));

@@ -70,8 +70,6 @@ static void claim_waits(struct fl_join *join, struct fl_pending *pending, struct
 
 static void deliver_settled(struct fl_sink *sink, const struct fl_operation *op)
 {
-	if (sink->exec_settled && op->event->type == FL_OP_EXEC)
-		sink->exec_settled(sink, op);
 	if (sink->settled && sink->ops & BIT(op->event->type))
 		sink->settled(sink, op);
 }
@@ -150,10 +148,7 @@ bool fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_ope
 		fl_fault_total_add(&thread->process->record.faults, event->time.duration_ns);
 		if (sink->operation && sink->ops & BIT(FL_OP_FAULT))
 			sink->operation(sink, op);
-		if (sink->settled && sink->ops & BIT(FL_OP_FAULT))
-			sink->settled(sink, op);
-		if (sink->fault)
-			sink->fault(sink, op);
+		deliver_settled(sink, op);
 	}
 	if (!event->inside) {
 		thread->in_exec = false;
@@ -190,11 +185,9 @@ bool fl_join_operation(struct fl_join *join, struct fl_thread *thread, struct fl
 	op->startup = !is_exec && event->time.start_ns < process->startup_until_ns;
 	if (passes) {
 		claim_waits(join, &thread->pending, op);
-		if (sink->exec && is_exec)
-			sink->exec(sink, op);
 		if (sink->operation && sink->ops & BIT(event->type))
 			sink->operation(sink, op);
-		if (starts_program && (sink->settled || sink->exec_settled))
+		if (starts_program && sink->settled && sink->ops & BIT(FL_OP_EXEC))
 			process->settling = fl_operation_copy(op);
 		else
 			deliver_settled(sink, op);

@@ -198,10 +198,6 @@ struct fl_sink {
 	/* The same, but a successful exec is held back until the start-up that follows it is over.
 	 */
 	void (*settled)(struct fl_sink *sink, const struct fl_operation *op);
-	/* Temporary: use the two above. */
-	void (*fault)(struct fl_sink *sink, const struct fl_operation *fault);
-	void (*exec)(struct fl_sink *sink, const struct fl_operation *exec);
-	void (*exec_settled)(struct fl_sink *sink, const struct fl_operation *exec);
 	/* Each time a task blocked, just before its operation. Preemptions are not passed. */
 	void (*wait)(struct fl_sink *sink, const struct fl_wait *wait);
 	void (*sample)(struct fl_sink *sink, const struct fl_sample *sample);

@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/tee.h"
 
-#define FOR_EACH_CALLBACK(X)                 \
-	X(fault, struct fl_operation)        \
-	X(exec, struct fl_operation)         \
-	X(exec_settled, struct fl_operation) \
-	X(costs, struct fl_costs)            \
-	X(section, struct fl_section)        \
-	X(fill, struct fl_fill)              \
-	X(wait, struct fl_wait)              \
-	X(sample, struct fl_sample)          \
-	X(span, struct fl_span)              \
-	X(call_total, struct fl_call_total)  \
-	X(process, struct fl_process)        \
+#define FOR_EACH_CALLBACK(X)                \
+	X(costs, struct fl_costs)           \
+	X(section, struct fl_section)       \
+	X(fill, struct fl_fill)             \
+	X(wait, struct fl_wait)             \
+	X(sample, struct fl_sample)         \
+	X(span, struct fl_span)             \
+	X(call_total, struct fl_call_total) \
+	X(process, struct fl_process)       \
 	X(event, struct fl_event)
 
 #define DEFINE_FORWARDER(callback, type)                                            \

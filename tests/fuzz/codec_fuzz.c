@@ -5,14 +5,6 @@
 #include "dump/pack.h"
 #include "dump/page.h"
 
-static struct fl_frame name_frame(struct fl_page_context *context, u64 address)
-{
-	struct fl_frame frame = fl_locate_unknown(FL_GLOBAL, &(struct fl_code){ FL_UNKNOWN }).frame;
-
-	frame.address = address;
-	return frame;
-}
-
 static void check_interval(const struct fl_interval *time)
 {
 	if (time->duration_ns != FL_UNKNOWN)
@@ -22,10 +14,14 @@ static void check_interval(const struct fl_interval *time)
 static void decode(const u8 *data, size_t size)
 {
 	static const struct fl_map no_files;
-	struct fl_recording recording = { .context = FL_GLOBAL, .name = "input" };
-	struct fl_page_context context = {
-		&recording, { 1, 1ULL << 31, 32 }, &no_files, ~0U, name_frame
-	};
+	struct fl_context names = {};
+	struct fl_recording recording = { .context = &names,
+					  .name = "input",
+					  .content = FL_HAS_CAUSES };
+	struct fl_page_context context = { .recording = &recording,
+					   .clock = { 1, 1ULL << 31, 32 },
+					   .files = &no_files,
+					   .types = ~0U };
 	struct fl_page_decoder decoder = { .context = &context };
 	struct fl_cursor pages = fl_cursor_over(data, size, recording.name, 0);
 	struct fl_page header;
@@ -33,14 +29,13 @@ static void decode(const u8 *data, size_t size)
 
 	while (fl_cursor_left(&pages) && !fl_page_begin(&decoder, &pages, &header, &err)) {
 		while (!fl_page_next(&decoder, &err)) {
-			if (decoder.event.type == FL_EVENT_FAULT)
-				check_interval(&decoder.event.op.time);
-			else if (decoder.event.type == FL_EVENT_EXEC)
+			if (FL_OP_EVENTS & BIT(decoder.event.type))
 				check_interval(&decoder.event.op.time);
 			else if (decoder.event.type == FL_EVENT_WAIT)
 				check_interval(&decoder.event.wait.time);
 		}
 	}
+	fl_context_deinit(&names);
 }
 
 /* From a copy with no room to spare, so that the sanitizer sees a read past its end. */

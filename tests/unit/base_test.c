@@ -10,6 +10,8 @@
 #include "base/map.h"
 #include "base/text.h"
 
+static struct fl_context context;
+
 static void the_map_agrees_with_an_array(void **state)
 {
 	static char present[500];
@@ -53,9 +55,9 @@ static void the_heap_sorts_by_key_and_then_tiebreak(void **state)
 
 static void equal_strings_are_interned_once(void **state)
 {
-	assert_ptr_equal(fl_intern(FL_GLOBAL, "fault"), fl_intern_bytes(FL_GLOBAL, "faultline", 5));
-	assert_ptr_equal(fl_intern(FL_GLOBAL, "line"), fl_intern_field(FL_GLOBAL, "line\0xx", 7));
-	assert_string_equal(fl_intern_field(FL_GLOBAL, "faultline", 6), "faultl");
+	assert_ptr_equal(fl_intern(&context, "fault"), fl_intern_bytes(&context, "faultline", 5));
+	assert_ptr_equal(fl_intern(&context, "line"), fl_intern_field(&context, "line\0xx", 7));
+	assert_string_equal(fl_intern_field(&context, "faultline", 6), "faultl");
 }
 
 static void varints_are_leb128(void **state)

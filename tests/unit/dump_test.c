@@ -10,6 +10,9 @@
 #include "../synth/synth.h"
 #include "dump/checksum.h"
 #include "input/open.h"
+#include "model/run.h"
+
+static struct fl_context context;
 
 /* What a pass over a dump gave. */
 struct reading {
@@ -42,7 +45,7 @@ static void add_event(struct reading *reading, const struct fl_event *event)
 {
 	u64 facts[] = { event->type, event->cpu, event->time_ns, event->task->tid, 0, 0, 0 };
 
-	if (event->type == FL_EVENT_LOST)
+	if (event->type == FL_EVENT_LOST || event->type == FL_EVENT_BLIND)
 		return;
 	if (event->type == FL_EVENT_FAULT) {
 		facts[4] = event->op.fault.address;
@@ -60,7 +63,7 @@ static struct reading read_dump(const void *bytes, size_t size)
 	/* A copy of the exact size, so that ASan sees any read past the cut. */
 	u8 *copy = memcpy(fl_calloc(size, 1), bytes, size);
 	const struct fl_source source = {
-		.context = FL_GLOBAL, .name = "dump", .data = copy, .size = size
+		.context = &context, .name = "dump", .data = copy, .size = size
 	};
 	const struct fl_demand demand = { .types = ~0U };
 	const struct fl_read_options options = {};
@@ -232,9 +235,79 @@ static void a_newer_version_is_refused_by_name(void **state)
 	fl_buf_deinit(&dump);
 }
 
+struct window_sums {
+	struct fl_sink sink;
+	u64 operations;
+	u64 waits;
+	u64 total_ns;
+};
+
+static void add_to_window(struct fl_sink *sink, const struct fl_operation *op)
+{
+	struct window_sums *sums = container_of(sink, struct window_sums, sink);
+
+	sums->operations++;
+	sums->waits += op->wait_count;
+	sums->total_ns += op->event->time.duration_ns;
+}
+
+static u64 count_events(struct fl_reader *reader, const struct fl_demand *demand)
+{
+	const struct fl_event *event;
+	struct fl_error err;
+	u64 count = 0;
+
+	assert_int_equal(reader->ops->start(reader, demand, &err), FL_OK);
+	while (!reader->ops->next(reader, &event, &err))
+		count++;
+	return count;
+}
+
+static void a_window_skips_chunks_and_misses_nothing(void **state)
+{
+	struct synth_answers answers;
+	struct fl_buf bytes = make_dump((struct synth_options){ .faults = 600000,
+								.cpus = 2,
+								.faults_per_process = 300,
+								.page_size = FL_PAGE_SIZE },
+					&answers);
+	const struct fl_source source = {
+		.context = &context, .name = "dump", .data = bytes.data, .size = bytes.size
+	};
+	const struct fl_read_options options = {};
+	struct fl_reader *reader;
+	struct fl_error err;
+	u64 hundredth;
+
+	assert_int_equal(fl_reader_create(&source, &options, &reader, &err), FL_OK);
+	assert_int_equal(count_events(reader, &(struct fl_demand){ .types = ~0U }), answers.events);
+	hundredth = reader->recording.duration_ns / 100;
+	for (u64 from_ns = 0; from_ns < 100 * hundredth; from_ns += 33 * hundredth) {
+		const struct fl_filter filter = { .from_ns = from_ns,
+						  .until_ns = from_ns + hundredth };
+		const struct fl_demand demand = { .types = ~0U,
+						  .range = { filter.from_ns, filter.until_ns } };
+		struct window_sums whole = { { .operation = add_to_window, .ops = FL_ALL_OPS } };
+		struct window_sums quick = whole;
+
+		quick.sink.needs_no_history = true;
+		assert_int_equal(fl_model_run(reader, &filter, &whole.sink, &err), FL_OK);
+		assert_int_equal(fl_model_run(reader, &filter, &quick.sink, &err), FL_OK);
+		assert_int_equal(reader->recording.lost_events, 0);
+		assert_true(whole.waits > 0);
+		assert_int_equal(quick.operations, whole.operations);
+		assert_int_equal(quick.waits, whole.waits);
+		assert_int_equal(quick.total_ns, whole.total_ns);
+		assert_true(count_events(reader, &demand) < answers.events / 2);
+	}
+	reader->ops->destroy(reader);
+	fl_buf_deinit(&bytes);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_window_skips_chunks_and_misses_nothing),
 		cmocka_unit_test(crc32c_gives_the_published_check_value),
 		cmocka_unit_test(packed_and_raw_dumps_give_what_was_put_in),
 		cmocka_unit_test(a_cut_at_any_length_keeps_what_came_before),

@@ -35,6 +35,18 @@ static void say_exec(struct fl_sink *sink, const struct fl_operation *exec)
 	fl_buf_add_string(&said, "]");
 }
 
+static void say_only_faults(struct fl_sink *sink, const struct fl_operation *op)
+{
+	if (op->event->type == FL_OP_FAULT)
+		say_fault(sink, op);
+}
+
+static void say_only_execs(struct fl_sink *sink, const struct fl_operation *op)
+{
+	if (op->event->type == FL_OP_EXEC)
+		say_exec(sink, op);
+}
+
 static void say_wait(struct fl_sink *sink, const struct fl_wait *wait)
 {
 	fl_buf_printf(&said, "[wait %llu%s]", wait->event->time.start_ns, wait->op ? " held" : "");
@@ -64,6 +76,8 @@ static void say_process(struct fl_sink *sink, const struct fl_process *process)
 		assert_string_equal(fl_buf_string(&said), text);              \
 	} while (0)
 
+#define FAULTS(callback) .operation = (callback), .ops = BIT(FL_OP_FAULT)
+#define SETTLED_EXECS(callback) .settled = (callback), .ops = BIT(FL_OP_EXEC)
 #define FILTER(...) (&(const struct fl_filter){ __VA_ARGS__ })
 
 static void add_attempt(struct script *script, u64 from, u64 until)
@@ -83,7 +97,7 @@ static void parts_join_their_own_threads_fault(void **state)
 	as_task(script, 10, 10, 1, "main");
 	add_fault(script, 100, 140, FL_KIND_FILE_IO);
 	expect(script, NULL, "[fault 90][wait 110 held][fault 100 a105 w110 w126]",
-	       .fault = say_fault, .wait = say_wait);
+	       FAULTS(say_fault), .wait = say_wait);
 }
 
 static void parts_of_a_lost_fault_join_no_other(void **state)
@@ -96,7 +110,7 @@ static void parts_of_a_lost_fault_join_no_other(void **state)
 	add_fault(script, 200, 240, FL_KIND_ANON);
 	add_wait(script, 310, 320, FL_IN_FAULT);
 	expect(script, NULL, "[wait 210 held][fault 200 w210][wait 110][wait 310]",
-	       .fault = say_fault, .wait = say_wait);
+	       FAULTS(say_fault), .wait = say_wait);
 	expect(script, FILTER(.kinds = BIT(FL_KIND_ANON)), "[wait 210 held]", .wait = say_wait);
 }
 
@@ -108,7 +122,7 @@ static void a_nested_fault_leaves_the_outer_its_parts(void **state)
 	add_attempt(script, 105, 125);
 	add_fault(script, 130, 135, FL_KIND_INVALID)->inside = FL_IN_FAULT;
 	add_fault(script, 100, 140, FL_KIND_FILE_IO);
-	expect(script, NULL, "[fault 130][fault 100 a105 w110]", .fault = say_fault);
+	expect(script, NULL, "[fault 130][fault 100 a105 w110]", FAULTS(say_fault));
 }
 
 static void an_exec_keeps_its_parts_when_the_tid_changes(void **state)
@@ -127,8 +141,8 @@ static void an_exec_keeps_its_parts_when_the_tid_changes(void **state)
 	add_exec(script, 100, 200, "/new")->exec.old_tid = 11;
 	add_exit(script, 300, true);
 	expect(script, NULL,
-	       "[wait 112 held][wait 130][exec /new inside 2 after 0 w112 w130][new -1..300 faults 2]",
-	       .exec_settled = say_exec, .wait = say_wait, .process = say_process);
+	       "[wait 112 held][wait 130 held][exec /new inside 2 after 0 w112 w130][new -1..300 faults 2]",
+	       SETTLED_EXECS(say_exec), .wait = say_wait, .process = say_process);
 }
 
 static void faults_of_a_lost_exec_count_for_no_other(void **state)
@@ -138,7 +152,7 @@ static void faults_of_a_lost_exec_count_for_no_other(void **state)
 	add_fault(script, 110, 115, FL_KIND_ANON)->inside = FL_IN_EXEC;
 	add_fault(script, 210, 215, FL_KIND_ANON)->inside = FL_IN_EXEC;
 	add_exec(script, 200, 300, "/second");
-	expect(script, NULL, "[exec /second inside 1 after 0]", .exec = say_exec);
+	expect(script, NULL, "[exec /second inside 1 after 0]", SETTLED_EXECS(say_exec));
 }
 
 static void startup_lasts_100_ms_outside_faults(void **state)
@@ -153,7 +167,7 @@ static void startup_lasts_100_ms_outside_faults(void **state)
 	expect(script, NULL,
 	       "[fault 2000000 startup][exec /missing inside 0 after 0][fault 600000000 startup]"
 	       "[exec /a inside 0 after 2][fault 602000000]",
-	       .fault = say_fault, .exec_settled = say_exec);
+	       .operation = say_only_faults, .settled = say_only_execs, .ops = FL_ALL_OPS);
 }
 
 static void startup_takes_in_a_slow_loader(void **state)
@@ -167,7 +181,7 @@ static void startup_takes_in_a_slow_loader(void **state)
 	add_fault(script, 900 * MS, 900 * MS, FL_KIND_FILE)->fault.ip.file = &program;
 	add_fault(script, 999 * MS, 999 * MS, FL_KIND_ANON)->fault.ip.file = &program;
 	add_fault(script, 1001 * MS, 1001 * MS, FL_KIND_ANON)->fault.ip.file = &program;
-	expect(script, NULL, "[exec /a inside 0 after 3]", .exec_settled = say_exec);
+	expect(script, NULL, "[exec /a inside 0 after 3]", SETTLED_EXECS(say_exec));
 }
 
 static void a_reused_pid_is_a_new_process(void **state)
@@ -183,7 +197,7 @@ static void a_reused_pid_is_a_new_process(void **state)
 	add_exit(script, 70, true);
 	expect(script, NULL,
 	       "[first 10..-1 faults 0][fault 25][second -1..70 faults 1][main -1..-1 faults 0]",
-	       .fault = say_fault, .process = say_process);
+	       FAULTS(say_fault), .process = say_process);
 }
 
 static void threads_that_die_together_end_one_process(void **state)
@@ -204,7 +218,7 @@ static void threads_that_die_together_end_one_process(void **state)
 static void each_filter_selects_faults(void **state)
 {
 	struct script *script = *state;
-	const struct fl_file file = { .path = fl_intern(FL_GLOBAL, "/lib/a[1].so") };
+	const struct fl_file file = { .path = fl_intern(&script_context, "/lib/a[1].so") };
 
 	add_fault(script, 100, 110, FL_KIND_ANON);
 	as_task(script, 10, 11, 1, "worker");
@@ -213,17 +227,16 @@ static void each_filter_selects_faults(void **state)
 	add_fault(script, 300, 400, FL_KIND_INVALID)->time.duration_ns = FL_UNKNOWN;
 
 	expect(script, FILTER(.pids = (s32[]){ 10 }, .pid_count = 1), "[fault 100][fault 200]",
-	       .fault = say_fault);
+	       FAULTS(say_fault));
 	expect(script, FILTER(.pids = (s32[]){ 11, 20 }, .pid_count = 2), "[fault 200][fault 300]",
-	       .fault = say_fault);
-	expect(script, FILTER(.comm = "*er"), "[fault 200][fault 300]", .fault = say_fault);
-	expect(script, FILTER(.comm = "work"), "", .fault = say_fault);
-	expect(script, FILTER(.file = "a[1].so"), "[fault 200]", .fault = say_fault);
-	expect(script, FILTER(.file = "/lib/*"), "[fault 200]", .fault = say_fault);
-	expect(script, FILTER(.from_ns = 200, .until_ns = 300), "[fault 200]", .fault = say_fault);
-	expect(script, FILTER(.min_duration_ns = 50), "[fault 200]", .fault = say_fault);
-	expect(script, FILTER(.kinds = BIT(FL_KIND_ANON), .comm = "worker"), "",
-	       .fault = say_fault);
+	       FAULTS(say_fault));
+	expect(script, FILTER(.comm = "*er"), "[fault 200][fault 300]", FAULTS(say_fault));
+	expect(script, FILTER(.comm = "work"), "", FAULTS(say_fault));
+	expect(script, FILTER(.file = "a[1].so"), "[fault 200]", FAULTS(say_fault));
+	expect(script, FILTER(.file = "/lib/*"), "[fault 200]", FAULTS(say_fault));
+	expect(script, FILTER(.from_ns = 200, .until_ns = 300), "[fault 200]", FAULTS(say_fault));
+	expect(script, FILTER(.min_duration_ns = 50), "[fault 200]", FAULTS(say_fault));
+	expect(script, FILTER(.kinds = BIT(FL_KIND_ANON), .comm = "worker"), "", FAULTS(say_fault));
 }
 
 static void fault_filters_limit_samples_and_calls(void **state)
@@ -306,7 +319,7 @@ static void waits_have_plain_reasons(void **state)
 		const struct fl_wait_event wait = { .cause = cases[i].cause,
 						    .stack = stack_of(*state, cases[i].stack) };
 
-		assert_string_equal(fl_wait_reason(FL_GLOBAL, &wait), cases[i].reason);
+		assert_string_equal(fl_wait_reason(&script_context, &wait), cases[i].reason);
 	}
 }
 
@@ -332,7 +345,7 @@ static void memory_is_flat_over_many_execs(void **state)
 		add_exec(script, i * 100 + 1, i * 100 + 5, "/bin/true");
 		add_exit(script, i * 100 + 9, true);
 	}
-	run_script(script, NULL, &(struct fl_sink){ .exec_settled = note_memory });
+	run_script(script, NULL, &(struct fl_sink){ SETTLED_EXECS(note_memory) });
 	assert_in_range(most_memory - least_memory, 0, 4096);
 }
 

@@ -7,6 +7,9 @@
 #include "base/buf.h"
 #include "dump/page.h"
 
+static struct fl_context names;
+static struct fl_recording recording = { .context = &names };
+
 static void begin_page(struct fl_buf *bytes, u64 first_time)
 {
 	const struct fl_page page = { .version = FL_FORMAT_VERSION, .first_time = first_time };
@@ -37,7 +40,9 @@ static enum fl_status decode(struct fl_buf *bytes, struct fl_event *event)
 {
 	static const struct fl_map no_files;
 	static struct fl_page_decoder decoder;
-	struct fl_page_context context = { .clock = { 0, 1ULL << 32, 32 }, .files = &no_files };
+	struct fl_page_context context = { .recording = &recording,
+					   .clock = { 0, 1ULL << 32, 32 },
+					   .files = &no_files };
 	struct fl_cursor pages = fl_cursor_over(bytes->data, bytes->size, "page", 0);
 	enum fl_status status;
 	struct fl_page header;
@@ -123,7 +128,9 @@ static void add_sample(struct fl_buf *bytes, u16 depth, u64 time)
 static void samples_that_nothing_wants_still_show_their_task_time_and_damage(void **state)
 {
 	static const struct fl_map no_files;
-	struct fl_page_context context = { .clock = { 0, 1ULL << 32, 32 }, .files = &no_files };
+	struct fl_page_context context = { .recording = &recording,
+					   .clock = { 0, 1ULL << 32, 32 },
+					   .files = &no_files };
 	struct fl_page_decoder decoder = { .context = &context };
 	struct fl_buf bytes = {};
 	struct fl_cursor pages;

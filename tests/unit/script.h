@@ -12,6 +12,9 @@
 #include "base/context.h"
 #include "model/run.h"
 
+/* For the whole of a test program, whose helpers make names before they have a script. */
+static struct fl_context script_context;
+
 struct script {
 	struct fl_reader reader;
 	FL_VEC(struct fl_event) events;
@@ -48,8 +51,9 @@ static inline enum fl_status script_next(struct fl_reader *reader, const struct 
 
 static inline void as_task(struct script *script, s32 pid, s32 tid, u64 birth, const char *comm)
 {
-	script->task =
-		(struct fl_task){ pid, tid, FL_NO_ID, birth, fl_intern(FL_GLOBAL, comm), NULL };
+	script->task = (struct fl_task){
+		pid, tid, FL_NO_ID, birth, fl_intern(&script_context, comm), NULL
+	};
 }
 
 static inline int script_setup(void **state)
@@ -59,7 +63,7 @@ static inline int script_setup(void **state)
 
 	script->reader.ops = &ops;
 	script->reader.recording = (struct fl_recording){
-		.context = FL_GLOBAL,
+		.context = &script_context,
 		.name = "script",
 		.format = "scripted",
 		.content = FL_HAS_FAULTS | FL_HAS_SAMPLES | FL_HAS_TIME,
@@ -128,6 +132,17 @@ static inline struct fl_op_event *add_exec(struct script *script, u64 from, u64 
 	return exec;
 }
 
+/* Neither a fault nor an exec. */
+static inline struct fl_op_event *add_operation(struct script *script, u64 from, u64 until,
+						enum fl_op type)
+{
+	struct fl_op_event *op = &add_event(script, FL_EVENT_OP, until)->op;
+
+	op->type = type;
+	op->time = (struct fl_interval){ from, until - from, until - from, 0, 0, false };
+	return op;
+}
+
 static inline void add_fork(struct script *script, u64 ns, s32 pid, u64 birth)
 {
 	add_event(script, FL_EVENT_FORK, ns)->fork = (struct fl_fork_event){ pid, pid, birth };
@@ -140,8 +155,8 @@ static inline void add_exit(struct script *script, u64 ns, bool last)
 
 static inline const struct fl_function *kernel_function(const char *name)
 {
-	return fl_function_get(FL_GLOBAL, fl_intern(FL_GLOBAL, name),
-			       fl_intern(FL_GLOBAL, "kernel"), FL_FUNCTION_KERNEL);
+	return fl_function_get(&script_context, fl_intern(&script_context, name),
+			       fl_intern(&script_context, "kernel"), FL_FUNCTION_KERNEL);
 }
 
 /* From names with spaces between, leaf first. */
