@@ -181,7 +181,7 @@ static void name_deferred(struct work_struct *work)
 static __always_inline u64 fingerprint(struct file *file, bool as_code)
 {
 	const struct path *path = file_user_path(file);
-	u64 hash = (unsigned long)path->dentry + as_code;
+	u64 hash = (unsigned long)path->dentry + as_code + 2 * d_unhashed(path->dentry);
 
 	hash = hash * GOLDEN_RATIO_64 + (unsigned long)path->mnt;
 	hash = hash * GOLDEN_RATIO_64 + (unsigned long)READ_ONCE(current->fs->root.dentry);

@@ -41,7 +41,7 @@ struct fl_stack_span fl_stack_span_of(const struct fl_slot *slot, struct task_st
 	};
 
 	/* The task can put anything in the register. */
-	if (span.start >= TASK_SIZE_MAX - FL_STACK_IMAGE_SIZE) {
+	if (span.start >= TASK_SIZE_MAX) {
 		span.start = 0;
 		return span;
 	}
@@ -49,6 +49,7 @@ struct fl_stack_span fl_stack_span_of(const struct fl_slot *slot, struct task_st
 	span.has_top = top >= sp && top - sp <= MAX_THREAD_STACK;
 	span.end = span.has_top ? min(top, span.start + FL_STACK_IMAGE_SIZE) :
 				  span.start + OTHER_STACK_SIZE;
+	span.end = min(span.end, TASK_SIZE_MAX);
 	if (span.has_top && span.end == top)
 		span.flags |= FL_STACK_TOP;
 	return span;
