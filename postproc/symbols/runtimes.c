@@ -20,7 +20,7 @@ static const char *const libraries[] = {
 static const char *const functions[] = {
 	/* clang-format off */
 	/* What starts and ends every program, and the stubs that lead to another file. */
-	"_start", "_init", "_fini", "frame_dummy", "*register_tm_clones", "__do_global_dtors_aux",
+	"_start", "_init", "_fini", "frame_dummy", "register_tm_clones", "deregister_tm_clones", "__do_global_dtors_aux",
 	"__libc_*", "*@plt",
 	/* An allocator that is linked in takes the standard names, or has a prefix. */
 	"malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign", "posix_memalign",
@@ -49,9 +49,13 @@ static const char *const sources[] = {
 
 static bool matches_any(const char *const *patterns, size_t count, const char *text)
 {
-	for (size_t i = 0; text && i < count; i++)
-		if (!fnmatch(patterns[i], text, 0))
+	for (size_t i = 0; text && i < count; i++) {
+		const char *pattern = patterns[i];
+
+		/* In a UTF-8 locale fnmatch() is slow, so most patterns are ruled out before it. */
+		if (!strncmp(pattern, text, strcspn(pattern, "*[\\")) && !fnmatch(pattern, text, 0))
 			return true;
+	}
 	return false;
 }
 
