@@ -11,7 +11,6 @@
 
 struct addresses {
 	struct fl_page_context context;
-	struct fl_frame placeholder;
 	struct fl_map seen; /* by address, or by offset and file */
 	FL_VEC(u64) kernel;
 	fl_user_places user;
@@ -25,31 +24,47 @@ static bool is_new(struct addresses *addresses, u64 address, const struct fl_fil
 	return true;
 }
 
-static struct fl_frame note_kernel_address(struct fl_page_context *context, u64 address)
+static void note_kernel_address(struct addresses *addresses, u64 address)
 {
-	struct addresses *addresses = container_of(context, struct addresses, context);
-
 	if (is_new(addresses, address, NULL))
 		*fl_vec_push(&addresses->kernel) = address;
-	return addresses->placeholder;
+}
+
+/* A reader looks up a return address by the byte before it, and an interrupted one as it is. */
+static void note_kernel_stack(struct addresses *addresses, const struct fl_raw_stack *stack)
+{
+	for (u16 i = 0; i < stack->depth; i++) {
+		note_kernel_address(addresses, fl_raw_frame(stack, i) - 1);
+		note_kernel_address(addresses, fl_raw_frame(stack, i));
+	}
+}
+
+static void note_instruction(struct addresses *addresses, const struct fl_fault_detail *fault)
+{
+	if (fault->mode == FL_MODE_KERNEL)
+		note_kernel_address(addresses, fault->ip.address);
+	else if (fault->ip.file && is_new(addresses, fault->ip.offset, fault->ip.file))
+		*fl_vec_push(&addresses->user) = fl_user_place_of(&fault->ip, 0);
 }
 
 static void collect(struct addresses *addresses, const struct fl_dump *dump,
 		    const struct fl_dump_ring *ring)
 {
 	struct fl_ring_cursor *cursor = fl_calloc(1, sizeof(*cursor));
+	const struct fl_page_decoder *decoder = &cursor->decoder;
 
 	fl_ring_cursor_init(cursor, dump, ring, &addresses->context);
 	while (fl_ring_cursor_advance(cursor)) {
-		const struct fl_op_event *fault = &cursor->event->op;
+		enum fl_event_type type = cursor->event->type;
 
-		if (cursor->event->type != FL_EVENT_FAULT)
-			continue;
-		if (fault->fault.mode == FL_MODE_KERNEL)
-			note_kernel_address(&addresses->context, fault->fault.ip.address);
-		else if (fault->fault.ip.file &&
-			 is_new(addresses, fault->fault.ip.offset, fault->fault.ip.file))
-			*fl_vec_push(&addresses->user) = fl_user_place_of(&fault->fault.ip, 0);
+		if (type == FL_EVENT_FAULT)
+			note_instruction(addresses, &cursor->event->op.fault);
+		if (type == FL_EVENT_WAIT || type == FL_EVENT_SAMPLE)
+			note_kernel_stack(addresses, &decoder->kernel_stack);
+		if (type == FL_EVENT_WAIT)
+			note_kernel_stack(addresses, &decoder->waker_stack);
+		if (type == FL_EVENT_CALL_ENTER || type == FL_EVENT_CALL_EXIT)
+			note_kernel_address(addresses, decoder->function);
 	}
 	fl_ring_cursor_deinit(cursor);
 	free(cursor);
@@ -112,11 +127,7 @@ enum fl_status fl_embed_symbols(const struct fl_dump *dump, const struct fl_sess
 		.context = { .recording = &recording,
 			     .clock = fl_clock_of(&dump->info),
 			     .files = &dump->files,
-			     .types = ~0U,
-			     .kernel_frame = note_kernel_address },
-		/* With no offset, the decoder tries every address that a reader might. */
-		.placeholder = { fl_function_get(context, fl_intern(context, ""), NULL, 0), 0,
-				 FL_UNKNOWN },
+			     .types = ~0U },
 	};
 	struct fl_buf kernel = {}, names = {}, frames = {};
 	enum fl_status status;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbols/demangle.h"
 
+#include <ctype.h>
 #include <setjmp.h>
 
 #include "base/buf.h"
@@ -62,30 +63,35 @@ static const char *demangle(struct fl_context *context, const char *symbol, size
 	return result;
 }
 
-static size_t unversioned_length(const char *symbol)
+/* Go's names have dots too, so a suffix counts only before a number or at the end. */
+static size_t length_before(const char *symbol, size_t length, const char *suffix)
 {
-	return strcspn(symbol, "@") ?: strlen(symbol);
+	const char *found = strstr(symbol, suffix);
+	const char *rest = found ? found + strlen(suffix) : NULL;
+
+	if (!found || found == symbol || (*rest && (*rest != '.' || !isdigit((u8)rest[1]))))
+		return length;
+	return FL_MIN(length, (size_t)(found - symbol));
+}
+
+/* ThinLTO's suffix is a hash, with which one function would have a new name in every build. */
+static size_t name_length(const char *symbol)
+{
+	return length_before(symbol, strcspn(symbol, "@") ?: strlen(symbol), ".llvm");
 }
 
 const char *fl_demangle(struct fl_context *context, const char *symbol)
 {
-	return demangle(context, symbol, unversioned_length(symbol), DMGL_PARAMS | DMGL_ANSI);
+	return demangle(context, symbol, name_length(symbol), DMGL_PARAMS | DMGL_ANSI);
 }
 
 const char *fl_demangle_bare(struct fl_context *context, const char *symbol)
 {
-	/* Go's names have dots too, so only these count, and only before a number or the end. */
 	static const char *const suffixes[] = { ".cold",       ".part",	    ".isra", ".constprop",
-						".localalias", ".lto_priv", ".llvm", ".abi0" };
-	size_t length = unversioned_length(symbol);
+						".localalias", ".lto_priv", ".abi0", NULL };
+	size_t length = name_length(symbol);
 
-	for (size_t i = 0; i < sizeof(suffixes) / sizeof(*suffixes); i++) {
-		const char *suffix = strstr(symbol, suffixes[i]);
-		const char *rest = suffix ? suffix + strlen(suffixes[i]) : NULL;
-
-		if (suffix && suffix != symbol &&
-		    (!*rest || (*rest == '.' && rest[1] >= '0' && rest[1] <= '9')))
-			length = FL_MIN(length, (size_t)(suffix - symbol));
-	}
+	for (const char *const *suffix = suffixes; *suffix; suffix++)
+		length = length_before(symbol, length, *suffix);
 	return demangle(context, symbol, length, DMGL_ANSI);
 }
