@@ -73,6 +73,7 @@ static enum fl_status add_run(struct comparison *comparison, size_t index, struc
 	one.operand_count = 1;
 	fl_summary_init(&summary, 0);
 	status = fl_args_open(&one, &inputs, err) ?: fl_inputs_need_faults(&inputs, err);
+	summary.sink.charge_stacks = fl_inputs_content(&inputs) & FL_HAS_USER_STACKS;
 	status = status ?: fl_inputs_run(&inputs, &one.filter, &summary.sink, err);
 	if (!status) {
 		const struct fl_recording *recording = &inputs.readers.items[0]->recording;

@@ -66,6 +66,7 @@ static enum fl_status answer(struct fl_query *query)
 	struct fl_tee both;
 
 	fl_summary_init(&summary, top);
+	summary.sink.charge_stacks = fl_inputs_content(&query->inputs) & FL_HAS_USER_STACKS;
 	if (has_groups)
 		fl_groups_init(&groups, &fl_fault_entity, keys);
 	fl_tee_init(&both, sinks, ARRAY_SIZE(sinks));

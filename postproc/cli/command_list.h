@@ -17,6 +17,10 @@ FL_COMMAND(ops)
 
 FL_COMMAND(waits)
 
+FL_COMMAND(pages)
+
+FL_COMMAND(prefetch)
+
 FL_COMMAND(explain)
 
 FL_COMMAND(timeline)

@@ -14,6 +14,9 @@ enum fl_status fl_args_open(const struct fl_args *args, struct fl_inputs *inputs
 /* Fail, saying what each is good for instead, unless all inputs have faults, execs and waits. */
 enum fl_status fl_inputs_need_faults(const struct fl_inputs *inputs, struct fl_error *err);
 
+/* What one of them or another has: enum fl_content. */
+u32 fl_inputs_content(const struct fl_inputs *inputs);
+
 /* One pass of the model over each input in turn. It can be repeated. @filter may be NULL. */
 enum fl_status fl_inputs_run(const struct fl_inputs *inputs, const struct fl_filter *filter,
 			     struct fl_sink *sink, struct fl_error *err);

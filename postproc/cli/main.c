@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <locale.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -139,8 +138,6 @@ int main(int argc, char **argv)
 
 	/* A parent that ignores SIGPIPE would leave us working for a reader that has gone. */
 	signal(SIGPIPE, SIG_DFL);
-	/* Output is UTF-8 whatever the user's locale, and tables must know its width. */
-	setlocale(LC_CTYPE, "C.UTF-8");
 	fl_messages_attach(FL_GLOBAL);
 	fl_shared_options_init();
 	exit_status = dispatch(argc, argv);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/terminal.h"
 
+#include <locale.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -34,13 +35,31 @@ size_t fl_terminal_width(FILE *out)
 	return size.ws_col ?: DEFAULT_WIDTH;
 }
 
+/*
+ * Output is UTF-8 whatever the user's locale. Setting that locale for the whole program would slow
+ * every fnmatch(), so it is used here alone.
+ */
+static int wide_character_width(u32 codepoint)
+{
+	static locale_t utf8;
+	locale_t previous;
+	int width;
+
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	previous = uselocale(utf8);
+	width = wcwidth((wchar_t)codepoint);
+	uselocale(previous);
+	return width;
+}
+
 /* Step over one character, and give its width. */
 static size_t next_character(const char **text)
 {
 	u32 codepoint;
 	size_t length = (u8)(**text) < 0x80 ? 0 :
 					      fl_utf8_decode(*text, strnlen(*text, 4), &codepoint);
-	int width = length ? wcwidth((wchar_t)codepoint) : 1;
+	int width = length ? wide_character_width(codepoint) : 1;
 
 	*text += length ?: 1;
 	return width < 0 ? 1 : width;

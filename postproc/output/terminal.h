@@ -15,7 +15,7 @@ const char *fl_style(FILE *out, enum fl_style style);
 /* In columns. 0 if @out is not a terminal, and then nothing should be cut to fit. */
 size_t fl_terminal_width(FILE *out);
 
-/* The columns that @text takes, in a UTF-8 locale. It has been through fl_text_visible(). */
+/* The columns that @text takes. It has been through fl_text_visible(). */
 size_t fl_text_width(const char *text);
 
 /* Append @text, with "..." for its middle if it is wider than @width. Returns the width used. */

@@ -28,7 +28,7 @@ static void every_field_has_a_key_of_its_own_and_can_be_grouped_by(void **state)
 	for (int type = 0; type < FL_EVENT_TYPE_COUNT; type++) {
 		struct fl_field *fields = fl_event_fields(type);
 
-		assert_true(fields->key || type == FL_EVENT_EXEC_BEGIN);
+		assert_true(fields->key || type == FL_EVENT_EXEC_BEGIN || type == FL_EVENT_BLIND);
 		free(fields);
 	}
 }
@@ -155,7 +155,7 @@ static void a_summary_can_be_read_while_it_is_fed(void **state)
 
 	fl_summary_init(&summary, 2);
 	for (u64 i = 1; i <= faults; i++) {
-		feed(script, &summary.sink, stack_at(script, i % 2 ? "odd" : "even", 1), true, i);
+		feed(script, &summary.sink, stack_at(script, i % 2 ? "odd" : "even", i), true, i);
 		if (i % (FL_MAX_CELLS * 3 / 2))
 			continue;
 		fl_summary_update(&summary);

@@ -4,8 +4,6 @@
 #include <stddef.h>
 #include <cmocka.h>
 
-#include <locale.h>
-
 #include "output/digits.h"
 #include "output/table/table.h"
 
@@ -170,6 +168,5 @@ int main(void)
 		cmocka_unit_test(long_cgroups_are_shortened),
 	};
 
-	setlocale(LC_CTYPE, "C.UTF-8");
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

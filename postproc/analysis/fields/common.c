@@ -147,7 +147,7 @@ static struct fl_value get_exe_number(struct fl_subject *subject)
 const struct fl_field fl_scope_fields[] = {
 	{ "cgroup", "CGROUP", FL_TYPE_CGROUP, get_cgroup, FL_LONG },
 	{ "ns_pid", "NS PID", FL_TYPE_INTEGER, get_ns_pid },
-	{ "section", "SECTION", FL_TYPE_TEXT, get_section, FL_LONG },
+	{ "section", "SECTION", FL_TYPE_TEXT, get_section, FL_LONG | FL_NEEDS_HISTORY },
 	{ "exe_number", "PROGRAM NUMBER", FL_TYPE_COUNT, get_exe_number },
 	{},
 };

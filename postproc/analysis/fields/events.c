@@ -18,7 +18,7 @@ void fl_subject_set_event(struct fl_subject *subject, struct fl_event_subject *r
 					  fl_wait_reason(event->recording->context, &event->wait) };
 		fl_subject_set_wait(subject, &room->wait);
 	} else if (BIT(event->type) & FL_OP_EVENTS) {
-		room->op = (struct fl_operation){ origin, &event->op };
+		fl_operation_init(&room->op, origin, &event->op);
 		fl_subject_set_op(subject, &room->op);
 	} else {
 		room->op.origin = origin;
@@ -130,7 +130,6 @@ static const struct fl_field exec_fields[] = {
 	{ "open" },
 	{ "result" },
 	{ "phases" },
-	{ "argv" },
 	{ "user_stack" },
 	{},
 };
@@ -254,13 +253,21 @@ static struct fl_value get_sample_stack(struct fl_subject *subject)
 	return fl_stack_value(subject, &event_of(subject)->sample.stack);
 }
 
+static struct fl_value get_sample_address(struct fl_subject *subject)
+{
+	const struct fl_sample_event *sample = &event_of(subject)->sample;
+
+	return sample->has_address ? fl_number_value(sample->address) : FL_NO_VALUE;
+}
+
 static const struct fl_field sample_fields[] = {
 	{ "weight", "weight", FL_TYPE_COUNT, get_weight },
 	{ "inside", "inside", FL_TYPE_TEXT, get_sample_inside },
 	{ "user", "user", FL_TYPE_BOOL, get_user },
 	{ "idle", "idle", FL_TYPE_BOOL, get_idle },
 	{ "stack", "stack", FL_TYPE_STACK, get_sample_stack },
-	{ "user_stack", NULL, FL_TYPE_STACK, get_sample_user_stack },
+	{ "user_stack", "user_stack", FL_TYPE_STACK, get_sample_user_stack },
+	{ "address", "address", FL_TYPE_ADDRESS, get_sample_address },
 	{},
 };
 
@@ -416,8 +423,50 @@ static struct fl_value get_cpu_time(struct fl_subject *subject)
 	return fl_number_value(event_of(subject)->cpu_time.total_ns);
 }
 
+static struct fl_value get_io_wait(struct fl_subject *subject)
+{
+	return fl_number_value(event_of(subject)->cpu_time.io_wait_ns);
+}
+
+static struct fl_value get_reading(struct fl_subject *subject)
+{
+	static const char *const names[] = {
+		[FL_READING_OTHER] = "other", [FL_READING_FIRST] = "first",
+		[FL_READING_ENTRY] = "entry", [FL_READING_AFTER_ENTRY] = "after-entry",
+		[FL_READING_LAST] = "last",
+	};
+
+	return fl_text_value(names[event_of(subject)->cpu_time.reading]);
+}
+
 static const struct fl_field cpu_time_fields[] = {
 	{ "total_ns", "total_ns", FL_TYPE_DURATION, get_cpu_time },
+	{ "io_wait_ns", "io_wait_ns", FL_TYPE_DURATION, get_io_wait },
+	{ "reading", "reading", FL_TYPE_TEXT, get_reading },
+	{},
+};
+
+static struct fl_value get_has_loader(struct fl_subject *subject)
+{
+	return fl_number_value(event_of(subject)->program.has_loader);
+}
+
+static struct fl_value get_argv_cut(struct fl_subject *subject)
+{
+	return fl_number_value(event_of(subject)->program.argv_cut);
+}
+
+static struct fl_value get_argv(struct fl_subject *subject)
+{
+	const struct fl_program_event *program = &event_of(subject)->program;
+
+	return fl_argv_value(subject, program->argv, program->argv_size);
+}
+
+static const struct fl_field program_fields[] = {
+	{ "has_loader", "has_loader", FL_TYPE_BOOL, get_has_loader },
+	{ "argv_cut", "argv_cut", FL_TYPE_BOOL, get_argv_cut },
+	{ "argv", "argv", FL_TYPE_WORDS, get_argv, FL_FLEETING },
 	{},
 };
 
@@ -442,6 +491,7 @@ static const struct {
 	[FL_EVENT_MARK] = { mark_fields },
 	[FL_EVENT_FILL] = { fill_fields },
 	[FL_EVENT_CPU_TIME] = { cpu_time_fields },
+	[FL_EVENT_PROGRAM] = { program_fields },
 };
 
 struct fl_field *fl_event_fields(enum fl_event_type type)

@@ -71,7 +71,7 @@ static const struct fl_field access_fields[] = {
 	{ "deleted", "DELETED", FL_TYPE_BOOL, get_deleted },
 	{ "retries", "RETRIES", FL_TYPE_COUNT, get_retries },
 	{ "in_exec", "IN EXEC", FL_TYPE_BOOL, get_in_exec },
-	{ "startup", "START-UP", FL_TYPE_BOOL, get_startup },
+	{ "startup", "START-UP", FL_TYPE_BOOL, get_startup, FL_NEEDS_HISTORY },
 	{},
 };
 

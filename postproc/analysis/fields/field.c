@@ -10,8 +10,7 @@ const struct fl_entity *fl_entity_of(enum fl_op type)
 
 const struct fl_field *fl_field_find(const struct fl_entity *entity, const char *key)
 {
-	fl_for_each_field(field, entity->fields)
-	{
+	fl_for_each_field(field, entity->fields) {
 		if (!strcmp(field->key, key))
 			return field;
 	}
@@ -41,4 +40,5 @@ void fl_sink_need_field(struct fl_sink *sink, const struct fl_field *field)
 {
 	sink->charge_stacks |= field->flags & FL_NEEDS_STACKS;
 	sink->find_causes |= field->flags & FL_NEEDS_CAUSES;
+	sink->needs_no_history &= !(field->flags & FL_NEEDS_HISTORY);
 }

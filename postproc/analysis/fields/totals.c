@@ -82,8 +82,8 @@ const struct fl_field fl_figure_fields[] = {
 /* A sum is unknown if one of the group's recordings is too old to have its parts. */
 static struct fl_value work_value(const struct fl_subject *subject, u64 sum)
 {
-	return totals_of(subject)->group->lacks & FL_HAS_OPERATIONS ? FL_NO_VALUE :
-								      fl_number_value(sum);
+	return totals_of(subject)->group->lacks & FL_HAS_CAUSES ? FL_NO_VALUE :
+								  fl_number_value(sum);
 }
 
 static struct fl_value get_read_bytes(struct fl_subject *subject)

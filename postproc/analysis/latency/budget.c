@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/latency/budget.h"
 
-#include <fnmatch.h>
-
 #include "analysis/latency/coverage.h"
 #include "base/text.h"
 #include "model/callers.h"
 #include "model/run.h"
 
 #define OFFENDER_KEYS "caller,caller_line,why,file"
-
-static bool matches(const char *pattern, const char *name)
-{
-	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
-}
 
 static void spend(u64 spent[FL_LIMIT_COUNT], u64 ns)
 {
@@ -37,8 +30,8 @@ static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 	bool without_caller = filter->caller && !caller;
 	bool without_why = filter->whys && !fault->why;
 
-	if ((caller && !matches(filter->caller, caller->frame.function->name)) ||
-	    (filter->whys && fault->why && !(filter->whys & BIT(fault->why))))
+	if ((caller && !fl_filter_caller(filter, caller)) ||
+	    (fault->why && !fl_filter_why(filter, fault->why)))
 		return;
 	spend(budget->at_most, time->duration_ns);
 	budget->without_caller += without_caller;
@@ -88,7 +81,7 @@ static void count_task(struct census *census, const struct fl_task *task)
 	for (size_t i = 0; i < filter->pid_count; i++)
 		census->has_pid[i] |= task->pid == filter->pids[i] || task->tid == filter->pids[i];
 	census->has_comm |= fl_filter_task(&(struct fl_filter){ .comm = filter->comm }, task);
-	census->has_cgroup |= fl_filter_task(&(struct fl_filter){ .cgroup = filter->cgroup }, task);
+	census->has_cgroup |= fl_filter_cgroup(filter, task->cgroup);
 	census->has_task |= fl_filter_task(filter, task);
 }
 
@@ -104,7 +97,7 @@ static void take_event(struct fl_sink *sink, const struct fl_event *event)
 		count_task(census, task);
 	census->last = *task;
 	if (event->type == FL_EVENT_MARK)
-		census->has_section |= matches(census->filter->during ?: "*", event->mark.name);
+		census->has_section |= fl_filter_section(census->filter, event->mark.name);
 	if (event->type == FL_EVENT_FAULT && census->filter->min_duration_ns &&
 	    (event->op.time.open || event->op.time.duration_ns == FL_UNKNOWN))
 		census->has_unfinished_fault |= fl_filter_task(census->filter, task);

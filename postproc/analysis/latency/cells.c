@@ -3,26 +3,21 @@
 
 #include "model/copy.h"
 
-_Static_assert(FL_KIND_COUNT <= 16 && FL_WHY_COUNT <= 32, "see fl_cell_key_of()");
-
-bool fl_cells_have_room(const struct fl_cells *cells, const struct fl_operation *fault)
+void fl_cells_init(struct fl_cells *cells)
 {
-	return cells->all.count < FL_MAX_CELLS &&
-	       (!cells->recording || cells->recording == fault->origin.recording);
+	*cells = (struct fl_cells){ .slots = fl_calloc(FL_CELL_SLOTS, sizeof(*cells->slots)) };
 }
 
-struct fl_cell *fl_cells_create(struct fl_cells *cells, const struct fl_operation *fault)
+struct fl_cell *fl_cells_create(struct fl_cells *cells, const struct fl_cell_key *key,
+				const struct fl_operation *example)
 {
 	struct fl_cell *cell = fl_arena_alloc(&cells->storage, sizeof(*cell));
 
-	if (!cells->recording) {
-		cells->recording = fault->origin.recording;
-		cells->slots = fl_calloc(FL_CELL_SLOTS, sizeof(*cells->slots));
-	}
-	cell->key = fl_cell_key_of(fault);
-	cell->example = fl_operation_copy(fault);
-	fl_group_note_recording(&cell->group, cells->recording);
-	*fl_cells_probe(cells, &cell->key) = cell;
+	cell->key = *key;
+	cell->example = fl_operation_copy(example);
+	cell->slot = fl_cells_probe(cells, key);
+	*cell->slot = cell;
+	fl_group_note_recording(&cell->group, example->origin.recording);
 	*fl_vec_push(&cells->all) = cell;
 	return cell;
 }
@@ -30,11 +25,16 @@ struct fl_cell *fl_cells_create(struct fl_cells *cells, const struct fl_operatio
 void fl_cells_clear(struct fl_cells *cells)
 {
 	fl_vec_for_each(cell, &cells->all) {
+		*(*cell)->slot = NULL;
 		fl_group_deinit(&(*cell)->group);
 		free((*cell)->example);
 	}
 	fl_vec_deinit(&cells->all);
 	fl_arena_deinit(&cells->storage);
+}
+
+void fl_cells_deinit(struct fl_cells *cells)
+{
+	fl_cells_clear(cells);
 	free(cells->slots);
-	*cells = (struct fl_cells){};
 }

@@ -1,67 +1,72 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Faults that are alike in everything that a summary groups by. Adding a fault to its cell takes
- * one look-up and no name, where adding it to each grouping would take a dozen of both.
+ * Faults that are alike in most of what a summary groups by. Adding a fault to its cell takes one
+ * look-up, where adding it to each grouping would take a dozen.
  */
 #ifndef FL_ANALYSIS_LATENCY_CELLS_H
 #define FL_ANALYSIS_LATENCY_CELLS_H
 
 #include "analysis/latency/group.h"
+#include "model/callers.h"
 
-#define FL_MAX_CELLS 4096
-#define FL_CELL_SLOTS (4 * FL_MAX_CELLS)
+#define FL_MAX_CELLS 16384
+#define FL_CELL_SLOTS (2 * FL_MAX_CELLS)
 
 /*
- * It decides the fields host, input, kind, mode, access, region, file, exe, why, cgroup, section,
- * user_stack, caller and dropped_by, with their details; the mapping's advice; and op->loading.
+ * It decides the fields host, input, kind, exe, why, cgroup and section; caller and
+ * dropped_by with their details; and the mapping's advice and the drop's.
  */
 struct fl_cell_key {
-	const struct fl_file *file;
 	const void *program; /* the executable, or else the task's name */
-	const struct fl_user_stack *site;
-	const struct fl_user_stack *stack;
-	const struct fl_user_stack *drop_stack;
 	const char *cgroup;
 	const char *section;
 	u64 small_fields;
+	u64 dropper;
+	u64 caller; /* 0 in cells that do not tell callers apart */
 };
 
 struct fl_cell {
 	struct fl_cell_key key;
 	struct fl_group group;
 	struct fl_operation *example; /* a copy of its first fault */
+	struct fl_cell **slot;
 };
 
-/* All zeros is empty. */
+/* Cells of one recording. */
 struct fl_cells {
-	const struct fl_recording *recording; /* of every cell */
 	FL_VEC(struct fl_cell *) all;
-	struct fl_cell **slots; /* a hash table of FL_CELL_SLOTS; NULL while @recording is */
+	struct fl_cell **slots; /* a hash table of FL_CELL_SLOTS */
 	struct fl_arena storage;
 };
 
-static inline struct fl_cell_key fl_cell_key_of(const struct fl_operation *op)
+/* One word for a function and a line in it, and for how they came to be known. Never 0. */
+static inline u64 fl_cell_code(const struct fl_location *code, bool exact, bool own_stack)
+{
+	u64 place = code ? (u64)(code->frame.function->id + 1) << 32 | code->line << 3 : 0;
+
+	return place | exact << 2 | own_stack << 1 | 1;
+}
+
+static FL_ALWAYS_INLINE struct fl_cell_key fl_cell_key_of(const struct fl_operation *op)
 {
 	const struct fl_fault_detail *fault = &op->event->fault;
 	const struct fl_task *task = op->origin.task;
 	struct fl_cell_key key = {
-		.file = fault->file,
 		.program = task->exe && task->exe->path ? (const void *)task->exe : task->comm,
-		.site = op->site,
-		.stack = op->charged_stack,
 		.cgroup = task->cgroup,
 		.section = op->origin.section,
-
-		.small_fields = fault->kind | fault->mode << 4 | fault->access << 8 |
-				fault->region << 12 | op->why << 16 | op->loading << 21 |
-				(u32)fault->advice << 24,
+		.small_fields = fault->kind + FL_KIND_COUNT * op->why + (fault->advice << 16),
 	};
 
-	if (op->event->user_stack)
-		key.small_fields |= 1ULL << 32;
-	if (op->drop) {
-		key.drop_stack = op->drop->charged_stack;
-		key.small_fields |= (u64)op->drop->advice << 34 | (u64)!op->drop->user_stack << 33;
+	if (op->charged_stack) {
+		const struct fl_location *exact = fl_exact_caller(op);
+
+		key.caller = fl_cell_code(exact ?: fl_charged_caller(op), exact,
+					  op->event->user_stack);
+	}
+	if (unlikely(op->drop)) {
+		key.dropper = fl_cell_code(fl_charged_dropper(op), op->drop->user_stack, false);
+		key.small_fields |= (u64)op->drop->advice << 32;
 	}
 	return key;
 }
@@ -70,39 +75,28 @@ static inline struct fl_cell_key fl_cell_key_of(const struct fl_operation *op)
 static inline struct fl_cell **fl_cells_probe(const struct fl_cells *cells,
 					      const struct fl_cell_key *key)
 {
-	u64 hash = fl_hash_pair((uintptr_t)key->file + (uintptr_t)key->site * 3 +
-					(uintptr_t)key->drop_stack * 5 + (uintptr_t)key->section,
-				(uintptr_t)key->program + (uintptr_t)key->stack * 3 +
-					(uintptr_t)key->cgroup + key->small_fields);
+	u64 sum = (uintptr_t)key->program + (uintptr_t)key->cgroup + (uintptr_t)key->section +
+		  key->small_fields + key->dropper * 3 + key->caller;
+	u64 hash = fl_hash_pair(sum, 0);
 
 	for (;; hash++) {
 		struct fl_cell **slot = &cells->slots[hash % FL_CELL_SLOTS];
 		const struct fl_cell *cell = *slot;
 
 		if (!cell ||
-		    (cell->key.file == key->file && cell->key.program == key->program &&
-		     cell->key.site == key->site && cell->key.stack == key->stack &&
-		     cell->key.drop_stack == key->drop_stack && cell->key.cgroup == key->cgroup &&
-		     cell->key.section == key->section &&
-		     cell->key.small_fields == key->small_fields))
+		    (cell->key.caller == key->caller && cell->key.program == key->program &&
+		     cell->key.small_fields == key->small_fields &&
+		     cell->key.dropper == key->dropper && cell->key.cgroup == key->cgroup &&
+		     cell->key.section == key->section))
 			return slot;
 	}
 }
 
-/* NULL if @fault has no cell yet. */
-static inline struct fl_cell *fl_cells_find(const struct fl_cells *cells,
-					    const struct fl_operation *fault)
-{
-	struct fl_cell_key key = fl_cell_key_of(fault);
-
-	return likely(cells->recording == fault->origin.recording) ? *fl_cells_probe(cells, &key) :
-								     NULL;
-}
-
-/* Whether a cell for @fault can be made without fl_cells_clear(). */
-bool fl_cells_have_room(const struct fl_cells *cells, const struct fl_operation *fault);
-struct fl_cell *fl_cells_create(struct fl_cells *cells, const struct fl_operation *fault);
-/* Free everything, which leaves them empty. */
+void fl_cells_init(struct fl_cells *cells);
+/* @key has no cell yet, and there are fewer than FL_MAX_CELLS. */
+struct fl_cell *fl_cells_create(struct fl_cells *cells, const struct fl_cell_key *key,
+				const struct fl_operation *example);
 void fl_cells_clear(struct fl_cells *cells);
+void fl_cells_deinit(struct fl_cells *cells);
 
 #endif

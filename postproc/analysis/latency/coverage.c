@@ -64,11 +64,20 @@ void fl_find_gaps(struct fl_gaps *gaps, const struct fl_recording *recording)
 		"tasks were not traced, as the module's task table was full; raise --max-tasks");
 	add_gap(gaps, FL_GAP_IN_NAMES, recording->unnamed_files,
 		"files have no name, as the module's file table was full; raise --max-files");
+	add_gap(gaps, FL_GAP_IN_NAMES, recording->overlong_paths,
+		"files have no name, as their paths were too long to record");
+	if (recording->silenced) {
+		struct fl_gap *gap = &gaps->items[gaps->count++];
+
+		gap->effect = FL_GAP_IN_TOTALS;
+		snprintf(gap->message.text, sizeof(gap->message.text),
+			 "an unknown number of events are missing: %s", recording->silenced);
+	}
 	add_gap(gaps, FL_GAP_IN_FILE, recording->damage, damage);
 	free(damage);
 }
 
 bool fl_recording_counts_its_loss(const struct fl_recording *recording)
 {
-	return !recording->damage && !recording->untraced_tasks;
+	return !recording->damage && !recording->untraced_tasks && !recording->silenced;
 }

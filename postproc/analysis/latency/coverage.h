@@ -39,7 +39,7 @@ struct fl_gap {
 };
 
 struct fl_gaps {
-	struct fl_gap items[8];
+	struct fl_gap items[9];
 	size_t count;
 };
 

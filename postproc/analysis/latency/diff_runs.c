@@ -20,11 +20,11 @@ static const struct {
 	[FL_DIFF_WAIT] = { MEMBER(waits) },
 	[FL_DIFF_JOB] = { 0, FL_HAS_OPERATIONS },
 	[FL_DIFF_OP] = { MEMBER(ops), FL_HAS_OPERATIONS },
-	[FL_DIFF_WHY] = { MEMBER(whys), FL_HAS_OPERATIONS },
+	[FL_DIFF_WHY] = { MEMBER(whys), FL_HAS_CAUSES },
 	[FL_DIFF_CALLER] = { MEMBER(callers), FL_HAS_USER_STACKS },
 	[FL_DIFF_DROPPED_BY] = { MEMBER(droppers), FL_HAS_USER_STACKS },
-	[FL_DIFF_CGROUP] = { MEMBER(cgroups), FL_HAS_OPERATIONS },
-	[FL_DIFF_SECTION] = { MEMBER(sections), FL_HAS_OPERATIONS },
+	[FL_DIFF_CGROUP] = { MEMBER(cgroups), FL_HAS_CGROUPS },
+	[FL_DIFF_SECTION] = { MEMBER(sections), FL_HAS_MARKS },
 };
 
 static struct fl_diff_side *side_of(struct fl_diff_row *row, enum fl_side side)

@@ -35,7 +35,7 @@ static void add_exec(struct fl_group *group, const struct fl_operation *op)
 		sums->interpreter = fl_intern(op->origin.recording->context, exec->interpreter);
 }
 
-void fl_group_add_to_sums(struct fl_group *group, const struct fl_operation *op)
+static FL_NOINLINE void add_to_sums(struct fl_group *group, const struct fl_operation *op)
 {
 	const struct fl_op_event *event = op->event;
 	struct fl_sums *sums = own_sums(group);
@@ -65,6 +65,13 @@ void fl_group_add_to_sums(struct fl_group *group, const struct fl_operation *op)
 		sums->length = fl_add_saturating(sums->length, event->mapping.length);
 	else if (event->type == FL_OP_READ)
 		sums->length = fl_add_saturating(sums->length, event->read.length);
+}
+
+void fl_group_add_op(struct fl_group *group, const struct fl_operation *op)
+{
+	fl_group_add_time(group, &op->event->time);
+	if (op->event->type != FL_OP_FAULT || !fl_fault_is_plain(op->event))
+		add_to_sums(group, op);
 }
 
 void fl_group_add_costs(struct fl_group *group, const struct fl_costs *costs)

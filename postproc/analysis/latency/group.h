@@ -88,24 +88,27 @@ static inline bool fl_op_failed(const struct fl_op_event *op)
 	return !op->time.open && op->result && op->type != FL_OP_EXIT;
 }
 
-/* Temporary. */
-#define fl_exec_failed fl_op_failed
+/* Most operations are faults that ran straight through, and add only to a count and a latency. */
+static inline bool fl_fault_is_plain(const struct fl_op_event *fault)
+{
+	const struct fl_op_work *work = fault->work;
 
-void fl_group_add_to_sums(struct fl_group *group, const struct fl_operation *op);
+	return fault->time.cpu_ns == fault->time.duration_ns &&
+	       fault->time.duration_ns != FL_UNKNOWN &&
+	       !(fault->time.open | fault->fault.retries | (fault->fault.flags & FL_WAS_MAJOR)) &&
+	       !(work &&
+		 (work->reclaim_ns | work->compact_ns | work->readahead_ns | work->read_bytes));
+}
+
+/* @bucket is fl_bucket_of() its duration. */
+static inline void fl_group_add_plain_fault(struct fl_group *group, u64 ns, u32 bucket)
+{
+	group->count++;
+	fl_histogram_add_known(&group->latency, ns, bucket);
+}
 
 /* An exec must come from the settled callback. */
-static inline void fl_group_add_op(struct fl_group *group, const struct fl_operation *op)
-{
-	const struct fl_op_event *event = op->event;
-	const struct fl_op_work *work = event->work;
-
-	fl_group_add_time(group, &event->time);
-	if (unlikely(event->type != FL_OP_FAULT || event->time.open || event->fault.retries ||
-		     (event->fault.flags & FL_WAS_MAJOR) ||
-		     (work && (work->reclaim_ns | work->compact_ns | work->readahead_ns |
-			       work->read_bytes))))
-		fl_group_add_to_sums(group, op);
-}
+void fl_group_add_op(struct fl_group *group, const struct fl_operation *op);
 
 /* The group's duration is then CPU time. */
 void fl_group_add_costs(struct fl_group *group, const struct fl_costs *costs);

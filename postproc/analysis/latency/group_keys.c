@@ -9,8 +9,7 @@ static enum fl_status refuse_key(const struct fl_entity *entity, const char *nam
 {
 	struct fl_buf valid = {};
 
-	fl_for_each_field(field, entity->fields)
-	{
+	fl_for_each_field(field, entity->fields) {
 		if (!(field->flags & FL_FOR_PEOPLE))
 			fl_buf_printf(&valid, "%s%s", valid.size ? ", " : "", field->key);
 	}
@@ -120,8 +119,10 @@ static void connect_sink(struct fl_groups *groups, const char *keys)
 		groups->sink.wait = take_wait;
 	else
 		groups->sink.costs = take_costs;
-	if (!strcmp(keys, "pid"))
+	if (!strcmp(keys, "pid")) {
 		groups->sink.process = freeze_process;
+		groups->sink.needs_no_history = false;
+	}
 }
 
 void fl_groups_init(struct fl_groups *groups, const struct fl_entity *entity, const char *keys)
@@ -130,6 +131,8 @@ void fl_groups_init(struct fl_groups *groups, const struct fl_entity *entity, co
 	char *copy = fl_strdup(keys);
 
 	*groups = (struct fl_groups){ .entity = entity, .subject.for_totals = true };
+	/* The totals of the others include what went on inside them, or after them. */
+	groups->sink.needs_no_history = entity == &fl_fault_entity || entity == &fl_wait_entity;
 	for (char *rest = copy; rest;) {
 		struct fl_key *key = fl_vec_push(&found);
 		bool exists = fl_key_find(entity, strsep(&rest, ","), key);

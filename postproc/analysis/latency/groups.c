@@ -263,14 +263,6 @@ struct fl_group *fl_groups_keyed(struct fl_groups *groups, u64 a, u64 b, const c
 	return group;
 }
 
-const struct fl_group *fl_groups_find(const struct fl_groups *groups, const char *name)
-{
-	fl_vec_for_each(group, &groups->all)
-		if ((*group)->name && !strcmp((*group)->name, name))
-			return *group;
-	return NULL;
-}
-
 struct fl_value fl_group_value(const struct fl_groups *groups, const struct fl_group *group,
 			       const char *key)
 {

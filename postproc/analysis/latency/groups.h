@@ -74,9 +74,6 @@ const struct fl_group *fl_groups_find_wait(struct fl_groups *groups, const struc
 /* For groups that have no entity: the one with the key (@a, @b), made as @name if need be. */
 struct fl_group *fl_groups_keyed(struct fl_groups *groups, u64 a, u64 b, const char *name);
 
-/* The first group whose name reads @name, or NULL. It searches them all. */
-const struct fl_group *fl_groups_find(const struct fl_groups *groups, const char *name);
-
 /* What @group has for one of its keys' fields, such as "caller_line". Unknown for any other. */
 struct fl_value fl_group_value(const struct fl_groups *groups, const struct fl_group *group,
 			       const char *key);

@@ -7,16 +7,27 @@
 
 #define LEAST_LIST_ROOM 8
 
-static inline void add_to_rows(struct fl_histogram *histogram, u32 bucket, u64 count)
+static FL_NOINLINE u64 *make_row(struct fl_histogram *histogram, u32 index)
 {
-	u64 **row;
-
-	if (unlikely(!histogram->rows))
+	if (!histogram->rows)
 		histogram->rows = fl_calloc(FL_HISTOGRAM_ROWS, sizeof(*histogram->rows));
-	row = &histogram->rows[bucket / FL_BUCKETS_PER_ROW];
-	if (unlikely(!*row))
-		*row = fl_calloc(FL_BUCKETS_PER_ROW, sizeof(**row));
-	(*row)[bucket % FL_BUCKETS_PER_ROW] += count;
+	if (!histogram->rows[index])
+		histogram->rows[index] = fl_calloc(FL_BUCKETS_PER_ROW, sizeof(u64));
+	return histogram->rows[index];
+}
+
+/* @list is not empty. */
+static void count_list(struct fl_histogram *histogram, const u16 *list, size_t count)
+{
+	u64 **rows;
+
+	make_row(histogram, list[0] / FL_BUCKETS_PER_ROW);
+	rows = histogram->rows;
+	for (const u16 *bucket = list; bucket < list + count; bucket++) {
+		size_t index = *bucket / FL_BUCKETS_PER_ROW, column = *bucket % FL_BUCKETS_PER_ROW;
+
+		(rows[index] ?: make_row(histogram, index))[column]++;
+	}
 }
 
 static u64 count_in_rows(const struct fl_histogram *histogram, u32 bucket)
@@ -33,8 +44,7 @@ void fl_histogram_make_room(struct fl_histogram *histogram)
 		histogram->list = fl_realloc(histogram->list, histogram->room, sizeof(u16));
 		return;
 	}
-	for (u32 i = 0; i < histogram->listed; i++)
-		add_to_rows(histogram, histogram->list[i], 1);
+	count_list(histogram, histogram->list, histogram->listed);
 	histogram->listed = 0;
 }
 
@@ -98,17 +108,21 @@ void fl_histogram_merge(struct fl_histogram *to, const struct fl_histogram *from
 	to->max_ns = FL_MAX(to->max_ns, from->max_ns);
 	to->total_ns = fl_add_saturating(to->total_ns, from->total_ns);
 	to->count += from->count;
-	for (u32 i = 0; i < from->listed; i++) {
-		if (to->listed == to->room)
+	if (to->listed + from->listed > FL_HISTOGRAM_LIST_MAX) {
+		count_list(to, from->list, from->listed);
+	} else if (from->listed) {
+		while (to->room < to->listed + from->listed)
 			fl_histogram_make_room(to);
-		to->list[to->listed++] = from->list[i];
+		memcpy(to->list + to->listed, from->list, from->listed * sizeof(*from->list));
+		to->listed += from->listed;
 	}
-	if (!from->rows)
-		return;
-	for (u32 bucket = fl_bucket_of(from->min_ns); bucket <= fl_bucket_of(from->max_ns);
-	     bucket++)
-		if (count_in_rows(from, bucket))
-			add_to_rows(to, bucket, count_in_rows(from, bucket));
+	for (u32 index = 0; from->rows && index < FL_HISTOGRAM_ROWS; index++) {
+		const u64 *restrict counts = from->rows[index];
+		u64 *restrict sums = counts ? make_row(to, index) : NULL;
+
+		for (u32 column = 0; counts && column < FL_BUCKETS_PER_ROW; column++)
+			sums[column] += counts[column];
+	}
 }
 
 static void free_buckets(struct fl_histogram *histogram)

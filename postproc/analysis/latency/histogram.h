@@ -51,19 +51,25 @@ static inline u32 fl_bucket_of(u64 ns)
 
 void fl_histogram_make_room(struct fl_histogram *histogram);
 
+/* @ns is known, and @bucket is fl_bucket_of() it. */
+static inline void fl_histogram_add_known(struct fl_histogram *histogram, u64 ns, u32 bucket)
+{
+	if (unlikely(histogram->listed == histogram->room))
+		fl_histogram_make_room(histogram);
+	if (unlikely(!histogram->count++ || ns < histogram->min_ns))
+		histogram->min_ns = ns;
+	if (unlikely(ns > histogram->max_ns))
+		histogram->max_ns = ns;
+	if (unlikely(__builtin_add_overflow(histogram->total_ns, ns, &histogram->total_ns)))
+		histogram->total_ns = ~0ULL;
+	histogram->list[histogram->listed++] = bucket;
+}
+
 /* FL_UNKNOWN is left out. */
 static inline void fl_histogram_add(struct fl_histogram *histogram, u64 ns)
 {
-	if (unlikely(ns == FL_UNKNOWN))
-		return;
-	if (unlikely(histogram->listed == histogram->room))
-		fl_histogram_make_room(histogram);
-	if (unlikely(ns < histogram->min_ns || !histogram->count))
-		histogram->min_ns = ns;
-	histogram->max_ns = FL_MAX(histogram->max_ns, ns);
-	histogram->total_ns = fl_add_saturating(histogram->total_ns, ns);
-	histogram->count++;
-	histogram->list[histogram->listed++] = fl_bucket_of(ns);
+	if (likely(ns != FL_UNKNOWN))
+		fl_histogram_add_known(histogram, ns, fl_bucket_of(ns));
 }
 
 /* The result is what adding each of @from's values would have given. */

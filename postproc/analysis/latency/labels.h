@@ -54,8 +54,4 @@ void fl_add_command_label(struct fl_buf *out, const struct fl_exec_detail *exec)
 /* Append @word, in quotes if a shell would need them. */
 void fl_add_shell_word(struct fl_buf *out, const char *word);
 
-/* Temporary. */
-#define fl_kind_label fl_kind_name
-#define fl_exec_label(event) fl_intern(FL_GLOBAL, (event)->exec.path ?: "[unknown]")
-
 #endif

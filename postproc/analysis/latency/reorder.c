@@ -3,12 +3,15 @@
 
 #include "model/copy.h"
 
+/* The held part moves along the array, and is moved back when it reaches the end. */
+#define ROOM (2 * FL_REORDER_WINDOW)
+
 static void release_down_to(struct fl_reorder *reorder, size_t count)
 {
 	struct fl_sink *to = reorder->to;
 
-	while (reorder->held.entries.count > count) {
-		void *earliest = fl_heap_pop(&reorder->held);
+	while (reorder->end - reorder->first > count) {
+		void *earliest = reorder->held[reorder->first++].copy;
 
 		if (to->wait)
 			to->wait(to, earliest);
@@ -21,11 +24,21 @@ static void release_down_to(struct fl_reorder *reorder, size_t count)
 static void hold(struct fl_sink *sink, const struct fl_origin *origin, u64 start_ns, void *copy)
 {
 	struct fl_reorder *reorder = container_of(sink, struct fl_reorder, sink);
+	struct fl_held *held = reorder->held;
+	size_t at;
 
 	/* Each input's times start again from 0. */
 	release_down_to(reorder, origin->recording == reorder->recording ? FL_REORDER_WINDOW : 0);
 	reorder->recording = origin->recording;
-	fl_heap_push(&reorder->held, start_ns, reorder->arrivals++, copy);
+	if (reorder->end == ROOM) {
+		reorder->end -= reorder->first;
+		memmove(held, held + reorder->first, reorder->end * sizeof(*held));
+		reorder->first = 0;
+	}
+	/* Nearly all belong at the end or close to it, so this beats a heap. */
+	for (at = reorder->end++; at > reorder->first && held[at - 1].start_ns > start_ns; at--)
+		held[at] = held[at - 1];
+	held[at] = (struct fl_held){ start_ns, copy };
 }
 
 static void take_op(struct fl_sink *sink, const struct fl_operation *op)
@@ -40,7 +53,9 @@ static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
 
 void fl_reorder_init(struct fl_reorder *reorder, struct fl_sink *to)
 {
-	*reorder = (struct fl_reorder){ .sink = *to, .to = to };
+	*reorder = (struct fl_reorder){ .sink = *to,
+					.to = to,
+					.held = fl_calloc(ROOM, sizeof(*reorder->held)) };
 	if (to->wait)
 		reorder->sink.wait = take_wait;
 	else
@@ -50,5 +65,5 @@ void fl_reorder_init(struct fl_reorder *reorder, struct fl_sink *to)
 void fl_reorder_finish(struct fl_reorder *reorder)
 {
 	release_down_to(reorder, 0);
-	fl_heap_deinit(&reorder->held);
+	free(reorder->held);
 }

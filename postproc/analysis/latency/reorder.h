@@ -6,17 +6,22 @@
 #ifndef FL_ANALYSIS_LATENCY_REORDER_H
 #define FL_ANALYSIS_LATENCY_REORDER_H
 
-#include "base/heap.h"
 #include "model/model.h"
 
 #define FL_REORDER_WINDOW 16384
+
+struct fl_held {
+	u64 start_ns;
+	void *copy;
+};
 
 struct fl_reorder {
 	struct fl_sink sink;
 	struct fl_sink *to;
 	const struct fl_recording *recording; /* of what is held */
-	struct fl_heap held;
-	u64 arrivals;
+	struct fl_held *held; /* sorted, from @first up to @end */
+	size_t first;
+	size_t end;
 };
 
 /* @to has one callback: settled or wait. */

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/latency/summary.h"
 
-static bool is_file_read(const struct fl_subject *subject)
-{
-	return subject->event->fault.kind == FL_KIND_FILE_IO;
-}
-
 static bool was_given_back(const struct fl_subject *subject)
 {
 	return subject->op->drop;
@@ -29,18 +24,19 @@ static const struct grouping {
 	const struct fl_entity *entity;
 	const char *keys;
 	bool (*selects)(const struct fl_subject *subject);
+	bool coarse; /* it is filled from the coarse cells */
 } groupings[] = {
-	{ MEMBER(kinds), &fl_fault_entity, "kind" },
-	{ MEMBER(files), &fl_fault_entity, "file" },
-	{ MEMBER(files_read), &fl_fault_entity, "file", is_file_read },
-	{ MEMBER(programs), &fl_fault_entity, "exe" },
-	{ MEMBER(hosts), &fl_fault_entity, "host" },
-	{ MEMBER(whys), &fl_fault_entity, "why" },
+	{ MEMBER(kinds), &fl_fault_entity, "kind", .coarse = true },
+	{ MEMBER(programs), &fl_fault_entity, "exe", .coarse = true },
+	{ MEMBER(hosts), &fl_fault_entity, "host", .coarse = true },
+	{ MEMBER(whys), &fl_fault_entity, "why", .coarse = true },
+	{ MEMBER(droppers), &fl_fault_entity, "dropped_by,why", was_given_back, .coarse = true },
+	{ MEMBER(causes), &fl_fault_entity, "why,dropped_by", .coarse = true },
+	{ MEMBER(sections), &fl_fault_entity, "section", .coarse = true },
+	{ MEMBER(cgroups), &fl_fault_entity, "cgroup", .coarse = true },
 	{ MEMBER(callers), &fl_fault_entity, "caller,caller_module" },
-	{ MEMBER(droppers), &fl_fault_entity, "dropped_by,why", was_given_back },
-	{ MEMBER(causes), &fl_fault_entity, "why,dropped_by" },
-	{ MEMBER(sections), &fl_fault_entity, "section" },
-	{ MEMBER(cgroups), &fl_fault_entity, "cgroup" },
+	{ MEMBER(files), &fl_fault_entity, "file" },
+	{ MEMBER(files_read), &fl_fault_entity, "file" },
 	{ MEMBER(exec_paths), &fl_exec_entity, "path" },
 	{ MEMBER(phases) },
 	{ MEMBER(ops), &fl_op_entity, "op" },
@@ -61,32 +57,90 @@ static struct fl_summary *summary_of(struct fl_sink *sink)
 	return container_of(sink, struct fl_summary, sink);
 }
 
-static void merge_cells(struct fl_summary *summary)
+static void merge_coarse_cell(struct fl_summary *summary, const struct fl_cell *cell)
 {
-	fl_vec_for_each(item, &summary->cells.all) {
-		const struct fl_group *alike = &(*item)->group;
-		const struct fl_operation *example = (*item)->example;
-		enum fl_kind kind = example->event->fault.kind;
+	enum fl_kind kind = cell->example->event->fault.kind;
 
-		fl_group_merge(&summary->faults, alike);
-		fl_vec_for_each(groups, &summary->of_faults)
-			fl_groups_merge(*groups, example, alike);
-		if (!summary->by_kind[kind])
-			summary->by_kind[kind] = fl_groups_find_op(&summary->kinds, example);
-		if (example->event->user_stack)
-			fl_fault_total_merge(&summary->faults_with_stacks,
-					     &(struct fl_fault_total){ alike->count,
-								       alike->latency.total_ns });
-	}
-	fl_cells_clear(&summary->cells);
+	fl_group_merge(&summary->faults, &cell->group);
+	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
+		if (groupings[i].coarse)
+			fl_groups_merge(member(summary, i), cell->example, &cell->group);
+	if (!summary->by_kind[kind])
+		summary->by_kind[kind] = fl_groups_find_op(&summary->kinds, cell->example);
 }
 
-static FL_NOINLINE struct fl_cell *new_cell(struct fl_summary *summary,
-					    const struct fl_operation *fault)
+/* A job can have thousands of callers. Most groupings need only the sum over them. */
+static void merge_cell(struct fl_summary *summary, const struct fl_cell *cell)
 {
-	if (!fl_cells_have_room(&summary->cells, fault))
+	const struct fl_fault_total total = { cell->group.count, cell->group.latency.total_ns };
+	struct fl_cell_key key = cell->key;
+	struct fl_cell *coarse;
+
+	key.caller = 0;
+	coarse = *fl_cells_probe(&summary->coarse_cells, &key) ?:
+			 fl_cells_create(&summary->coarse_cells, &key, cell->example);
+	fl_group_merge(&coarse->group, &cell->group);
+	fl_vec_for_each(groups, &summary->by_cell)
+		fl_groups_merge(*groups, cell->example, &cell->group);
+	if (cell->example->event->user_stack)
+		fl_fault_total_merge(&summary->faults_with_stacks, &total);
+}
+
+static void merge_cells(struct fl_summary *summary)
+{
+	fl_vec_for_each(cell, &summary->cells.all)
+		merge_cell(summary, *cell);
+	fl_vec_for_each(cell, &summary->coarse_cells.all)
+		merge_coarse_cell(summary, *cell);
+	fl_cells_clear(&summary->cells);
+	fl_cells_clear(&summary->coarse_cells);
+	fl_map_clear(&summary->file_groups);
+}
+
+static struct fl_cell *cell_of(struct fl_summary *summary, const struct fl_operation *fault)
+{
+	struct fl_cell_key key = fl_cell_key_of(fault);
+
+	if (summary->recording != fault->origin.recording ||
+	    summary->cells.all.count == FL_MAX_CELLS)
 		merge_cells(summary);
-	return fl_cells_create(&summary->cells, fault);
+	summary->recording = fault->origin.recording;
+	return *fl_cells_probe(&summary->cells, &key) ?:
+							fl_cells_create(&summary->cells, &key, fault);
+}
+
+/* Files are not in a cell's key, since there would then be a cell for each caller on each file. */
+static FL_NOINLINE void add_any_fault(struct fl_summary *summary, const struct fl_operation *fault)
+{
+	const struct fl_fault_detail *detail = &fault->event->fault;
+
+	fl_group_add_op(&cell_of(summary, fault)->group, fault);
+	fl_map_put(&summary->file_groups, (uintptr_t)detail->file, detail->region,
+		   fl_groups_add_op(&summary->files, fault));
+	if (detail->kind == FL_KIND_FILE_IO)
+		fl_groups_add_op(&summary->files_read, fault);
+	fl_slowest_add(&summary->slowest_faults, fault);
+}
+
+/* The same for most faults, in a fraction of the time. False if @fault needs more. */
+static inline bool add_usual_fault(struct fl_summary *summary, const struct fl_operation *fault)
+{
+	const struct fl_fault_detail *detail = &fault->event->fault;
+	struct fl_cell_key key = fl_cell_key_of(fault);
+	struct fl_cell *cell = *fl_cells_probe(&summary->cells, &key);
+	u64 ns = fault->event->time.duration_ns;
+	struct fl_group *file;
+
+	if (!cell || summary->recording != fault->origin.recording ||
+	    !fl_fault_is_plain(fault->event) || detail->kind == FL_KIND_FILE_IO ||
+	    fl_slowest_wants(&summary->slowest_faults, ns))
+		return false;
+	file = fl_map_get(&summary->file_groups, (uintptr_t)detail->file, detail->region);
+	if (!file)
+		return false;
+	fl_group_add_plain_fault(&cell->group, ns, fl_bucket_of(ns));
+	fl_group_add_plain_fault(file, ns, fl_bucket_of(ns));
+	return true;
 }
 
 static void add_named(struct fl_groups *groups, const char *name, const struct fl_origin *origin,
@@ -96,7 +150,7 @@ static void add_named(struct fl_groups *groups, const char *name, const struct f
 		     &(struct fl_interval){ .duration_ns = ns });
 }
 
-static void add_exec(struct fl_summary *summary, const struct fl_operation *exec)
+static FL_NOINLINE void add_exec(struct fl_summary *summary, const struct fl_operation *exec)
 {
 	u64 ns[FL_PHASE_COUNT];
 	u32 reached = fl_phase_totals(exec->event, ns);
@@ -110,27 +164,16 @@ static void add_exec(struct fl_summary *summary, const struct fl_operation *exec
 	fl_slowest_add(&summary->slowest_execs, exec);
 }
 
-static FL_NOINLINE void add_other_than_fault(struct fl_summary *summary,
-					     const struct fl_operation *op)
-{
-	if (op->event->type == FL_OP_EXEC)
-		add_exec(summary, op);
-	else
-		fl_groups_add_op(&summary->ops, op);
-}
-
 static void take_op(struct fl_sink *sink, const struct fl_operation *op)
 {
 	struct fl_summary *summary = summary_of(sink);
-	struct fl_cell *cell;
 
-	if (unlikely(op->event->type != FL_OP_FAULT)) {
-		add_other_than_fault(summary, op);
-		return;
-	}
-	cell = fl_cells_find(&summary->cells, op) ?: new_cell(summary, op);
-	fl_group_add_op(&cell->group, op);
-	fl_slowest_add(&summary->slowest_faults, op);
+	if (unlikely(op->event->type == FL_OP_EXEC))
+		add_exec(summary, op);
+	else if (unlikely(op->event->type != FL_OP_FAULT))
+		fl_groups_add_op(&summary->ops, op);
+	else if (unlikely(!add_usual_fault(summary, op)))
+		add_any_fault(summary, op);
 }
 
 static void take_wait(struct fl_sink *sink, const struct fl_wait *wait)
@@ -159,7 +202,7 @@ static void take_section(struct fl_sink *sink, const struct fl_section *section)
 
 void fl_summary_attach(struct fl_summary *summary, struct fl_groups *groups)
 {
-	*fl_vec_push(&summary->of_faults) = groups;
+	*fl_vec_push(&summary->by_cell) = groups;
 }
 
 void fl_summary_init(struct fl_summary *summary, u64 slowest)
@@ -181,9 +224,10 @@ void fl_summary_init(struct fl_summary *summary, u64 slowest)
 		if (groupings[i].entity)
 			fl_groups_init(groups, groupings[i].entity, groupings[i].keys);
 		groups->selects = groupings[i].selects;
-		if (groups->entity == &fl_fault_entity)
-			fl_summary_attach(summary, groups);
 	}
+	fl_cells_init(&summary->cells);
+	fl_cells_init(&summary->coarse_cells);
+	fl_summary_attach(summary, &summary->callers);
 	/* Text needs no column for the module: it has that where there is no source line. */
 	summary->callers.shown.count--;
 }
@@ -191,11 +235,9 @@ void fl_summary_init(struct fl_summary *summary, u64 slowest)
 void fl_summary_update(struct fl_summary *summary)
 {
 	merge_cells(summary);
-	summary->open_faults = summary->faults.open;
 	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
-		if (groupings[i].entity != &fl_fault_entity)
-			fl_groups_sort(member(summary, i));
-	fl_vec_for_each(groups, &summary->of_faults)
+		fl_groups_sort(member(summary, i));
+	fl_vec_for_each(groups, &summary->by_cell)
 		fl_groups_sort(*groups);
 	fl_slowest_sort(&summary->slowest_faults);
 	fl_slowest_sort(&summary->slowest_execs);
@@ -205,8 +247,10 @@ void fl_summary_deinit(struct fl_summary *summary)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
 		fl_groups_deinit(member(summary, i));
-	fl_cells_clear(&summary->cells);
-	fl_vec_deinit(&summary->of_faults);
+	fl_cells_deinit(&summary->cells);
+	fl_cells_deinit(&summary->coarse_cells);
+	fl_map_deinit(&summary->file_groups);
+	fl_vec_deinit(&summary->by_cell);
 	fl_group_deinit(&summary->faults);
 	fl_group_deinit(&summary->execs);
 	fl_group_deinit(&summary->costs);

@@ -43,11 +43,12 @@ struct fl_summary {
 	struct fl_groups program_costs; /* exe */
 	struct fl_groups section_times; /* by name: one value for each time that it was marked */
 
-	u64 open_faults; /* Temporary. */
-
 	/* Private. */
+	const struct fl_recording *recording; /* of the three below */
 	struct fl_cells cells;
-	FL_VEC(struct fl_groups *) of_faults;
+	struct fl_cells coarse_cells; /* the same without callers, while they are being merged */
+	struct fl_map file_groups; /* those of @files, by a fault's file and region */
+	FL_VEC(struct fl_groups *) by_cell; /* those filled from @cells */
 };
 
 /* It keeps the @slowest slowest faults, and as many execs. It must not move afterwards. */

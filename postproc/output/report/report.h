@@ -25,6 +25,9 @@ void fl_write_report_text(FILE *out, const struct fl_report *report);
 void fl_write_report_json(FILE *out, const struct fl_report *report);
 void fl_write_report_csv(FILE *out, const struct fl_report *report);
 
+/* As the member "findings" of the object that is open. */
+void fl_json_findings(struct fl_json *json, const struct fl_findings *findings);
+
 /* For the files of this folder. */
 void fl_write_report_heading(FILE *out, const struct fl_report *report);
 void fl_write_report_totals(FILE *out, const struct fl_report *report);

@@ -57,7 +57,7 @@ static void json_coverage(struct fl_json *json, const struct fl_coverage *covera
 	fl_json_end_array(json);
 }
 
-static void json_findings(struct fl_json *json, const struct fl_findings *findings)
+void fl_json_findings(struct fl_json *json, const struct fl_findings *findings)
 {
 	fl_json_begin_array(json, "findings");
 	for (size_t i = 0; i < findings->count; i++) {
@@ -93,7 +93,7 @@ struct table {
 static void list_tables(const struct fl_report *report, struct table tables[TABLE_COUNT])
 {
 	const struct fl_summary *summary = report->summary;
-	bool has_causes = !(report->coverage->lacks & FL_HAS_OPERATIONS);
+	u32 lacks = report->coverage->lacks;
 	const struct table all[TABLE_COUNT] = {
 		{ "hosts", report->by_host ? &summary->hosts : NULL, 0 },
 		{ "kinds", &summary->kinds, 0 },
@@ -103,10 +103,10 @@ static void list_tables(const struct fl_report *report, struct table tables[TABL
 		{ "waits", &summary->waits, report->top },
 		{ "callers", summary->faults_with_stacks.count ? &summary->callers : NULL,
 		  report->top },
-		{ "whys", has_causes ? &summary->whys : NULL, 0 },
+		{ "whys", lacks & FL_HAS_CAUSES ? NULL : &summary->whys, 0 },
 		{ "dropped_by", &summary->droppers, report->top },
 		{ "ops", &summary->ops, 0 },
-		{ "cgroups", has_causes ? &summary->cgroups : NULL, report->top },
+		{ "cgroups", lacks & FL_HAS_CGROUPS ? NULL : &summary->cgroups, report->top },
 		{ "program_costs", report->has_costs ? &summary->program_costs : NULL,
 		  report->top },
 		{ "groups", report->groups, 0 },
@@ -140,7 +140,7 @@ void fl_write_report_json(FILE *out, const struct fl_report *report)
 	fl_write_sections(&to, report->summary);
 	to.key = "slowest";
 	fl_write_slowest(&to, &fl_fault_entity, &report->summary->slowest_faults);
-	json_findings(&json, report->findings);
+	fl_json_findings(&json, report->findings);
 	fl_json_end_object(&json);
 }
 

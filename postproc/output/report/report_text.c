@@ -164,7 +164,7 @@ void fl_write_report_text(FILE *out, const struct fl_report *report)
 	if (report->groups)
 		write_top(out, report->groups, 0, FIGURES);
 	write_callers(out, report);
-	if (!(report->coverage->lacks & FL_HAS_OPERATIONS))
+	if (!(report->coverage->lacks & FL_HAS_CAUSES))
 		write_top(out, &summary->causes, report->top, FEW_FIGURES);
 	write_sections(out, report);
 	if (report->by_host)

@@ -55,6 +55,16 @@ static void add_recording(struct facts *facts, const struct fl_recording *record
 	}
 	add_number(facts, "damage", recording->damage);
 	add_text(facts, "first_damage", recording->damage ? recording->first_damage.text : NULL);
+	add_number(facts, "dropped_events", recording->dropped_events);
+	if (!(recording->content & FL_HAS_FAULTS))
+		return;
+	add_number(facts, "missed_events", recording->missed_events);
+	add_number(facts, "overlong_paths", recording->overlong_paths);
+	add_text(facts, "silenced", recording->silenced);
+	add_text(facts, "stacks",
+		 recording->content & FL_HAS_ALL_STACKS	 ? "all" :
+		 recording->content & FL_HAS_USER_STACKS ? "auto" :
+							   "none");
 }
 
 static void add_events(struct facts *facts, const struct fl_check *check)
