@@ -48,7 +48,7 @@ static int run(struct fl_args *args)
 		return fl_usage_error("%s files are binary: name a file with -o, or use a pipe",
 				      target_names[target]);
 
-	status = fl_outfile_open(&file, path, &err);
+	status = fl_outfile_begin(&file, args->context, path, &err);
 	if (status)
 		return fl_exit_status(status, &err);
 	if (target == TO_PPROF)

@@ -97,7 +97,7 @@ static int run(struct fl_args *args)
 		return fl_usage_error("--diff takes two files, OLD and NEW");
 	if (!path && isatty(STDOUT_FILENO))
 		return fl_usage_error("name the file to write, as in -o flame.svg");
-	status = fl_outfile_open(&file, path ?: "-", &err);
+	status = fl_outfile_begin(&file, args->context, path ?: "-", &err);
 	if (!status)
 		status = fl_outfile_close(&file, write_graph(file.stream, args, &err), &err);
 	return fl_exit_status(status, &err);

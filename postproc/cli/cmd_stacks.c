@@ -25,6 +25,8 @@ static int run(struct fl_args *args)
 	if (annotations && !folded)
 		return fl_usage_error("--annotate needs --folded");
 	wanted.offsets = !folded || annotations & FL_ANNOTATE_ADDRESS;
+	/* Annotated output is meant to stand in for that of stackcollapse-perf.pl. */
+	args->read.escaped_rust = annotations;
 	status = fl_profile_load(&loaded, args, &wanted, &err);
 	if (status)
 		return fl_exit_status(status, &err);

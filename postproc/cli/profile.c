@@ -157,10 +157,12 @@ enum fl_status fl_profile_load_pair(struct fl_loaded_profile loaded[2], const st
 	enum fl_status status = FL_OK;
 
 	for (size_t i = 0; i < job.count; i++) {
+		struct fl_args one = *args;
+
+		one.operands = &args->operands[i];
+		one.operand_count = 1;
 		loaded[i].inputs = (struct fl_inputs){};
-		status = status ?:
-				  fl_inputs_open(args->context, &loaded[i].inputs,
-						 &args->operands[i], 1, &args->read, err);
+		status = status ?: fl_args_open(&one, &loaded[i].inputs, err);
 	}
 	return load(&job, status, options, err);
 }

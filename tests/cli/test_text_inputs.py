@@ -171,6 +171,7 @@ def test_a_fault_tracepoint_gives_its_instruction(faultline):
     header = "q 7 [000] 1.000000: exceptions:page_fault_"
     user = f"{header}user: address=0x1000 ip=0x4010 error_code=0x6\n"
     assert fold(faultline, user, "--annotate", "addrs") == {"q;[unknown <4010>]": "1"}
+    assert faultline.json("events", "-", stdin=user)[0]["address"] == "0x1000"
     kernel = f"{header}kernel: address=0x1000 ip=clear_user error_code=0x2\n"
     assert fold(faultline, kernel, "--annotate", "kernel") == {"q;clear_user_[k]": "1"}
 

@@ -153,20 +153,16 @@ static void run_profile(struct fl_reader *reader, unsigned int variant)
 	fl_profile_deinit(&profile);
 }
 
-void fuzz_input(const struct fl_format *format, const u8 *data, size_t size,
-		const struct fl_read_options *options)
+static void read_source(const struct fl_format *format, const struct fl_source *source,
+			const struct fl_read_options *options)
 {
-	const struct fl_source source = { FL_GLOBAL, fl_intern(FL_GLOBAL, "input"), data, size };
 	struct limited_reader limit = {};
 	struct fl_error err = {};
 	struct fl_reader *reader;
 
-	/* A path that climbs could lead out of the symfs. */
-	if (!size || (options->symfs && memmem(data, size, "../", 3)))
-		return;
-	if (format ? format->create(&source, options, &reader, &err) :
-		     fl_reader_create(&source, options, &reader, &err)) {
-		require(strstr(err.text, source.name));
+	if (format ? format->create(source, options, &reader, &err) :
+		     fl_reader_create(source, options, &reader, &err)) {
+		require(strstr(err.text, source->name));
 		return;
 	}
 	limit.real = reader->ops;
@@ -178,4 +174,18 @@ void fuzz_input(const struct fl_format *format, const u8 *data, size_t size,
 	run_profile(reader, size / 4);
 	reader->ops = limit.real;
 	reader->ops->destroy(reader);
+}
+
+void fuzz_input(const struct fl_format *format, const u8 *data, size_t size,
+		const struct fl_read_options *options)
+{
+	struct fl_context context = {};
+
+	/* A path that climbs could lead out of the symfs. */
+	if (!size || (options->symfs && memmem(data, size, "../", 3)))
+		return;
+	read_source(format,
+		    &(struct fl_source){ &context, fl_intern(&context, "input"), data, size },
+		    options);
+	fl_context_deinit(&context);
 }

@@ -7,7 +7,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct fl_read_options options = { .event = size % 11 ? NULL : "cycles" };
-	const struct fl_source source = { FL_GLOBAL, "input", data, size };
+	const struct fl_source source = { .name = "input", .data = data, .size = size };
 	const struct fl_format *format = &fl_format_text;
 	size_t count = 0;
 

@@ -39,7 +39,5 @@ static inline bool fl_is_nameless(const struct fl_function *function)
 const char *fl_module_of(const struct fl_function *function);
 /* "module`function", or the name alone where there is no module. Interned. */
 const char *fl_frame_label(struct fl_context *context, const struct fl_function *function);
-/* Temporary. */
-#define fl_frame_name(function) fl_frame_label(FL_GLOBAL, function)
 
 #endif

@@ -379,12 +379,13 @@ void fl_profile_init(struct fl_profile *profile, const struct fl_profile_options
 			.call_total = options->of == FL_OF_CALLS ? on_call_total : NULL,
 			.ops = options->of == FL_OF_FAULTS || options->of == FL_OF_CALLERS ? BIT(FL_OP_FAULT) : 0,
 			.charge_stacks = options->of == FL_OF_CALLERS,
+			.needs_no_history = options->of != FL_OF_CALLERS && options->of != FL_OF_CALLS,
 			.keep_thunks = options->keep_thunks,
 		},
 		.options = *options,
 		.unit = *unit,
 	};
-	fl_calltree_init(&profile->tree, options->context ?: FL_GLOBAL);
+	fl_calltree_init(&profile->tree, options->context);
 }
 
 void fl_profile_deinit(struct fl_profile *profile)

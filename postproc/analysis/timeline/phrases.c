@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/timeline/phrases.h"
 
+#include <ctype.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -147,23 +148,15 @@ void fl_add_command_line(struct fl_buf *out, const struct fl_exec_detail *exec)
 
 void fl_add_advice(struct fl_buf *out, u32 advice)
 {
-	/* By x86's numbers, which the machine that reads the dump need not share. */
-	static const char
-		*const names[] = {
-			"NORMAL",	   "RANDOM",	    "SEQUENTIAL",
-			"WILLNEED",	   "DONTNEED",	    [8] = "FREE",
-			"REMOVE",	   "DONTFORK",	    "DOFORK",
-			"MERGEABLE",	   "UNMERGEABLE",   "HUGEPAGE",
-			"NOHUGEPAGE",	   "DONTDUMP",	    "DODUMP",
-			"WIPEONFORK",	   "KEEPONFORK",    "COLD",
-			"PAGEOUT",	   "POPULATE_READ", "POPULATE_WRITE",
-			"DONTNEED_LOCKED", "COLLAPSE",
-		};
+	const char *name = fl_advice_name(advice);
 
-	if (advice < ARRAY_SIZE(names) && names[advice])
-		fl_buf_printf(out, "MADV_%s", names[advice]);
-	else
+	if (!strcmp(name, "other")) {
 		fl_buf_printf(out, "advice %u", advice);
+		return;
+	}
+	fl_buf_add_string(out, "MADV_");
+	for (; *name; name++)
+		fl_buf_add_byte(out, toupper(*name));
 }
 
 void fl_add_function_name(struct fl_buf *out, const struct fl_function *function)

@@ -6,6 +6,7 @@
 #ifndef FL_ANALYSIS_TIMELINE_RANKING_H
 #define FL_ANALYSIS_TIMELINE_RANKING_H
 
+#include "analysis/latency/slowest.h"
 #include "analysis/timeline/spill.h"
 #include "analysis/timeline/story.h"
 

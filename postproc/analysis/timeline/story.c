@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "analysis/timeline/inside.h"
 #include "base/heap.h"
 #include "model/callers.h"
 
@@ -116,13 +115,7 @@ static void name_code(struct fl_story *story, const struct fl_operation *op)
 
 void fl_story_init(struct fl_story *story, const struct fl_operation *op)
 {
-	*story = (struct fl_story){
-		.op = op,
-		.times_median = NAN,
-		.fault = op,
-		.origin = &op->origin,
-		.time = &op->event->time,
-	};
+	*story = (struct fl_story){ .op = op, .times_median = NAN };
 	name_code(story, op);
 	if (op->event->type == FL_OP_FAULT)
 		add_attempts(story, op);
@@ -138,25 +131,6 @@ void fl_story_compare(struct fl_story *story, const struct fl_group *peers)
 	if (story->usual.p50_ns)
 		story->times_median = (double)story->op->event->time.duration_ns /
 				      story->usual.p50_ns;
-}
-
-void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *summary,
-			    const struct fl_operation *fault)
-{
-	fl_story_init(story, fault);
-	story->out_of = summary->faults.count;
-	fl_story_compare(story, summary->by_kind[fault->event->fault.kind]);
-}
-
-void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summary, size_t index)
-{
-	fl_story_init_unranked(story, summary, fl_slowest_at(&summary->slowest_faults, index));
-	story->rank = index + 1;
-}
-
-enum fl_status fl_story_look_inside(struct fl_story *story, struct fl_error *err)
-{
-	return fl_look_inside(story, SIZE_MAX, err);
 }
 
 static int compare_longest_step_first(const void *a, const void *b)

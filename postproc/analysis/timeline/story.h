@@ -3,7 +3,7 @@
 #ifndef FL_ANALYSIS_TIMELINE_STORY_H
 #define FL_ANALYSIS_TIMELINE_STORY_H
 
-#include "analysis/latency/summary.h"
+#include "analysis/latency/groups.h"
 
 /* A step can lie inside one of an earlier type. */
 enum fl_step_type { FL_STEP_PHASE, FL_STEP_OPERATION, FL_STEP_ATTEMPT, FL_STEP_WAIT };
@@ -72,11 +72,6 @@ struct fl_story {
 	u64 omitted_steps;
 	u64 omitted_calls;
 	struct fl_arena storage;
-
-	/* Temporary: use @op. */
-	const struct fl_operation *fault;
-	const struct fl_origin *origin;
-	const struct fl_interval *time;
 };
 
 /*
@@ -94,11 +89,5 @@ void fl_story_abridge(struct fl_story *story, size_t steps, size_t calls);
 /* Put the steps in order, after adding some. */
 void fl_story_sort_steps(struct fl_story *story);
 void fl_story_deinit(struct fl_story *story);
-
-/* Temporary. */
-void fl_story_init_fault(struct fl_story *story, const struct fl_summary *summary, size_t index);
-void fl_story_init_unranked(struct fl_story *story, const struct fl_summary *summary,
-			    const struct fl_operation *fault);
-enum fl_status fl_story_look_inside(struct fl_story *story, struct fl_error *err);
 
 #endif

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/timeline/timeline.h"
 
-#include <fnmatch.h>
-
 static struct fl_timeline *timeline_of(struct fl_sink *sink)
 {
 	return container_of(sink, struct fl_timeline, sink);
@@ -233,8 +231,7 @@ static bool section_is_wanted(const struct fl_filter *filter, const struct fl_se
 {
 	if (!filter)
 		return true;
-	if (filter->during && fnmatch(filter->during, section->origin.section, 0) &&
-	    strcmp(filter->during, section->origin.section))
+	if (!fl_filter_section(filter, section->origin.section))
 		return false;
 	return fl_add_saturating(section->start_ns, section->duration_ns) >= filter->from_ns &&
 	       (!filter->until_ns || section->start_ns < filter->until_ns);
@@ -292,6 +289,7 @@ void fl_timeline_init(struct fl_timeline *timeline, const struct fl_timeline_opt
 			.span = take_span,
 			.section = take_section,
 			.event = options->for_export ? take_task_event : NULL,
+			.event_types = BIT(FL_EVENT_FORK) | BIT(FL_EVENT_EXIT) | BIT(FL_EVENT_RENAME),
 			.ops = only_faults ? BIT(FL_OP_FAULT) : FL_ALL_OPS,
 			.charge_stacks = true,
 			.find_causes = true,

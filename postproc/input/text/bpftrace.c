@@ -186,6 +186,7 @@ static enum fl_status bpftrace_create(const struct fl_source *source,
 		text->event_type = fl_text_intern(text, bpftrace->map);
 	else
 		status = fl_text_refuse_event(text, options->event, err);
+	text->reader.uses = FL_USES_EVENT;
 	return fl_text_finish_creating(text, status, options, reader, err);
 }
 

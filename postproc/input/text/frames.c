@@ -127,6 +127,7 @@ enum fl_status fl_frame_namer_configure(struct fl_frame_namer *namer,
 {
 	enum fl_status status;
 
+	namer->escaped_rust = options->escaped_rust;
 	if (!options->kallsyms)
 		return FL_OK;
 	status = fl_kallsyms_load(namer->context, options->kallsyms, &namer->kallsyms, err);

@@ -136,6 +136,9 @@ enum fl_status fl_perf_next_sample(struct fl_reader *reader, const struct fl_eve
 			fl_text_add_frame(text, &frame);
 		}
 		if (fl_text_sample(text, header.period)) {
+			struct fl_sample_event *sample = &text->event.sample;
+
+			sample->has_address = fl_perf_parse_data_address(&header, &sample->address);
 			return FL_OK;
 		}
 	}

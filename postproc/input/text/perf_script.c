@@ -296,6 +296,7 @@ static enum fl_status script_create(const struct fl_source *source,
 			     FL_HAS_SAMPLES);
 		status = prepare_samples(script, options->event, err);
 	}
+	script->text.reader.uses = FL_USES_EVENT;
 	return fl_text_finish_creating(&script->text, status, options, reader, err);
 }
 

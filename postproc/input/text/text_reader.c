@@ -93,6 +93,7 @@ enum fl_status fl_text_finish_creating(struct fl_text_reader *text, enum fl_stat
 				       const struct fl_read_options *options,
 				       struct fl_reader **reader, struct fl_error *err)
 {
+	text->reader.uses |= FL_USES_KALLSYMS;
 	status = status ?: fl_frame_namer_configure(&text->namer, options, err);
 	if (status)
 		text->reader.ops->destroy(&text->reader);
