@@ -19,16 +19,12 @@ struct fl_mapping_class {
 	u8 kinds[4]; /* of a brief fault, by its FL_FAULT_PRESENT and FL_FAULT_WRITE */
 } __attribute__((aligned(8)));
 
-struct fl_page_decoder;
-
 /* What the decoders of one recording share. The caller sets the fields down to @user_stacks. */
 struct fl_page_context {
 	struct fl_recording *recording;
 	struct fl_tsc_clock clock; /* whichever clock it really is */
 	const struct fl_map *files; /* struct fl_file, by id */
 	u32 types; /* as in struct fl_demand: other events may be skipped */
-	struct fl_frame (*kernel_frame)(struct fl_page_context *context,
-					u64 address); /* Temporary. */
 	struct fl_user_stacks *user_stacks; /* NULL if there are none, or none are wanted */
 
 	u64 latest_skipped; /* the time of the latest event that was skipped, in ticks; or 0 */

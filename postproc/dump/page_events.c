@@ -12,14 +12,9 @@ static u8 inside_of(u8 context_flags, u8 operation)
 	       (context_flags & FL_CONTEXT_EXEC ? FL_IN_EXEC : 0) | (operation ? FL_IN_CALL : 0);
 }
 
-static bool read_stack(struct fl_page_decoder *decoder, struct fl_cursor *cur, u16 depth,
-		       struct fl_raw_stack *stack)
+static bool read_stack(struct fl_cursor *cur, u16 depth, struct fl_raw_stack *stack)
 {
 	*stack = (struct fl_raw_stack){ fl_cursor_take(cur, depth * sizeof(s32)), depth };
-	for (u16 i = 0; decoder->context->kernel_frame && stack->frames && i < depth; i++) {
-		decoder->context->kernel_frame(decoder->context, fl_raw_frame(stack, i) - 1);
-		decoder->context->kernel_frame(decoder->context, fl_raw_frame(stack, i));
-	}
 	return depth <= FL_MAX_STACK && stack->frames;
 }
 
@@ -48,7 +43,7 @@ static bool read_wait_tail(struct fl_page_decoder *decoder, struct fl_cursor *cu
 	wait->inside |= inside_of(0, tail.operation);
 	wait->waker_call = waker_call(decoder, &tail);
 	return fl_cursor_take(cur, tail.size) &&
-	       read_stack(decoder, cur, tail.waker_depth, &decoder->waker_stack);
+	       read_stack(cur, tail.waker_depth, &decoder->waker_stack);
 }
 
 static bool read_wait(struct fl_page_decoder *decoder, struct fl_cursor *cur)
@@ -77,7 +72,7 @@ static bool read_wait(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 	wait->time.blocked_ns = fl_page_ns_within(decoder, record.woken, &wait->time) -
 				wait->time.start_ns;
 	wait->time.runnable_ns = wait->time.duration_ns - wait->time.blocked_ns;
-	return read_stack(decoder, cur, record.depth, &decoder->kernel_stack) &&
+	return read_stack(cur, record.depth, &decoder->kernel_stack) &&
 	       read_wait_tail(decoder, cur);
 }
 
@@ -93,7 +88,7 @@ static bool read_sample(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 		.user = record.head.flags & FL_SAMPLE_USER,
 		.idle = record.head.flags & FL_SAMPLE_IDLE,
 	};
-	return read_stack(decoder, cur, record.depth, &decoder->kernel_stack);
+	return read_stack(cur, record.depth, &decoder->kernel_stack);
 }
 
 static bool read_attempt(struct fl_page_decoder *decoder, struct fl_cursor *cur)
@@ -124,8 +119,6 @@ static bool read_call(struct fl_page_decoder *decoder, struct fl_cursor *cur)
 	if (!fl_cursor_copy(cur, &record, is_exit ? sizeof(record) : sizeof(struct fl_rec_instant)))
 		return false;
 	decoder->function = (u64)(s64)record.function;
-	if (decoder->context->kernel_frame)
-		decoder->context->kernel_frame(decoder->context, decoder->function);
 	decoder->event.call = (struct fl_call_event){
 		.start_ns = fl_page_ns(decoder,
 				       is_exit ? FL_MIN(record.start, record.time) : record.time),

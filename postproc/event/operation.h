@@ -107,7 +107,7 @@ enum fl_region {
 	FL_REGION_SPECIAL, /* the vDSO and its like */
 };
 
-/* Why a page was missing. docs/faults.md defines each. */
+/* Why a page was missing. docs/causes.md defines each. */
 enum fl_why {
 	FL_WHY_UNKNOWN, /* shown as null */
 	FL_WHY_FIRST,

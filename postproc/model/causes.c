@@ -5,7 +5,7 @@
 
 #include "model/pages.h"
 
-/* Enough for 256 GiB that has been used and dropped. Past it, why is unknown. */
+/* Enough for 128 GiB that has been used and dropped. Past it, why is unknown. */
 #define MAX_BLOCKS (1U << 20)
 
 /* As on x86-64, whatever machine this runs on. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Works out why each fault's page was missing, from what the module saw and from the faults and
- * mapping calls that came before it in its address space. docs/faults.md has the rules.
+ * mapping calls that came before it in its address space. docs/causes.md has the rules.
  */
 #ifndef FL_MODEL_CAUSES_H
 #define FL_MODEL_CAUSES_H
