@@ -106,16 +106,16 @@ static void push_return(struct tracer *t, uint64_t address)
 		t->depth++;
 }
 
+/* A return takes a call off the stack even if it goes elsewhere, as a retpoline's does. */
 static void encode_return(struct tracer *t, uint64_t target)
 {
-	if (t->compress_returns && t->depth && t->returns[t->top % RETURN_STACK_DEPTH] == target) {
+	if (t->compress_returns && t->depth && t->returns[t->top % RETURN_STACK_DEPTH] == target)
+		fl_packets_taken(&t->packets, true);
+	else
+		fl_packets_ip(&t->packets, ppt_tip, target);
+	if (t->depth) {
 		t->top--;
 		t->depth--;
-		fl_packets_taken(&t->packets, true);
-	} else {
-		/* After a return that went astray, no earlier call is relied on. */
-		t->depth = 0;
-		fl_packets_ip(&t->packets, ppt_tip, target);
 	}
 }
 
