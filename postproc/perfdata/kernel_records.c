@@ -230,8 +230,7 @@ static bool read_aux(struct fl_perf_data *data, struct fl_cursor body)
 	if (!fl_cursor_read(&body, &aux))
 		return false;
 	note = read_trailer(data, body);
-	/* The kernel does not say where the holes in a partial trace lie. Its end is sure to be
-	 * one. */
+	/* The holes in a partial trace can be anywhere in it, so one gap is put at its end. */
 	data->aux.partial |= !!(aux.flags & PERF_AUX_FLAG_PARTIAL);
 	if (aux.flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL))
 		*fl_vec_push(&data->aux.losses) = (struct fl_perf_loss){ note.cpu, note.tid,

@@ -141,8 +141,7 @@ bool fl_perf_read_sample(const struct fl_perf_attrs *attrs, u16 misc, struct fl_
 
 bool fl_perf_thread_state(const struct fl_perf_sample *sample, struct fl_thread_state *state)
 {
-	/* In the order of enum perf_event_x86_regs. The flags and segments lie between IP and R8.
-	 */
+	/* In the order of enum perf_event_x86_regs, with the flags and segments after IP. */
 	enum { NONE = FL_REGISTER_COUNT };
 	static const u8 order[] = { FL_REG_AX,	FL_REG_BX,  FL_REG_CX,	FL_REG_DX,  FL_REG_SI,
 				    FL_REG_DI,	FL_REG_BP,  FL_REG_SP,	FL_REG_IP,  NONE,

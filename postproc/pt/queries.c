@@ -47,9 +47,11 @@ static void add(const struct fl_pt_queries *queries, struct fl_pt_items *items,
  */
 static void add_bit(const struct fl_pt_queries *queries, struct fl_pt_items *items, bool taken)
 {
-	struct fl_pt_item *last = items->count ? &items->items[items->count - 1] : NULL;
+	struct fl_pt_item *last;
 
-	if (!last || last->type != FL_PT_ITEM_BITS || last->tsc != queries->tsc) {
+	fl_vec_reserve(items, items->count + 1);
+	last = items->items + items->count - !!items->count;
+	if (!items->count || last->type != FL_PT_ITEM_BITS || last->tsc != queries->tsc) {
 		add(queries, items, FL_PT_ITEM_BITS, taken, 1);
 	} else if (last->bits < FL_PT_MAX_ITEM_BITS) {
 		last->value = last->value << 1 | taken;

@@ -28,8 +28,8 @@ def record(root, tmp_path):
         output = "-" if piped else "perf.data"
         result = subprocess.run(["perf", "record", "-N", "-o", output, *options, program],
                                 cwd=tmp_path, capture_output=True, check=False)
-        if result.returncode and b"perf_event_paranoid" in result.stderr:
-            pytest.skip("perf may not record here: see kernel.perf_event_paranoid")
+        if result.returncode and re.search(b"perf_event_paranoid|tracing", result.stderr):
+            pytest.skip("perf may not record this here: it needs root, or perf_event_paranoid")
         assert not result.returncode, result.stderr.decode()
         if piped:
             (tmp_path / "perf.data").write_bytes(result.stdout)
@@ -105,6 +105,23 @@ def test_totals_equal_perfs(faultline, record, tmp_path, options):
         assert expected and our_totals(faultline, "--event", event) == expected
         weight = sum(value for key, value in expected.items() if key[3] == "weight")
         assert sum(folded(faultline, "--event", event, "perf.data").values()) == weight
+
+
+@pytest.mark.parametrize("options", [(*FAULTS, "-d"), ("-e", "exceptions:page_fault_user")],
+                         ids=str)
+def test_a_fault_keeps_its_address(faultline, record, options):
+    start = int(re.search(r"touched 300 at (\w+)", record(*options))[1], 16)
+    details = [event["detail"] for event in faultline.json("events", "perf.data")]
+    addresses = [int(re.search(r"address=(\w+)", detail)[1], 16) for detail in details]
+    pages = range(start, start + 300 * 4096, 4096)
+    assert [address for address in addresses if address in pages][:300] == list(pages)
+    assert folded(faultline, "perf.data")["sampled-fp;touch"] == 450
+
+
+def test_an_option_that_has_no_effect_is_named(faultline, record):
+    record(*FAULTS)
+    assert "--threads" in faultline("hot", "--threads", 2, "perf.data").stderr
+    assert not faultline("hot", "--event", "page-faults", "--symfs", "/", "perf.data").stderr
 
 
 def test_one_event_is_read_and_the_others_are_named(faultline, record):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The stack builder's rules for what is no plain call or return, on branches written out as text."""
+"""The stack builder's rules for all but plain calls, on branches written out as text."""
 
 from pt import decoded
 

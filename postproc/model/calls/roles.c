@@ -31,8 +31,7 @@ static const struct {
 	{ "fl_direct_trampoline", FL_ROLE_FENTRY },
 	{ "fl_direct_landing", FL_ROLE_DIVERSION },
 	{ "fl_handle_mm_fault_body", FL_ROLE_INDIRECT_THUNK },
-	/* Call-depth tracking and FineIBT make calls land here. The last match is the one that
-	   holds. */
+	/* Call-depth tracking and FineIBT make calls land here. These override earlier rows. */
 	{ "__pfx_*", FL_ROLE_PADDING },
 	{ "__cfi_*", FL_ROLE_PADDING },
 };

@@ -292,8 +292,7 @@ static void leave_cpu(struct fl_call_stack *stack)
 	fl_call_batch_flush(&stack->batch, stack->now_ns);
 }
 
-/* The lowest entry that user code can jump back to: below signal handlers, but not below the
- * kernel. */
+/* The lowest entry that a jump can reach. It can leave a signal handler, but no other level. */
 static size_t lowest_reachable(const struct fl_call_stack *stack)
 {
 	const struct fl_stack_level *level = &stack->level;
@@ -306,8 +305,7 @@ static size_t lowest_reachable(const struct fl_call_stack *stack)
 
 /*
  * longjmp() and exceptions go straight into the middle of a function lower in the stack. End the
- * calls that this skips. With recursion the innermost call is taken, as a trace has no stack
- * pointer.
+ * calls that this skips. A trace has no stack pointer, so under recursion the innermost is taken.
  */
 static void skip_down_to(struct fl_call_stack *stack, const struct fl_function *function)
 {
