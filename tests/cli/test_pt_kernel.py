@@ -2,6 +2,7 @@
 """A guest's real faults and exec, recorded by the module and encoded as PT, decode and merge."""
 
 import dataclasses
+import re
 
 import pytest
 
@@ -123,6 +124,15 @@ def test_handle_mm_fault_lies_inside_its_fault(faultline, capture, both, name, c
     assert all(inside(span, fault) for span in named("__handle_mm_fault"))
     (work,) = named(callee)
     assert any(inside(work, s) and work["depth"] > s["depth"] for s in named("handle_mm_fault"))
+
+
+def test_a_function_that_the_module_wraps_is_one_call(faultline, capture):
+    trace = "--symfs", capture.symfs, capture.directory / "perf.data"
+    assert "fl_site_body" in faultline("stacks", "--keep-thunks", *trace).stdout
+    stacks = faultline("stacks", "--folded", *trace).stdout
+    assert ";do_syscall_64;__x64_sys_brk;" in stacks.replace(";x64_sys_call;", ";")
+    assert not re.findall(r"fl_\w+_(?:trampoline|landing|wrapper|body)\b", stacks)
+    assert not re.findall(r";(__x64_sys_\w+|kernel_clone|handle_mm_fault);\1\b", stacks)
 
 
 def test_explain_prints_the_tree_of_a_fault_that_slept(faultline, capture, both):

@@ -332,6 +332,7 @@ static void nonsense_still_nests_and_adds_up(void **state)
 		"finalize_exec",
 		"_start",
 		"fl_direct_landing",
+		"fl_fault_landing",
 		"__fentry__",
 		"__pfx_a",
 		"a.cold",

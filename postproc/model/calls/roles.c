@@ -27,10 +27,17 @@ static const struct {
 	{ "__x86_return_skl", FL_ROLE_RETURN_THUNK },
 	{ "srso_*safe_ret", FL_ROLE_RETURN_THUNK },
 	{ "__fentry__", FL_ROLE_FENTRY },
-	/* The module's direct hook, in kmod/hooks/. */
-	{ "fl_direct_trampoline", FL_ROLE_FENTRY },
-	{ "fl_direct_landing", FL_ROLE_DIVERSION },
+	/* The module's direct hooks, in kmod/hooks/direct_stubs.S. */
+	{ "fl_fault_trampoline", FL_ROLE_FENTRY },
+	{ "fl_fault_landing", FL_ROLE_DIVERSION },
 	{ "fl_handle_mm_fault_body", FL_ROLE_INDIRECT_THUNK },
+	{ "fl_site_trampoline", FL_ROLE_FENTRY },
+	{ "fl_site_landing", FL_ROLE_DIVERSION },
+	{ "fl_site_body", FL_ROLE_INDIRECT_THUNK },
+	{ "fl_return_to_body", FL_ROLE_INDIRECT_THUNK },
+	/* Their names in dumps of version 0.1.0. */
+	{ "fl_direct_trampoline", FL_ROLE_FENTRY },
+	{ "fl_direct_landing", FL_ROLE_OLD_DIVERSION },
 	/* Call-depth tracking and FineIBT make calls land here. These override earlier rows. */
 	{ "__pfx_*", FL_ROLE_PADDING },
 	{ "__cfi_*", FL_ROLE_PADDING },

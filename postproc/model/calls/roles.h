@@ -24,6 +24,8 @@ enum fl_role {
 	FL_ROLE_RETURN_THUNK,
 	FL_ROLE_FENTRY,
 	FL_ROLE_DIVERSION, /* from a function's entry into our own wrapper around it */
+	FL_ROLE_OLD_DIVERSION, /* the same in 0.1.0, whose wrapper is shown whole inside the
+				  function */
 };
 
 /* Frames that stand for something other than a function. */

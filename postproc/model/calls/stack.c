@@ -85,10 +85,26 @@ static void push_running(struct fl_call_stack *stack, const struct fl_frame *fra
 	queue(stack, joins ? FL_STEP_JOIN : FL_STEP_BEGIN, function);
 }
 
+/*
+ * The wrapper's call of the function that it wraps is no new call. What the wrapper does
+ * afterwards, such as copying a user stack, can take longer than the function did, and is left
+ * outside it.
+ */
+static void call_wrapped(struct fl_call_stack *stack)
+{
+	struct fl_stack_entry *wrapper = newest(stack);
+	const struct fl_stack_entry body = { wrapper->function,
+					     .hidden = wrapper->hidden ||
+						       wrapper->wrapped == FL_ROLE_OLD_DIVERSION };
+
+	wrapper->hidden |= !body.hidden;
+	*fl_vec_push(&stack->entries) = body;
+}
+
 static void call(struct fl_call_stack *stack, const struct fl_function *function)
 {
 	if (unlikely(!is_empty(stack) && newest(stack)->wrapped && top_is(stack, function)))
-		*fl_vec_push(&stack->entries) = (struct fl_stack_entry){ function, .hidden = true };
+		call_wrapped(stack);
 	else
 		push(stack, function);
 }
@@ -268,8 +284,8 @@ static void trace_starts(struct fl_call_stack *stack, const struct fl_frame *to)
  */
 static void enter_thunk(struct fl_call_stack *stack, enum fl_branch_kind kind, enum fl_role role)
 {
-	if (role == FL_ROLE_DIVERSION && stack->level.thunk && !is_empty(stack))
-		newest(stack)->wrapped = true;
+	if (role >= FL_ROLE_DIVERSION && stack->level.thunk && !is_empty(stack))
+		newest(stack)->wrapped = role;
 	if (stack->level.thunk)
 		return;
 	if (role == FL_ROLE_INDIRECT_THUNK) {

@@ -9,9 +9,9 @@
 struct fl_stack_entry {
 	const struct fl_function *function;
 	u64 address; /* as sampled */
-	/* Our hook wraps handle_mm_fault() and calls it again. That is shown as the one call. */
-	bool wrapped; /* the wrapper is running under this name */
-	bool hidden; /* the second call */
+	/* The module's hook wraps a function and calls it again. That is shown as one call. */
+	u8 wrapped; /* the role of the diversion, if the wrapper is running under this name */
+	bool hidden; /* it is one of those two, and its end is not shown */
 };
 
 enum fl_signal_state { FL_NO_SIGNAL, FL_IN_HANDLER, FL_HANDLER_RETURNED };
