@@ -108,7 +108,7 @@ def test_user_stacks_lie_under_faults_and_waits(run):
 
 @pytest.mark.parametrize("form", ["plain", "full"])
 def test_the_kernels_own_function_graph(run, form):
-    path = run.file(f"graph-{form}.txt")
+    path = run.file(f"graph-{form}.txt").path
     assert faultline("check", path).returncode == 0
     rows = json.loads(faultline("timeline", "--format", "json", path).stdout)
     calls = where(rows, name="__x64_sys_madvise", depth=0)
