@@ -205,7 +205,7 @@ def test_bpftrace_maps(faultline):
         "@stacks[\n        clear_page+7\n, \n        touch+17\n        0x401000\n, job, 42]: 5\n"
         "@stacks[, , idle, 0]: 3\n"
     )
-    stacks = {"job_42;[unknown];touch;clear_page": "5", "idle_0": "3"}
+    stacks = {"job_42;0x401000;touch;clear_page": "5", "idle_0": "3"}
     assert fold(faultline, text, warning="only the @stacks events, and not @hits") == stacks
     assert fold(faultline, text, "--event", "@hits") == {"job": "4"}
     cut = text + "@stacks[\n        main+1\n"

@@ -36,8 +36,11 @@ static void phrase_operation(struct fl_buf *text, const struct fl_operation *op)
 		begin_clause(text);
 		fl_buf_printf(text, "failed: %s", strerror((int)-(u32)op->event->result));
 	}
-	/* A first use is the usual reason, and is not worth a reader's time. */
-	if (op->why > FL_WHY_FIRST) {
+	if (op->event->type == FL_OP_FAULT && op->event->fault.flags & FL_WAS_ATOMIC) {
+		begin_clause(text);
+		fl_buf_add_string(text, "no error: tried with faults off");
+	} else if (op->why > FL_WHY_FIRST) {
+		/* A first use is the usual reason, and is not worth a reader's time. */
 		begin_clause(text);
 		fl_buf_printf(text, "why: %s", fl_why_name(op->why));
 	}

@@ -98,6 +98,7 @@ void fl_ranking_story(struct fl_ranking *ranking, struct fl_story *story)
 {
 	fl_story_init(story, ranking->found);
 	story->rank = ranking->rank;
+	story->ranked_among_all = ranking->sink.ops == FL_ALL_OPS;
 	story->out_of = ranking->count;
 	fl_story_compare(story, peers_of(ranking, ranking->found));
 }

@@ -105,12 +105,14 @@ static void name_code(struct fl_story *story, const struct fl_operation *op)
 		story->ip = fl_locate(recording, &op->event->fault.ip);
 	story->code.stack = fl_name_stack(recording, op->event->user_stack);
 	story->code.caller = fl_exact_caller(op);
+	if (!story->code.caller)
+		story->code.likely_caller = fl_charged_caller(op);
 	if (!op->drop)
 		return;
 	story->dropper.stack = fl_name_stack(recording, op->drop->user_stack);
 	story->dropper.caller = fl_exact_dropper(op);
 	if (!story->dropper.caller)
-		story->likely_dropper = fl_charged_dropper(op);
+		story->dropper.likely_caller = fl_charged_dropper(op);
 }
 
 void fl_story_init(struct fl_story *story, const struct fl_operation *op)

@@ -38,22 +38,23 @@ struct fl_story_stack {
 	u64 samples;
 };
 
-/* The user code behind an operation. Each is NULL unless it is known exactly. */
+/* The user code behind an operation. Each is NULL if it is not known. */
 struct fl_story_code {
 	const struct fl_named_stack *stack;
 	const struct fl_location *caller;
+	/* Only without @caller: that of the latest operation like it that was sampled. */
+	const struct fl_location *likely_caller;
 };
 
 struct fl_story {
 	const struct fl_operation *op;
 	u64 rank; /* 1 for the slowest; 0 if the story's owner has not set it */
 	u64 out_of;
+	bool ranked_among_all; /* and not only among its own type */
 
 	struct fl_location ip; /* of a fault; its function is NULL if there is no ip */
 	struct fl_story_code code;
 	struct fl_story_code dropper; /* of op->drop */
-	/* Where @dropper is not known: who made the latest sampled call like it. Or NULL. */
-	const struct fl_location *likely_dropper;
 
 	/* Set by fl_story_compare(); until then @peers is NULL. */
 	const struct fl_group *peers;

@@ -57,6 +57,10 @@ void fl_add_bpf_frame(struct fl_text_reader *text, struct fl_slice line)
 	if (parse_address(location.symbol, &address))
 		location.symbol.end = location.symbol.start;
 	frame = fl_name_frame(&text->namer, &location);
+	/* An address with no name and no file is all that tells it from others. */
+	if (frame.function->flags & FL_FUNCTION_UNKNOWN && !frame.function->module &&
+	    location.address != FL_UNKNOWN)
+		frame.function = fl_verbatim_function(text, word, 0);
 	fl_text_add_frame(text, &frame);
 }
 

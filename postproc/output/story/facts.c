@@ -65,8 +65,21 @@ static void add_code(struct fl_buf *line, const struct fl_location *place)
 	fl_add_function_name(line, function);
 	if (place->source)
 		fl_buf_printf(line, ", %s:%u", place->source, place->line);
-	else if (function->module && !(function->flags & FL_FUNCTION_UNKNOWN))
+	else if (function->module && !(function->flags & FL_FUNCTION_UNKNOWN) &&
+		 strcmp(function->name, basename(function->module)))
 		fl_buf_printf(line, " in %s", function->module);
+}
+
+static void tell_caller_line(struct fl_teller *teller, const struct fl_story_code *code,
+			     const char *label)
+{
+	if (code->caller) {
+		add_code(&teller->line, code->caller);
+	} else if (code->likely_caller) {
+		fl_buf_add_string(&teller->line, "not known; the latest sample like it was in ");
+		add_code(&teller->line, code->likely_caller);
+	}
+	fl_say(teller, label);
 }
 
 static void tell_drop(struct fl_teller *teller, const struct fl_operation *op)
@@ -86,13 +99,7 @@ static void tell_drop(struct fl_teller *teller, const struct fl_operation *op)
 	if (drop->tid != op->origin.task->tid)
 		fl_buf_printf(line, ", in %s (thread %d)", drop->comm ?: "[unknown]", drop->tid);
 	fl_say(teller, "Freed");
-	if (story->dropper.caller) {
-		add_code(line, story->dropper.caller);
-	} else if (story->likely_dropper) {
-		fl_buf_add_string(line, "not sampled; the latest call like it that was came from ");
-		add_code(line, story->likely_dropper);
-	}
-	fl_say(teller, "Freed by");
+	tell_caller_line(teller, &story->dropper, "Freed by");
 	if (story->dropper.stack)
 		fl_tell_user_stack(teller, story->dropper.stack, "");
 }
@@ -170,9 +177,7 @@ static void tell_caller(struct fl_teller *teller, const struct fl_operation *op)
 	const struct fl_story_code *code = &teller->story->code;
 	u32 content = op->origin.recording->content;
 
-	if (code->caller)
-		add_code(&teller->line, code->caller);
-	fl_say(teller, "Caller");
+	tell_caller_line(teller, code, "Caller");
 	if (code->stack)
 		fl_tell_user_stack(teller, code->stack, "Stack");
 	else if (content & FL_HAS_USER_STACKS && !(content & FL_HAS_ALL_STACKS) &&

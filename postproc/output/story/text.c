@@ -128,6 +128,8 @@ static void tell_headline(struct fl_teller *teller)
 	const char *type = fl_op_name(story->op->event->type);
 
 	fl_buf_printf(&teller->line, "%c%s", toupper(type[0]), type + 1);
+	if (story->ranked_among_all)
+		fl_buf_add_string(&teller->line, ", operation");
 	if (story->rank)
 		fl_buf_printf(&teller->line, " %s of %s, slowest first",
 			      fl_format_count(story->rank).text,

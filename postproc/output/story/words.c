@@ -58,7 +58,7 @@ const char *fl_why_meaning(enum fl_why why)
 const char *fl_fault_meaning(const struct fl_fault_detail *fault)
 {
 	if (fault->flags & FL_WAS_ATOMIC)
-		return "no error: the kernel tried with faults turned off, and then takes a slower way";
+		return "this is no error; the kernel tried with faults off, and then takes a slower way";
 	/* Older dumps have no flag, but a failed access that is not fixed up is an oops. */
 	if (fault->flags & FL_WAS_FIXED_UP ||
 	    (fault->kind == FL_KIND_INVALID && fault->mode == FL_MODE_KERNEL))
