@@ -46,9 +46,11 @@ static void offer(struct search *search, u64 weight_ns, const char *command, cha
 	}
 	for (i = findings->count++; i && findings->items[i - 1].weight_ns < weight_ns; i--)
 		findings->items[i] = findings->items[i - 1];
-	findings->items[i] = (struct fl_finding){
-		text, fl_asprintf("faultline %s%s", command, search->arguments), weight_ns
-	};
+	findings->items[i] = (struct fl_finding){ .text = text,
+						  .command = fl_asprintf("faultline %s%s", command,
+									 search->arguments),
+						  .win_ns = FL_UNKNOWN,
+						  .weight_ns = weight_ns };
 }
 
 /* "87% of fault time (1.20 s)". */

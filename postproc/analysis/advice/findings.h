@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What stands out in a summary, as plain sentences. docs/faults.md gives the thresholds. */
+/* What stands out in a summary, and what to change. docs/findings.md gives the thresholds. */
 #ifndef FL_ANALYSIS_ADVICE_FINDINGS_H
 #define FL_ANALYSIS_ADVICE_FINDINGS_H
 
@@ -10,6 +10,10 @@
 struct fl_finding {
 	char *text; /* it can hold names from the trace, as they are */
 	char *command; /* the one that shows more */
+	/* These three are NULL, NULL and FL_UNKNOWN for a finding that has no advice. */
+	const char *rule;
+	char *advice; /* what to type or to call stands between backquotes */
+	u64 win_ns; /* the time that the advice could win */
 	u64 weight_ns; /* the time that it accounts for */
 };
 
