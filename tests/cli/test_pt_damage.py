@@ -146,3 +146,14 @@ def test_a_program_with_another_build_id_is_not_decoded_against(faultline, tmp_p
     assert not decoded.decode(faultline, path).edges
     message = faultline("hot", path, status=(0, 1)).stderr
     assert "rebuilt" in message and "build id" in message
+
+
+def test_a_report_does_not_read_the_trace_in_a_dump(faultline, root, tmp_path):
+    """Were the trace checksummed or unpacked, the changed byte or the missing TMPDIR would show."""
+    whole = root / "tests/fixtures/0.1.0/pt.data"
+    data = bytearray(whole.read_bytes())
+    data[data.index(b"PERFILE2") + 100] ^= 1
+    (tmp_path / "pt.data").write_bytes(data)
+    result = faultline("report", "pt.data", env={"TMPDIR": "/nonexistent"})
+    assert "checksum" not in result.stderr and "nonexistent" not in result.stderr
+    assert "checksum" in faultline("check", "pt.data", status=1).stderr
