@@ -79,8 +79,8 @@ def test_without_apt_the_guest_runs_the_hosts_kernel(root, tmp_path, monkeypatch
     monkeypatch.setenv("KVER", release)
     monkeypatch.setenv("FAULTLINE_CACHE", str(tmp_path / "cache"))
     job = "echo $FAULTLINE_KERNEL $(uname -r); faultline record -- true"
-    said = output_of("unshare", "--map-root-user", "--mount", "sh", "-ec", WITHOUT_APT, "sh", kernel,
-                     root / "scripts/vm", "sh", "-ec", job, cwd=tmp_path)
+    said = output_of("unshare", "--map-root-user", "--mount", "sh", "-ec", WITHOUT_APT, "sh",
+                     kernel, root / "scripts/vm", "sh", "-ec", job, cwd=tmp_path)
     assert said == f"host {release}"
     report = output_of(root / "build/faultline", "report", "--format", "json", cwd=tmp_path)
     assert json.loads(report)["faults"]["count"] > 20

@@ -99,7 +99,8 @@ class Comparison:
         elif "--folded" in self.line:
             yield from self.of_values(folded(old_text), folded(new_text))
         else:
-            yield from self.of_values(json.loads(old_text or "null"), json.loads(new_text or "null"))
+            yield from self.of_values(json.loads(old_text or "null"),
+                                      json.loads(new_text or "null"))
 
 
 def folded(text):

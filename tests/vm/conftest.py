@@ -25,7 +25,8 @@ pytest.register_assert_rewrite("outcome")
 from guests import ROOT, Guests, Scenario  # noqa: E402
 from outcome import Outcome  # noqa: E402
 
-MARK_OPTIONS = {"hooks", "needs", "last", "cpus", "vm", "kernels", "deep", "deep_hooks", "deep_cpus"}
+MARK_OPTIONS = {"hooks", "needs", "last", "cpus", "vm", "kernels", "deep", "deep_hooks",
+                "deep_cpus"}
 
 
 def pytest_addoption(parser):

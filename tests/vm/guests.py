@@ -53,6 +53,9 @@ class Guests:
         return self.results / str(scenario)
 
     def run(self, scenarios):
+        # A module that does not build is told once, and not by every guest.
+        subprocess.run([ROOT / "scripts/kernel", "module", self.kernel], stdout=subprocess.DEVNULL,
+                       check=True)
         pending = sorted(scenarios)
         for scenario in pending:
             shutil.rmtree(self.directory(scenario), ignore_errors=True)
