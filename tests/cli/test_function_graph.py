@@ -8,7 +8,8 @@ EXPECTED = [("handle_mm_fault", 2000, 0), ("do_anonymous_page", 1500, 1)]
 
 
 def lines(calls, prefix=" 0)"):
-    return "".join(f"{prefix}   {f'{time} us' if time else '':<12}|{text}\n" for time, text in calls)
+    return "".join(f"{prefix}   {f'{time} us' if time else '':<12}|{text}\n"
+                   for time, text in calls)
 
 
 def rows(faultline, text, *keys):
@@ -66,7 +67,8 @@ def test_rounded_times_never_change_a_duration(faultline):
     times = ["5.000010", "5.000011", "5.000012", "5.000100"]
     calls = [*CALLS, ("0.250", "  schedule();")]
     text = "".join(lines([call], f"{time} | 0)") for time, call in zip(times, calls))
-    assert rows(faultline, text, "start_ns", "duration_ns") == [(0, 2000), (500, 1500), (90000, 250)]
+    assert rows(faultline, text, "start_ns", "duration_ns") == [
+        (0, 2000), (500, 1500), (90000, 250)]
 
 
 def test_loss_and_missing_times_are_owned_up_to(faultline):

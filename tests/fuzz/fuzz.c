@@ -169,9 +169,9 @@ static void read_source(const struct fl_format *format, const struct fl_source *
 	limit.ops = *reader->ops;
 	limit.ops.next = limited_next;
 	reader->ops = &limit.ops;
-	run_timeline(reader, size);
+	run_timeline(reader, source->size);
 	limit.events = 0;
-	run_profile(reader, size / 4);
+	run_profile(reader, source->size / 4);
 	reader->ops = limit.real;
 	reader->ops->destroy(reader);
 }

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	while (fl_text_formats[count])
 		count++;
 	/* Detection reads only a file's start, so every reader must stand any text after that. */
-	if (size && !format->detect(&source, &options))
+	if (count && size && !format->detect(&source, &options))
 		format = fl_text_formats[size % count];
 	fuzz_input(format, data, size, &options);
 	return 0;

@@ -55,7 +55,7 @@ def test_other_operations_have_stories(run):
     mmap = dump.json("explain", "--op", "mmap", "--during", "warm-up")
     assert int(only(mmap["ops"])["address"], 16) == job["populated"]
     assert len(where(mmap["steps"], type="fault")) == job["pages"]
-    assert "4.00 KiB of /mnt/refill" in dump.text("explain", "--op", "read", "--file", "/mnt/refill")
+    assert "4.00 KiB of /mnt/refill" in dump.text("explain", "--op=read", "--file=/mnt/refill")
     text = dump.text("explain", "--exec", "--file", "true")
     assert "Command  true 'two words'" in text and "\nLoader " in text
 

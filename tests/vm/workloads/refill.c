@@ -17,12 +17,12 @@ static char *map_pages(long pages, int flags)
 				 MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0));
 }
 
-static __attribute__((noipa)) void fill_buffer(char *buffer)
+static __attribute__((noinline)) void fill_buffer(char *buffer)
 {
 	memset(buffer, 1, PAGES * PAGE);
 }
 
-static __attribute__((noipa)) void release_buffer(char *buffer)
+static __attribute__((noinline)) void release_buffer(char *buffer)
 {
 	must(madvise(buffer, PAGES * PAGE, MADV_DONTNEED));
 }
@@ -43,7 +43,7 @@ static void take_signal(void)
 	raise(SIGUSR2);
 }
 
-static __attribute__((noipa)) pid_t run_child(void)
+static __attribute__((noinline)) pid_t run_child(void)
 {
 	pid_t child = (pid_t)must(fork());
 
