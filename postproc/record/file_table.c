@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/file_table.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -25,27 +23,6 @@ static void let_go(struct fl_traced_file *file)
 	file->way = FL_BY_PATH;
 }
 
-/* TEMPORARY, until the module has FL_IOC_FILE_ENTRY. */
-static int fetch_entry(int control, struct fl_file_entry_request *request)
-{
-	struct fl_file_request old;
-	char path[32];
-
-	if (!ioctl(control, FL_IOC_FILE_ENTRY, request))
-		return 0;
-	old.info.id = request->info.id;
-	if (errno != ENOTTY || ioctl(control, FL_IOC_FILE, &old))
-		return -1;
-	request->info = old.info;
-	request->uid = request->gid = 0;
-	memcpy(request->path, old.path, old.info.path_size);
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", old.fd);
-	request->path_fd = old.fd < 0 ? -1 : open(path, O_PATH | O_CLOEXEC);
-	if (old.fd >= 0)
-		close(old.fd);
-	return 0;
-}
-
 static void fetch_new(struct fl_file_table *table, int control)
 {
 	struct fl_file_entry_request request;
@@ -55,7 +32,7 @@ static void fetch_new(struct fl_file_table *table, int control)
 
 		request.size = sizeof(request);
 		request.info.id = table->forgotten + table->files.count + 1;
-		if (fetch_entry(control, &request))
+		if (ioctl(control, FL_IOC_FILE_ENTRY, &request))
 			return;
 		file = fl_vec_push(&table->files);
 		*file = (struct fl_traced_file){

@@ -204,6 +204,6 @@ void fl_functions_warn_of_uncalled(struct fl_context *context, const struct fl_m
 		if (!was_called(called, control, globs[i]))
 			fl_warn(context,
 				"--func %s: no call was recorded; calls are followed only inside "
-				"faults and execs",
+				"faults, execs, forks, exits and mapping calls",
 				globs[i]);
 }

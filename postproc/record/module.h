@@ -6,8 +6,6 @@
 #include "base/context.h"
 #include "base/error.h"
 
-#define FL_OTHER_VERSION "the loaded module is of another faultline version; run: rmmod faultline"
-
 enum fl_status fl_check_root(struct fl_error *err);
 
 /* Open it, loading the module if need be. Each thing that can be in the way has its own message. */

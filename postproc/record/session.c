@@ -2,12 +2,13 @@
 #include "record/session.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "record/module.h"
+
+#define OTHER_VERSION "the loaded module is of another faultline version; run: rmmod faultline"
 
 static const struct {
 	int cause;
@@ -15,10 +16,10 @@ static const struct {
 } refusals[] = {
 	{ EBUSY, "another recording is running; end that `faultline record`, or write 0 to "
 		 "faultline/enable in debugfs" },
-	{ EPROTO, FL_OTHER_VERSION },
-	{ ENOTTY, FL_OTHER_VERSION },
-	{ ENODATA, FL_OTHER_VERSION },
-	{ E2BIG, FL_OTHER_VERSION },
+	{ EPROTO, OTHER_VERSION },
+	{ ENOTTY, OTHER_VERSION },
+	{ ENODATA, OTHER_VERSION },
+	{ E2BIG, OTHER_VERSION },
 	{ ESRCH, "a process to be recorded has just ended; check the pid with ps" },
 	{ EBADF, "the cgroup to be recorded has just been removed" },
 	{ ENODEV, "ftrace is switched off; run: sysctl kernel.ftrace_enabled=1" },
@@ -61,25 +62,11 @@ static enum fl_status explain_refusal(struct fl_error *err)
 		       strerror(errno));
 }
 
-/* TEMPORARY, until the module has FL_IOC_SETUP. */
-static int start(int control, const struct fl_setup *setup)
-{
-	struct fl_config config = setup->config;
-
-	if (!ioctl(control, FL_IOC_SETUP, setup))
-		return 0;
-	if ((errno != ENOTTY && errno != ENODATA) || setup->target_flags || setup->pid_count > 1)
-		return -1;
-	config.flags &= FL_RECORD_OVERWRITE | FL_RECORD_ALL_WAITS;
-	if (setup->pid_count)
-		config.pid = *(const s32 *)(uintptr_t)setup->pids;
-	return ioctl(control, FL_IOC_START, &config);
-}
-
 enum fl_status fl_session_start(struct fl_session *session, const struct fl_setup *setup,
 				struct fl_error *err)
 {
-	if (start(session->control, setup) || ioctl(session->control, FL_IOC_INFO, &session->info))
+	if (ioctl(session->control, FL_IOC_SETUP, setup) ||
+	    ioctl(session->control, FL_IOC_INFO, &session->info))
 		return explain_refusal(err);
 	session->rings = fl_calloc(session->info.cpu_limit, sizeof(*session->rings));
 	return FL_OK;
@@ -219,8 +206,5 @@ enum fl_status fl_session_drain(struct fl_session *session, struct fl_session_si
 enum fl_status fl_session_snapshot(const struct fl_session *session, int *fd, struct fl_error *err)
 {
 	*fd = ioctl(session->control, FL_IOC_SNAPSHOT);
-	/* TEMPORARY, until the module has FL_IOC_SNAPSHOT. */
-	if (*fd < 0 && errno == ENOTTY)
-		*fd = open("/sys/kernel/debug/faultline/snapshot", O_RDONLY | O_CLOEXEC);
 	return *fd < 0 ? fl_fail_errno(err, "the module cannot take a snapshot") : FL_OK;
 }
