@@ -127,17 +127,30 @@ static const struct instruction *instruction_at(struct fl_stack_namer *namer,
 	return instruction;
 }
 
-/* A stand-in for a function, which has the name of the file that @frame is in. */
-static const struct fl_location *whole_file(struct fl_context *context,
-					    const struct fl_location *frame)
+/* A caller that is named for the file that @frame is in, and then @suffix if there is one. */
+static const struct fl_location *named_for_file(struct fl_context *context,
+						const struct fl_location *frame, const char *suffix)
 {
 	const char *path = frame->frame.function->module;
+	char *name = fl_asprintf("%s%s%s", basename(path), suffix ? "+" : "", suffix ?: "");
 	const struct fl_location location = {
-		.frame = { fl_function_get(context, fl_intern(context, basename(path)), path, 0),
-			   FL_UNKNOWN, FL_UNKNOWN },
+		.frame = { fl_function_get(context, fl_intern(context, name), path, 0), FL_UNKNOWN,
+			   FL_UNKNOWN },
 	};
 
+	free(name);
 	return fl_arena_copy(&context->storage, &location, sizeof(location));
+}
+
+/* An offset alone would say nothing, and would merge the functions of different files. */
+static const struct fl_location *as_caller(struct fl_context *context,
+					   const struct fl_location *frame)
+{
+	const struct fl_function *function = frame->frame.function;
+
+	if (function->module && (function->flags & FL_FUNCTION_UNKNOWN))
+		return named_for_file(context, frame, function->name);
+	return frame;
 }
 
 const struct fl_named_stack *fl_stack_namer_name(struct fl_stack_namer *namer,
@@ -173,10 +186,10 @@ const struct fl_named_stack *fl_stack_namer_name(struct fl_stack_namer *namer,
 				       result->depth * sizeof(*result->frames));
 	result->cut = stack->cut;
 	if (found == OWNER_PROGRAM)
-		result->caller = &result->frames[caller];
+		result->caller = as_caller(namer->context, &result->frames[caller]);
 	else if (found == OWNER_RUNTIME && !stack->cut)
-		result->caller = whole_file(namer->context,
-					    &result->frames[FL_MIN(library, result->depth - 1)]);
+		result->caller = named_for_file(
+			namer->context, &result->frames[FL_MIN(library, result->depth - 1)], NULL);
 	return result;
 }
 

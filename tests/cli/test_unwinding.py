@@ -105,7 +105,7 @@ def test_a_stripped_function_is_named_for_its_start(program, tmp_path):
     tool("strip", program, "-o", tmp_path / "stripped")
     start = re.search(r"(\w+) t through_libc", tool("nm", "-C", program).stdout)[1]
     stacks = backtraces(tmp_path / "stripped")
-    assert stacks[2].caller == stacks[3].caller == hex(int(start, 16))
+    assert stacks[2].caller == stacks[3].caller == f"stripped+{int(start, 16):#x}"
     assert all("[cut]" not in stack.frames for stack in stacks)
 
 
@@ -152,7 +152,7 @@ def server(program):
 def test_debuginfod_is_asked_only_when_the_user_names_a_server(program, server, tmp_path):
     tool("strip", program, "-o", tmp_path / "stripped")
     settings = {"DEBUGINFOD_CACHE_PATH": str(tmp_path / "cache"), "no_proxy": "127.0.0.1"}
-    assert backtraces(tmp_path / "stripped", **settings)[0].caller.startswith("0x")
+    assert backtraces(tmp_path / "stripped", **settings)[0].caller.startswith("stripped+0x")
     assert not server.asked
     settings["DEBUGINFOD_URLS"] = f"http://127.0.0.1:{server.server_port}"
     assert_named_from_dwarf(backtraces(tmp_path / "stripped", **settings))
