@@ -4,7 +4,7 @@
 #include "symbols/demangle.h"
 #include "symbols/mini_debug.h"
 
-static Elf *debug_file(struct fl_binary *binary)
+Elf *fl_binary_debug_file(struct fl_binary *binary)
 {
 	if (!binary->debug_sought) {
 		binary->debug = fl_elf_find_debug_file(binary->elf, binary->path, binary->symfs);
@@ -41,7 +41,8 @@ static void read_symtab(struct fl_binary *binary)
 	struct fl_symtab *table = &binary->symtab;
 
 	if (!fl_symtab_add_section(table, binary->elf, SHT_SYMTAB) &&
-	    !(debug_file(binary) && fl_symtab_add_section(table, binary->debug, SHT_SYMTAB))) {
+	    !(fl_binary_debug_file(binary) &&
+	      fl_symtab_add_section(table, binary->debug, SHT_SYMTAB))) {
 		fl_symtab_add_section(table, binary->elf, SHT_DYNSYM);
 		binary->mini_debug = fl_mini_debug_open(binary->elf, &binary->mini_debug_bytes);
 		if (binary->mini_debug)
@@ -65,7 +66,7 @@ struct fl_line_table *fl_binary_lines(struct fl_binary *binary)
 {
 	if (!binary->lines_read) {
 		binary->lines = fl_line_table_create(binary->elf, binary->symfs, binary->may_fetch);
-		if (!binary->lines && debug_file(binary))
+		if (!binary->lines && fl_binary_debug_file(binary))
 			binary->lines = fl_line_table_create(binary->debug, binary->symfs,
 							     binary->may_fetch);
 	}

@@ -49,7 +49,8 @@ struct fl_binary {
 u64 fl_binary_address(const struct fl_binary *binary, u64 offset);
 /* False if .eh_frame does not cover @address. */
 bool fl_binary_eh_frame_rule(struct fl_binary *binary, u64 address, struct fl_frame_rule *rule);
-/* Both give NULL if there is none. */
+/* These give NULL if there is none. */
+Elf *fl_binary_debug_file(struct fl_binary *binary);
 struct fl_symbol *fl_binary_symbol(struct fl_binary *binary, u64 address);
 struct fl_line_table *fl_binary_lines(struct fl_binary *binary);
 

@@ -16,12 +16,21 @@ bool fl_binary_eh_frame_rule(struct fl_binary *binary, u64 address, struct fl_fr
 	return fl_cfi_rule(binary->eh_frame, address, fl_binary_is_32bit(binary), rule);
 }
 
+static bool has_debug_frame(Elf *elf)
+{
+	GElf_Shdr header;
+
+	return elf && (fl_elf_section_data(elf, ".debug_frame", &header) ||
+		       fl_elf_section_data(elf, ".zdebug_frame", &header));
+}
+
+/* Opening DWARF inflates all of it, which for the C library takes longer than most unwinding. */
 static bool from_debug_frame(struct fl_binary *binary, u64 address, struct fl_frame_rule *rule)
 {
-	struct fl_line_table *lines = fl_binary_lines(binary);
-
-	return lines &&
-	       fl_cfi_rule(fl_line_table_frames(lines), address, fl_binary_is_32bit(binary), rule);
+	return (has_debug_frame(binary->elf) || has_debug_frame(fl_binary_debug_file(binary))) &&
+	       fl_binary_lines(binary) &&
+	       fl_cfi_rule(fl_line_table_frames(binary->lines), address, fl_binary_is_32bit(binary),
+			   rule);
 }
 
 /* The loader's entry code has no table, nor has that of musl's programs. */
