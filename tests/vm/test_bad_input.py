@@ -25,6 +25,10 @@ def test_an_unwritable_output_stops_the_command_from_running(run):
     assert not (run.directory / "ran").exists()
 
 
+def test_the_device_serves_without_debugfs(run):
+    run.check_pages("by-device")
+
+
 def test_no_such_process(run):
     run.check_refusal("no-process", "4000000")
     assert not (run.directory / "no-process.data").exists()
@@ -41,8 +45,32 @@ def test_not_a_dump(run, name):
     assert name in only(result.stderr.splitlines())
 
 
-@pytest.mark.scenario("lockdown", last=True, needs="SECURITY_LOCKDOWN_LSM")
-@pytest.mark.parametrize("job", ["loaded", "unloaded"])
-def test_lockdown(run, job):
-    run.check_refusal(job, "lockdown")
+lockdown = pytest.mark.scenario("lockdown", last=True, needs="SECURITYFS")
+
+
+@lockdown
+def test_lockdown_for_integrity_allows_recording(run):
+    assert "not permitted" in run.errors("debugfs")
+    run.check_pages("integrity")
+    run.succeeded("flight")
+    run.file("flight.data.1").check_region(run.answer("flight", "section-1"))
+
+
+@lockdown
+@pytest.mark.parametrize("job, word", [("confidentiality", "integrity"), ("unloaded", "sign")])
+def test_lockdown(run, job, word):
+    run.check_refusal(job, "lockdown", word)
     assert run.text(f"{job}.data") == "precious\n"
+
+
+@pytest.mark.scenario("kprobes_off")
+def test_kprobes_that_are_off_are_refused(run):
+    run.check_refusal("before", "kprobes/enabled")
+
+
+@pytest.mark.scenario("kprobes_off")
+def test_kprobes_that_are_switched_off_are_noticed(run):
+    run.succeeded("during")
+    assert "kprobes were switched off" in run.errors("during")
+    report = faultline("report", run.directory / "during.data")
+    assert "probes" in report.stdout + report.stderr

@@ -28,11 +28,17 @@ def test_func_adds_functions_and_their_counts_are_exact(run):
 
 def test_calls_inside_execs_are_taken(run):
     names = {span["name"].split(".")[0] for span in run.dump("more").json("timeline")}
-    assert "count_strings_kernel" in names or "begin_new_exec" in names
+    assert {"setup_new_exec", "begin_new_exec"} <= names
 
 
 def test_calls_elsewhere_are_not(run):
-    assert where(run.dump("more").json("timeline"), name="do_madvise") == []
+    assert where(run.dump("more").json("timeline"), name="ksys_write") == []
+
+
+def test_a_function_with_no_recorded_call_is_mentioned(run):
+    warnings = [line for line in run.errors("more").splitlines() if "no call was recorded" in line]
+    assert any("--func ksys_write:" in line for line in warnings)
+    assert not any("vma_alloc_foli" in line for line in warnings)
 
 
 def test_a_glob_that_matches_nothing(run):

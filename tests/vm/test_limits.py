@@ -24,8 +24,15 @@ def test_full_tables_are_reported(run):
     report = run.dump("tables").report
     traced = [call for call in run.dump("tables").execs if call["path"].endswith("/nothing")]
     assert 0 < report["untraced_tasks"] == 40 - len(traced)
-    assert report["unnamed_files"] > 0
-    assert "--max-tasks" in run.errors("tables") and "--max-files" in run.errors("tables")
+    assert "--max-tasks" in run.errors("tables")
+    assert run.dump("unread").report["unnamed_files"] > 0
+    assert "--max-files" in run.errors("unread")
+
+
+@scenario("limits")
+def test_an_overlong_path_is_not_blamed_on_the_table(run):
+    assert "paths are over 4095 bytes" in run.errors("long-path")
+    assert "--max-files" not in run.errors("long-path") + run.dump("long-path").text("report")
 
 
 @scenario("limits")

@@ -11,7 +11,9 @@ refused() {
 
 chmod 777 .
 refused not-root /usr/bin/setpriv --reuid 65534 --regid 65534 --clear-groups
-refused no-debugfs unshare -m sh -c 'umount -l /sys/kernel/debug && exec "$@"' -
+refused no-debugfs unshare -m sh -c 'umount -l /sys/kernel/debug /dev && exec "$@"' -
+try by-device unshare -m sh -c 'umount -l /sys/kernel/debug && exec "$@"' - \
+	faultline record -o by-device.data -- pages 10
 program=no-such-command
 refused no-command
 program=nothing

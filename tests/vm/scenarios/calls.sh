@@ -2,6 +2,6 @@
 # shellcheck shell=sh
 # Calls inside faults and execs, with the default functions and with more.
 record default --calls -- pages 200
-record more --calls --func 'vma_alloc_foli*' --func 'count_strings_kern*' --func do_madvise -- \
+record more --calls --func 'vma_alloc_foli*' --func 'setup_new_exe*' --func ksys_write -- \
 	pages 200
 record no-match --calls --func 'no_such_function*' -- pages 1

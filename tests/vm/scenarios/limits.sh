@@ -8,3 +8,17 @@ record tables --max-tasks 16 --max-files 16 -- sh -ec "
 	many_files 100
 	held_execs $PWD/nothing 40 0
 	pages 100"
+
+# The module renews a full file table only as fast as the recorder reads it.
+begin unread -a --sample 0 --max-files 16
+signal STOP unread
+try unread-files many_files 200
+signal CONT unread
+end unread
+
+# A program whose path no table could hold.
+# shellcheck disable=SC2016 # for the inner shell
+record long-path -- sh -ec 'mkdir /tmp/deep; cd /tmp/deep; name=$(printf %0250d 0)
+	for _ in $(seq 17); do mkdir $name; cd -P $name; done
+	cp /tmp/bin/nothing .; ./nothing'
+/bin/rm -r /tmp/deep

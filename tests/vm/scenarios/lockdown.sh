@@ -3,8 +3,13 @@
 # Lockdown, with the module loaded and without. It cannot be lifted.
 mount -t securityfs securityfs /sys/kernel/security
 echo integrity >/sys/kernel/security/lockdown
-echo precious >loaded.data
-record loaded -- nothing
+try debugfs cat "$CONTROL/control"
+record integrity -- pages 100
+record flight --flight --trigger-mark slow -- marker fine slow
+
+echo confidentiality >/sys/kernel/security/lockdown
+echo precious >confidentiality.data
+record confidentiality -- nothing
 rmmod faultline
 echo precious >unloaded.data
 record unloaded -- nothing

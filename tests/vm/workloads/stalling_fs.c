@@ -11,11 +11,12 @@
 #include <sys/mount.h>
 
 static int folder;
+static int working_directory; /* the library leaves it */
 
 static void stall_if_asked(void)
 {
-	while (!access("stalled", F_OK)) {
-		close(creat("waited-on", 0644));
+	while (!faccessat(working_directory, "stalled", F_OK, 0)) {
+		close(openat(working_directory, "waited-on", O_CREAT, 0644));
 		sleep_ms(100);
 	}
 }
@@ -63,6 +64,7 @@ int main(int argc, char **argv)
 	char options[96], mounted[32];
 	char *arguments[] = { argv[0], "-f", mounted, NULL };
 
+	working_directory = must(open(".", O_PATH));
 	folder = must(open(argv[1], O_PATH));
 	snprintf(options, sizeof(options), "fd=%d,rootmode=40000,user_id=%ld,group_id=%ld", device,
 		 uid, uid);
