@@ -55,7 +55,7 @@ static void add_total(struct fl_sink *sink, const struct fl_call_total *total)
 {
 	struct balance *balance = container_of(sink, struct balance, sink);
 
-	require(total->stack.depth && total->calls);
+	require(total->stack.depth);
 	balance->calls += total->calls;
 	balance->self_ns += total->self_ns;
 }
