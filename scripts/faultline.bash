@@ -6,7 +6,7 @@
 _faultline_options() {
 	"$1" "$2" --help 2>/dev/null | awk '
 		function emit(  choices) {
-			if (match(help, /: [a-z0-9-]+(, [a-z0-9-]+)+$/))
+			if (match(help, /: [a-z0-9_-]+(, [a-z0-9_-]+)+$/))
 				choices = substr(help, RSTART + 2)
 			gsub(/,/, "", choices)
 			if (name)
@@ -37,11 +37,12 @@ _faultline_paths() {
 	_faultline_offer "$@"
 }
 
-# Usage: _faultline_value WORD ARGUMENT CHOICES
+# Usage: _faultline_value WORD ARGUMENT CHOICES OPTION
 _faultline_value() {
 	case $2 in
 	FILE* | PATH) _faultline_paths "$1" -f ;;
 	DIR) _faultline_paths "$1" -d ;;
+	NAME) [ "$4" != --user ] || _faultline_offer "$1" -u ;;
 	PID*) _faultline_offer "$1" -W "$(cd /proc && echo [0-9]*)" ;;
 	*,...) _faultline_offer "${1##*,}" -P "${1%"${1##*,}"}" -W "$3" ;;
 	*) _faultline_offer "$1" -W "$3" ;;
@@ -77,7 +78,7 @@ _faultline() {
 	[ "$previous" != = ] || previous=${COMP_WORDS[COMP_CWORD - 2]}
 	while IFS='|' read -r letter name argument choices; do
 		if [[ $argument && ($previous == "$name" || $previous == "$letter") ]]; then
-			_faultline_value "$word" "$argument" "$choices"
+			_faultline_value "$word" "$argument" "$choices" "$name"
 			return
 		fi
 		names+=" $name"

@@ -27,15 +27,21 @@ static void print_limit(FILE *out, const struct fl_budget *budget, enum fl_limit
 			      fl_format_duration(limits[limit]).text);
 }
 
-static void print_offenders(struct fl_query *query, struct fl_groups *offenders)
+/* An estimate can blame the wrong line, so it is given only where there is nothing better. */
+static void print_offenders(struct fl_query *query, struct fl_offenders *offenders)
 {
+	struct fl_groups *groups = offenders->with_callers ? &offenders->exact :
+							     &offenders->estimated;
+
 	query->to.limit = top ?: fl_is_for_people(&query->to) ? DEFAULT_TEXT_ROWS : 0;
 	query->to.only = "total_ns,count";
-	fl_groups_sort(offenders);
-	fl_write_groups(&query->to, offenders);
+	fl_groups_sort(groups);
+	fl_write_groups(&query->to, groups);
 	fflush(stdout);
-	if (fl_groups_estimated_ns(offenders))
-		fl_message("some callers are estimates; 'record --stacks all' takes every fault's");
+	if (offenders->without_callers)
+		fl_message("%s; 'record --stacks all' takes every fault's stack",
+			   fl_groups_estimated_ns(groups) ? "these callers are estimates" :
+							    "not all callers are known");
 }
 
 /* A breach that was seen stands, whatever else is unknown. */
@@ -54,7 +60,7 @@ static int give_verdict(struct fl_query *query, struct fl_budget *budget)
 		if (limits[limit] != FL_UNKNOWN && (!over || fl_budget_is_over(budget, limit)))
 			print_limit(text ? stdout : stderr, budget, limit);
 	if (over || !text)
-		print_offenders(query, all_offend ? &budget->offenders : &budget->slow_offenders);
+		print_offenders(query, all_offend ? &budget->all : &budget->slow);
 	if (over)
 		fl_inputs_warn_of_loss(&query->inputs);
 	return over ? FL_EXIT_REGRESSION : FL_EXIT_OK;

@@ -70,8 +70,8 @@ const struct fl_command fl_cmd_costs = {
 	.usage = "[--by KEY] [OPTIONS] [FILE...]",
 	.description =
 		"Splits the CPU time of the traced tasks into fork, exec, the dynamic loader, faults, "
-		"mapping calls, exit and the rest, with nothing counted twice. COST is the share of "
-		"all but the rest. Of the filters it takes --pid, --comm and --cgroup.",
+		"mapping calls, exit and the rest, with nothing counted twice. Text gives each part "
+		"as a share of its row's CPU time, and their sum as COST. Of the filters it takes --pid, --comm and --cgroup.",
 	.options =
 		(const struct fl_option[]){
 			{ "by", 0, "KEY,...", fl_parse_string, &keys,

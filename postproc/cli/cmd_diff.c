@@ -5,7 +5,6 @@
 #include "cli/inputs.h"
 #include "output/table/diff_table.h"
 
-#define DEFAULT_TEXT_ROWS 5
 /* A verdict needs recordings that lost no more than this share of the faults compared. */
 #define TOLERABLE_LOSS 0.01
 
@@ -115,8 +114,6 @@ static int compare(struct comparison *comparison)
 		limits.jitter_percent = fl_diff_has_spread(&comparison->diff) ?
 						0 :
 						FL_DEFAULT_JITTER_PERCENT;
-	if (!top)
-		top = format == FL_FORMAT_TEXT ? DEFAULT_TEXT_ROWS : FL_UNKNOWN;
 	fl_diff_judge(&comparison->diff, &limits);
 	fl_print_diff(stdout, format, &comparison->diff, groupings, top);
 	return isnan(limits.fail_above_percent) ? FL_EXIT_OK : give_verdict(comparison);
@@ -152,7 +149,7 @@ static const struct fl_option options[] = {
 	{ "by", 0, "KEY,...", fl_parse_set, &groupings, "print only these groupings",
 	  fl_diff_by_names },
 	{ "top", 0, "N", fl_parse_positive, &top,
-	  "rows of each grouping (default: 5 in text, otherwise all)" },
+	  "rows of each grouping (default: up to 5 in text, otherwise all)" },
 	{},
 };
 

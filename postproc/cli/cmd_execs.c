@@ -2,7 +2,7 @@
 #include "analysis/latency/process_tree.h"
 #include "cli/view.h"
 
-static struct fl_view view = { &fl_exec_entity, "path" };
+static struct fl_view_options view = { &fl_exec_entity, "path" };
 static bool tree;
 
 static enum fl_status show_tree(struct fl_query *query)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/view.h"
 
-static struct fl_view view = { &fl_op_entity, "op" };
+static struct fl_view_options view = { &fl_op_entity, "op" };
 
 static enum fl_status parse_op(const struct fl_option *option, const char *text,
 			       struct fl_error *err)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/view.h"
 
-static struct fl_view view = { &fl_wait_entity, "reason" };
+static struct fl_view_options view = { &fl_wait_entity, "reason" };
 
 static int run(struct fl_args *args)
 {

@@ -22,8 +22,6 @@ struct fl_outfile {
  */
 enum fl_status fl_outfile_begin(struct fl_outfile *file, struct fl_context *context,
 				const char *path, struct fl_error *err);
-/* Temporary. */
-#define fl_outfile_open(file, path, err) fl_outfile_begin(file, FL_GLOBAL, path, err)
 
 /*
  * If @status, the outcome of the caller's work, is FL_OK, check every write and put the file in

@@ -4,12 +4,12 @@
 #include "analysis/latency/reorder.h"
 #include "output/table/group_table.h"
 
-static const struct fl_view *view_of(const struct fl_query *query)
+static const struct fl_view_options *view_of(const struct fl_query *query)
 {
 	return query->data;
 }
 
-static u32 ops_of(const struct fl_view *view)
+static u32 ops_of(const struct fl_view_options *view)
 {
 	return view->ops ?: view->entity->ops;
 }
@@ -35,7 +35,7 @@ static void list_wait(struct fl_sink *sink, const struct fl_wait *wait)
 
 static enum fl_status show_list(struct fl_query *query)
 {
-	const struct fl_view *view = view_of(query);
+	const struct fl_view_options *view = view_of(query);
 	struct listing listing = { .sink.ops = ops_of(view), .only_open = view->only_open };
 	struct fl_reorder by_start;
 	enum fl_status status;
@@ -73,13 +73,12 @@ static void rank_op(struct fl_sink *sink, const struct fl_operation *op)
 
 static enum fl_status show_slowest(struct fl_query *query)
 {
-	const struct fl_view *view = view_of(query);
+	const struct fl_view_options *view = view_of(query);
 	struct ranking ranking = { .sink = { .settled = rank_op, .ops = ops_of(view) },
 				   .slowest.limit = view->slowest };
 	enum fl_status status;
 
-	fl_for_each_field(field, view->entity->fields)
-	{
+	fl_for_each_field(field, view->entity->fields) {
 		fl_sink_need_field(&ranking.sink, field);
 	}
 	status = fl_query_run(query, &ranking.sink);
@@ -105,7 +104,7 @@ static void note_estimates(const struct fl_query *query, const struct fl_groups 
 
 static enum fl_status show_groups(struct fl_query *query)
 {
-	const struct fl_view *view = view_of(query);
+	const struct fl_view_options *view = view_of(query);
 	struct fl_groups groups;
 	enum fl_status status;
 
@@ -123,12 +122,12 @@ static enum fl_status show_groups(struct fl_query *query)
 	return status;
 }
 
-int fl_view_choices(const struct fl_view *view)
+int fl_view_choices(const struct fl_view_options *view)
 {
 	return (view->keys || view->top) + (view->list || view->only_open) + !!view->slowest;
 }
 
-int fl_view_run(const struct fl_args *args, const struct fl_view *view)
+int fl_view_run(const struct fl_args *args, const struct fl_view_options *view)
 {
 	struct fl_query query = { .args = args, .data = view };
 	char things[32];

@@ -6,7 +6,7 @@
 #include "cli/query.h"
 
 /* The command sets the first two members, and its options the rest. */
-struct fl_view {
+struct fl_view_options {
 	const struct fl_entity *entity;
 	const char *default_keys;
 	const char *keys;
@@ -18,9 +18,9 @@ struct fl_view {
 };
 
 /* How many of groups, a list and a ranking the options ask for. */
-int fl_view_choices(const struct fl_view *view);
+int fl_view_choices(const struct fl_view_options *view);
 
 /* Print what @view asks for. Returns the exit status. */
-int fl_view_run(const struct fl_args *args, const struct fl_view *view);
+int fl_view_run(const struct fl_args *args, const struct fl_view_options *view);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include "analysis/fields/value.h"
 
-#define LABEL_WIDTH 9
-
 /* Appends nothing if memory runs out. */
 static FL_PRINTF(2, 0) void add_visibly(struct fl_buf *out, const char *fmt, va_list args)
 {
@@ -39,20 +37,29 @@ void fl_print_line(FILE *out, enum fl_style style, const char *fmt, ...)
 	fl_buf_deinit(&line);
 }
 
-/* A number stays with its unit. */
+/* A number stays with its unit, and what stands between backquotes stays whole. */
 static size_t word_length(const char *text)
 {
-	size_t length = strcspn(text, " ");
+	const char *end = text;
 
-	if (length && text[length] && text[length - 1] >= '0' && text[length - 1] <= '9')
-		length += 1 + strcspn(text + length + 1, " ");
-	return length;
+	for (bool has_unit = false; *end; end++) {
+		const char *closing = *end == '`' ? strchr(end + 1, '`') : NULL;
+
+		if (closing) {
+			end = closing;
+		} else if (*end == ' ') {
+			if (has_unit || end[-1] < '0' || end[-1] > '9')
+				break;
+			has_unit = true;
+		}
+	}
+	return end - text;
 }
 
 void fl_print_item(FILE *out, enum fl_style style, const char *label, const char *fmt, ...)
 {
 	size_t width = fl_terminal_width(out) ?: SIZE_MAX;
-	size_t indent = label ? LABEL_WIDTH : 0;
+	size_t indent = label ? FL_LABEL_WIDTH : 0;
 	struct fl_buf text = {}, line = {};
 	va_list args;
 

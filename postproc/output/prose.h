@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "output/terminal.h"
 
+#define FL_LABEL_WIDTH 9
+
 /* Print one line, and a newline. Control characters in it are made visible. */
 void fl_print_line(FILE *out, enum fl_style style, const char *fmt, ...) FL_PRINTF(3, 4);
 

@@ -74,8 +74,7 @@ size_t fl_text_width(const char *text)
 	return width;
 }
 
-/* Cut @text to @width, of which about @head goes to what comes before the ellipsis. */
-static size_t fit(struct fl_buf *out, const char *text, size_t width, size_t head)
+size_t fl_text_fit(struct fl_buf *out, const char *text, size_t width)
 {
 	size_t rest = fl_text_width(text);
 	size_t used = strlen(ELLIPSIS);
@@ -85,10 +84,11 @@ static size_t fit(struct fl_buf *out, const char *text, size_t width, size_t hea
 		fl_buf_add_string(out, text);
 		return rest;
 	}
+	/* Most of the room goes to the end, where a path has its file's name. */
 	for (const char *after = next;; next = after) {
 		size_t step = next_character(&after);
 
-		if (used + step > strlen(ELLIPSIS) + head)
+		if (used + step > strlen(ELLIPSIS) + (width - strlen(ELLIPSIS)) / 3)
 			break;
 		used += step;
 		rest -= step;
@@ -99,15 +99,4 @@ static size_t fit(struct fl_buf *out, const char *text, size_t width, size_t hea
 		rest -= next_character(&next);
 	fl_buf_add_string(out, next);
 	return used + rest;
-}
-
-size_t fl_text_fit(struct fl_buf *out, const char *text, size_t width)
-{
-	/* Most of the room goes to the end, where a path has its file's name. */
-	return fit(out, text, width, (width - strlen(ELLIPSIS)) / 3);
-}
-
-size_t fl_text_fit_start(struct fl_buf *out, const char *text, size_t width)
-{
-	return fit(out, text, width, width - strlen(ELLIPSIS));
 }

@@ -20,7 +20,5 @@ size_t fl_text_width(const char *text);
 
 /* Append @text, with "..." for its middle if it is wider than @width. Returns the width used. */
 size_t fl_text_fit(struct fl_buf *out, const char *text, size_t width);
-/* The same, with "..." for its end. */
-size_t fl_text_fit_start(struct fl_buf *out, const char *text, size_t width);
 
 #endif

@@ -6,6 +6,7 @@ import io
 import itertools
 import json
 import shutil
+import statistics
 import subprocess
 
 import pytest
@@ -13,13 +14,17 @@ import pytest
 GATE = ("--fail-above", 10)
 
 
-def record_runs(root, name, count, *guest_options):
+def in_guest(root, name, guest_options, script, *arguments):
     results = root / "build/gate" / name
     shutil.rmtree(results, ignore_errors=True)
     results.mkdir(parents=True)
-    subprocess.run([root / "scripts/vm", "--disk", "64M", *guest_options, "tests/cli/gate-runs",
-                    results, str(count)], cwd=root, check=True)
+    subprocess.run([root / "scripts/vm", *guest_options, f"tests/cli/{script}", results,
+                    *arguments], cwd=root, check=True)
     return results
+
+
+def record_runs(root, name, count, *guest_options):
+    return in_guest(root, name, ["--disk", "64M", *guest_options], "gate-runs", str(count))
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +74,38 @@ def test_the_gate_in_real_time(faultline, root, kernel):
                                                       runs / "twice.data")
 
 
+def test_several_runs_are_judged_by_their_spread(faultline, runs):
+    same = sorted(runs.glob("same-*"))
+    faultline("diff", *same[:3], "--vs", *same[3:], *GATE)
+    faults = faultline.json("diff", *same, "--vs", runs / "twice.data", *GATE, status=3)[0]
+    totals = [faultline.json("report", path)["faults"]["total_ns"] for path in same]
+    assert (faults["old_runs"], faults["new_runs"], faults["change"]) == (5, 1, "more")
+    assert faults["old_total_ns"] == sum(totals) // 5
+    assert faults["old_deviation_ns"] == pytest.approx(statistics.stdev(totals), abs=1)
+
+
+@pytest.mark.deep
+def test_with_five_runs_a_side_a_fifth_slower_fails(faultline, root):
+    runs = in_guest(root, "spread", ["--icount"], "spread-runs")
+    old, same, slower = (sorted(runs.glob(f"{name}-*")) for name in ("old", "same", "slower"))
+    faultline("diff", *old, "--vs", *same, *GATE)
+    rows = faultline.json("diff", *old, "--vs", *slower, *GATE, status=3)
+    assert {(row["by"], row["name"]) for row in rows if row["regression"]} <= {
+        ("job", "cpu"), ("job", "wall")}
+    cpu, = (row for row in rows if row["name"] == "cpu")
+    assert cpu["regression"] and 15 < cpu["total_percent"] < 21
+    # One run a side cannot tell this from a machine that was slower.
+    faultline("diff", old[0], slower[0], *GATE)
+
+
+def test_the_jobs_time_is_that_of_costs(faultline, runs):
+    old, new = runs / "same-1.data", runs / "twice.data"
+    wall, cpu = faultline.json("diff", "--by", "job", old, new)
+    assert wall["new_total_ns"] == faultline.json("report", new)["duration_ns"]
+    assert cpu["new_total_ns"] == sum(row["cpu_ns"] for row in faultline.json("costs", new))
+    assert faultline.json("diff", "--by", "job", "--kind", "anon", old, new) == []
+
+
 def test_only_a_regression_past_the_threshold_fails(faultline, runs):
     old, new = runs / "same-1.data", runs / "twice.data"
     assert "Regression" not in faultline("diff", old, new).stdout
@@ -80,7 +117,8 @@ def test_only_a_regression_past_the_threshold_fails(faultline, runs):
 def test_rows_agree_with_faults_and_come_biggest_first(faultline, runs):
     paths = {"old": runs / "same-1.data", "new": runs / "cold.data"}
     rows = faultline.json("diff", *paths.values())
-    assert {row["by"] for row in rows} == {"total", "kind", "file", "program", "phase", "wait"}
+    assert {row["by"] for row in rows} >= {"total", "kind", "file", "program", "phase", "wait",
+                                           "job", "op", "why", "caller"}
     kinds = [row for row in rows if row["by"] == "kind"]
     for side, path in paths.items():
         assert {row["name"]: (row[f"{side}_count"], row[f"{side}_total_ns"], row[f"{side}_p99_ns"])

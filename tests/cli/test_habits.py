@@ -77,8 +77,10 @@ def test_completion_knows_values(complete, tmp_path):
     (tmp_path / "a run.data").touch()
     (tmp_path / "a dir").mkdir()
     assert complete("diff", "--format", "") == {"text", "csv", "json"}
-    assert complete("flame", "--of", "=", "c") == {"cpu", "calls"}
+    assert complete("flame", "--of", "=", "c") == {"cpu", "calls", "callers"}
     assert complete("diff", "--kind", "anon,s") == {"anon,swap", "anon,shmem"}
+    assert complete("faults", "--by", "caller,wh") == {"caller,why"}
+    assert complete("faults", "--by", "dr") == {"dropped_by"}
     assert complete("hot", "--symfs", "a") == {"a dir"}
     assert complete("flame", "-o", "a") == complete("hot", "a") == {"a run.data", "a dir"}
     assert complete("diff", "--fail-above", "") == set()
@@ -104,12 +106,25 @@ def test_version(faultline, root):
     ("hot --from 2 --until 1s", "later than --from"),
     ("stacks --folded=yes", "takes no value"),
     ("diff one", "OLD NEW"),
+    ("diff a b c", "--vs"),
+    ("diff --vs a b", "no file is before it"),
+    ("faults --by kind,colour", "'colour' is not one of"),
+    ("assert --during steady", "--max-faults"),
+    ("costs --from 1", "takes no filter but"),
     ("diff a b --fail-above -1", "not a percentage"),
 ])
 def test_a_mistake_gets_one_line_of_advice(faultline, arguments, advice):
     result = faultline(*arguments.split(), status=2)
     assert advice in result.stderr and len(result.stderr.splitlines()) == 1
     assert not result.stdout
+
+
+@pytest.mark.parametrize("option", ["--kallsyms /dev/null", "--symfs .", "--event cycles",
+                                    "--threads 2", "--libipt-only"])
+def test_an_option_that_an_input_cannot_use_is_named(faultline, stacks, option):
+    result = faultline("hot", stacks, *option.split())
+    assert f"{option.split()[0]} has no effect on {stacks}" in result.stderr
+    assert result.stdout == faultline("hot", stacks).stdout
 
 
 def test_a_missing_default_file_says_how_to_make_one(faultline):

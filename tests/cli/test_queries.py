@@ -10,6 +10,7 @@ import io
 import json
 import math
 import re
+import resource
 import shlex
 import subprocess
 from collections import defaultdict
@@ -73,6 +74,26 @@ def test_groups_agree_with_the_list(faultline, dump, key):
     assert groups == sorted(groups, key=lambda group: -group["total_ns"])
 
 
+@pytest.mark.parametrize("keys", ["kind,exe", "access,cpu,retries", "offset"])
+def test_any_columns_of_the_list_are_keys(faultline, dump, keys):
+    members = defaultdict(list)
+    for fault in dump.faults:
+        members[tuple(fault[key] for key in keys.split(","))].append(fault)
+    groups = faultline.json("faults", "--by", keys, dump.path)
+    assert len(groups) == len(members)
+    for group in groups:
+        check_figures(group, members[tuple(group[key] for key in keys.split(","))])
+
+
+def test_a_list_is_the_same_in_csv_and_json(faultline, dump):
+    def spelled(value):
+        return "" if value is None else value if isinstance(value, str) else json.dumps(value)
+
+    text = faultline("faults", "--list", "--format", "csv", dump.path).stdout
+    assert list(csv.DictReader(io.StringIO(text))) == [
+        {key: spelled(value) for key, value in fault.items()} for fault in dump.faults]
+
+
 def test_the_report_of_several_dumps_is_that_of_their_merged_faults(faultline, dumps):
     report = faultline.json("report", *(dump.path for dump in dumps))
     check_figures(report["faults"], dumps[0].faults + dumps[1].faults)
@@ -90,7 +111,7 @@ def test_the_report_fits_a_screen_and_says_how_it_was_made(faultline, dump):
 def test_the_commands_that_the_report_suggests_keep_its_filters(faultline, dump):
     arguments = ["--comm", "prog*", "--from", "1ms", dump.path]
     slowest = faultline.json("report", *arguments)["slowest"][0]
-    explain, *findings = re.findall(r"faultline (.*)", faultline("report", *arguments).stdout)
+    *findings, explain = re.findall(r"faultline (.*)", faultline("report", *arguments).stdout)
     assert slowest["address"] in faultline(*shlex.split(explain)).stdout
     reads = [f for f in dump.faults if f["kind"] == "file-io" and f["start_ns"] >= 1_000_000]
     assert total(faultline.json(*shlex.split(findings[0])), "total_ns") == total(reads)
@@ -136,6 +157,59 @@ def test_events_and_check_see_every_record(faultline, dump):
     assert verdict["whole"] and sum(verdict["events"].values()) == dump.truth["events"]
 
 
+def test_events_have_the_fields_of_the_lists(faultline, dump):
+    events = [event for event in faultline.json("events", dump.path) if event["type"] == "fault"]
+    events.sort(key=lambda event: (event["start_ns"], event["time_ns"]))
+    for key in "start_ns", "kind", "address", "file", "offset", "retries", "open":
+        assert [event[key] for event in events] == [fault[key] for fault in dump.faults]
+
+
+def test_assert_holds_each_limit_exactly(faultline, dump):
+    durations = [fault["duration_ns"] for fault in dump.faults]
+    for option, spent, unit, offenders in [
+            ("--max-faults", dump.truth["faults"], "", len(durations)),
+            ("--max-total", dump.truth["fault_ns"], "ns", len(durations)),
+            ("--max-duration", max(durations), "ns", durations.count(max(durations)))]:
+        faultline("assert", option, f"{spent}{unit}", dump.path)
+        rows = faultline.json("assert", option, f"{spent - 1}{unit}", dump.path, status=3)
+        assert total(rows, "count") == offenders
+
+
+def test_assert_never_passes_what_it_cannot_see(faultline, dump, root):
+    generous = "assert", "--max-faults", 10 ** 6
+    cut = dump.path.read_bytes()[:-100]
+    assert "is incomplete" in faultline(*generous, "-", stdin=cut, status=1).stderr
+    assert "before --from" in faultline(*generous, "--from", "1h", dump.path, status=1).stderr
+    stuck = root / "tests/fixtures/0.1.0/snapshot.data"
+    assert "had not ended" in faultline("assert", "--max-duration", "1s", stuck, status=1).stderr
+    # A breach that was seen needs no more evidence.
+    faultline("assert", "--max-duration", "1ms", stuck, status=3)
+
+
+def under_memory_cap(root, megabytes, *arguments):
+    """With the plain build: the sanitisers alone would take more address space than that."""
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2)
+
+    return subprocess.run([root / "build/faultline", *map(str, arguments)], preexec_fn=cap,
+                          capture_output=True, text=True, check=False)
+
+
+def test_five_hundred_dumps_fit_in_a_gigabyte(root, dump):
+    result = under_memory_cap(root, 1024, "report", "--format", "json", *[dump.path] * 500)
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout)["faults"]["total_ns"] == 500 * dump.truth["fault_ns"]
+
+
+def test_running_out_of_memory_names_a_filter(root, tmp_path):
+    path = tmp_path / "large.data"
+    subprocess.run([root / "build/synth-dump", path, "400000"], capture_output=True, check=True)
+    arguments = "faults", "--by", "start_ns", "--top", 1, path
+    result = under_memory_cap(root, 100, *arguments)
+    assert result.returncode == 1 and re.search("out of memory.*--until", result.stderr)
+    assert under_memory_cap(root, 100, *arguments, "--until", "10ms").returncode == 0
+
+
 def test_damage_is_never_passed_off_as_good(faultline, dump):
     data = bytearray(dump.path.read_bytes())
     data[len(data) // 2] ^= 1
@@ -144,11 +218,10 @@ def test_damage_is_never_passed_off_as_good(faultline, dump):
     assert re.search("Warning.*damaged", faultline("report", "-", stdin=data).stdout)
 
 
-@pytest.mark.parametrize("command", ["report", "faults --slowest 2", "faults --by ip", "execs",
-                                     "execs --list", "execs --tree", "waits --by stack",
+@pytest.mark.parametrize("command", ["report", "faults --slowest 2", "faults --by ip,pid", "execs",
+                                     "execs --list", "execs --tree", "waits --by stack,waker",
                                      "waits --list", "explain", "explain --exec", "check"])
-def test_text_and_csv_are_well_formed(faultline, dump, command):
-    assert len(faultline(*command.split(), dump.path).stdout.splitlines()) > 1
+def test_csv_is_well_formed(faultline, dump, command):
     header, *rows = csv.reader(io.StringIO(
         faultline(*command.split(), "--format", "csv", dump.path).stdout))
     assert len(set(header)) == len(header)

@@ -138,8 +138,8 @@ static void a_caller_is_shown_at_its_costliest_line(void **state)
 		feed(script, sink, NULL, false, 5);
 	}
 	fl_summary_update(&summary);
-	expect_groups(&groups, "12/170 fill job.c:42;1/5 - -;");
-	expect_groups(&summary.callers, "12/170 fill job.c:42;1/5 - -;");
+	expect_groups(&groups, "12/170 fill job.c:42;1/5 [no stack] -;");
+	expect_groups(&summary.callers, "12/170 fill job.c:42;1/5 [no stack] -;");
 	assert_int_equal(fl_groups_estimated_ns(&groups), 90);
 	assert_int_equal(fl_groups_estimated_ns(&summary.callers), 90);
 	assert_int_equal(summary.faults_with_stacks.count, 3);

@@ -63,7 +63,7 @@ def test_execs_have_their_arguments_and_loader(run):
     execs = where(dump.execs, path="/usr/bin/true")
     assert [each["argv"] for each in execs] == [["/usr/bin/true", "an argument"]] * 5
     assert all(each["loader_ns"] > 0 for each in execs)
-    assert dump.text("execs", "--tree").count("-/usr/bin/true 'an argument'\n") == 5
+    assert dump.text("execs", "--tree").count("-true 'an argument'\n") == 5
 
 
 def test_a_report_names_the_option_that_shows_reads(run):

@@ -174,7 +174,10 @@ struct fl_value fl_whereabouts_value(struct fl_subject *subject, const struct fl
 	if (location && location->source)
 		return fl_printed_value(subject, "%s:%u", basename(location->source),
 					location->line);
-	return fl_text_value(module ? basename(module) : NULL);
+	/* A library that stands for its own frames is named already. */
+	if (!module || !strcmp(basename(module), location->frame.function->name))
+		return FL_NO_VALUE;
+	return fl_text_value(basename(module));
 }
 
 static const struct fl_named_stack *user_stack_of(struct fl_subject *subject)
@@ -224,6 +227,11 @@ static struct fl_value get_caller(struct fl_subject *subject)
 	return fl_function_value(caller_of(subject));
 }
 
+static struct fl_value get_caller_label(struct fl_subject *subject)
+{
+	return fl_text_value(get_caller(subject).text ?: "[no stack]");
+}
+
 static struct fl_value get_caller_module(struct fl_subject *subject)
 {
 	const struct fl_location *caller = caller_of(subject);
@@ -254,6 +262,8 @@ const struct fl_field fl_caller_fields[] = {
 	{ "caller_module", "MODULE", FL_TYPE_TEXT, get_caller_module, FL_NEEDS_STACKS | FL_LONG },
 	{ "caller_source", "SOURCE", FL_TYPE_TEXT, get_caller_source, FL_NEEDS_STACKS | FL_LONG },
 	{ "caller_line", "LINE", FL_TYPE_INTEGER, get_caller_line, FL_NEEDS_STACKS },
+	{ "caller_label", "CALLER", FL_TYPE_TEXT, get_caller_label,
+	  FL_NEEDS_STACKS | FL_FOR_PEOPLE | FL_LONG },
 	{ "caller_at", "AT", FL_TYPE_TEXT, get_caller_at,
 	  FL_NEEDS_STACKS | FL_FOR_PEOPLE | FL_FLEETING | FL_SPARSE | FL_LONG },
 	{},
@@ -399,8 +409,8 @@ const struct fl_key fl_common_keys[] = {
 	{ "cpu", NULL, "cpu", "cpu", identify_cpu },
 	{ "file", "file", "file_number", "place", identify_file },
 	{ "exe", "exe", "exe_number", "program", identify_exe },
-	{ "caller", "caller", "caller_module,caller_source,caller_line", "caller,caller_at", NULL,
-	  FL_PICK_HEAVIEST },
+	{ "caller", "caller", "caller_module,caller_source,caller_line", "caller_label,caller_at",
+	  NULL, FL_PICK_HEAVIEST },
 	{ "caller_line", "caller_line", "caller_source", "caller_at", identify_caller_line },
 	{},
 };

@@ -5,12 +5,12 @@
 
 static const struct fl_sums *sums_of(const struct fl_subject *subject)
 {
-	return ((const struct fl_totals *)subject->item)->sums;
+	return ((const struct fl_figures *)subject->item)->sums;
 }
 
 static u64 cpu_ns(const struct fl_subject *subject)
 {
-	return ((const struct fl_totals *)subject->item)->group->latency.total_ns;
+	return ((const struct fl_figures *)subject->item)->group->latency.total_ns;
 }
 
 static struct fl_value get_cpu(struct fl_subject *subject)
@@ -53,6 +53,41 @@ static struct fl_value get_other(struct fl_subject *subject)
 	return fl_number_value(sums_of(subject)->cost_ns[FL_COST_OTHER]);
 }
 
+static struct fl_value share_of(const struct fl_subject *subject, enum fl_cost part)
+{
+	return fl_real_value(fl_percent_of(sums_of(subject)->cost_ns[part], cpu_ns(subject)));
+}
+
+static struct fl_value get_fork_share(struct fl_subject *subject)
+{
+	return share_of(subject, FL_COST_FORK);
+}
+
+static struct fl_value get_exec_share(struct fl_subject *subject)
+{
+	return share_of(subject, FL_COST_EXEC);
+}
+
+static struct fl_value get_loader_share(struct fl_subject *subject)
+{
+	return share_of(subject, FL_COST_LOADER);
+}
+
+static struct fl_value get_fault_share(struct fl_subject *subject)
+{
+	return share_of(subject, FL_COST_FAULT);
+}
+
+static struct fl_value get_mapping_share(struct fl_subject *subject)
+{
+	return share_of(subject, FL_COST_MAPPING);
+}
+
+static struct fl_value get_exit_share(struct fl_subject *subject)
+{
+	return share_of(subject, FL_COST_EXIT);
+}
+
 static struct fl_value get_cost_percent(struct fl_subject *subject)
 {
 	u64 other_ns = sums_of(subject)->cost_ns[FL_COST_OTHER];
@@ -77,14 +112,21 @@ static struct fl_value get_partial(struct fl_subject *subject)
 
 static const struct fl_field cost_fields[] = {
 	{ "cpu_ns", "CPU", FL_TYPE_DURATION, get_cpu, FL_SHOWN },
-	{ "cost_percent", "COST", FL_TYPE_PERCENT, get_cost_percent, FL_SHOWN_IF_ROOM },
-	{ "fork_ns", "FORK", FL_TYPE_DURATION, get_fork, FL_SHOWN },
-	{ "exec_ns", "EXEC", FL_TYPE_DURATION, get_exec, FL_SHOWN },
-	{ "loader_ns", "LOADER", FL_TYPE_DURATION, get_loader, FL_SHOWN },
-	{ "fault_ns", "FAULTS", FL_TYPE_DURATION, get_fault, FL_SHOWN },
-	{ "mapping_ns", "MAPPING", FL_TYPE_DURATION, get_mapping, FL_SHOWN },
-	{ "exit_ns", "EXIT", FL_TYPE_DURATION, get_exit, FL_SHOWN },
-	{ "other_ns", "OTHER", FL_TYPE_DURATION, get_other, FL_SHOWN_IF_AMPLE_ROOM },
+	{ "cost_percent", "COST", FL_TYPE_PERCENT, get_cost_percent, FL_SHOWN },
+	{ "fork_ns", "FORK", FL_TYPE_DURATION, get_fork },
+	{ "exec_ns", "EXEC", FL_TYPE_DURATION, get_exec },
+	{ "loader_ns", "LOADER", FL_TYPE_DURATION, get_loader },
+	{ "fault_ns", "FAULTS", FL_TYPE_DURATION, get_fault },
+	{ "mapping_ns", "MAPPING", FL_TYPE_DURATION, get_mapping },
+	{ "exit_ns", "EXIT", FL_TYPE_DURATION, get_exit },
+	{ "other_ns", "OTHER", FL_TYPE_DURATION, get_other },
+	{ "fork_share", "FORK", FL_TYPE_PERCENT, get_fork_share, FL_FOR_PEOPLE | FL_SHOWN },
+	{ "exec_share", "EXEC", FL_TYPE_PERCENT, get_exec_share, FL_FOR_PEOPLE | FL_SHOWN },
+	{ "loader_share", "LOADER", FL_TYPE_PERCENT, get_loader_share, FL_FOR_PEOPLE | FL_SHOWN },
+	{ "fault_share", "FAULTS", FL_TYPE_PERCENT, get_fault_share, FL_FOR_PEOPLE | FL_SHOWN },
+	{ "mapping_share", "MAPPING", FL_TYPE_PERCENT, get_mapping_share,
+	  FL_FOR_PEOPLE | FL_SHOWN },
+	{ "exit_share", "EXIT", FL_TYPE_PERCENT, get_exit_share, FL_FOR_PEOPLE | FL_SHOWN },
 	{ "blocked_ns", "BLOCKED", FL_TYPE_DURATION, get_blocked, FL_SHOWN_IF_ROOM | FL_SPARSE },
 	{ "io_wait_ns", "OTHER I/O", FL_TYPE_DURATION, get_io_wait,
 	  FL_SHOWN_IF_AMPLE_ROOM | FL_SPARSE },

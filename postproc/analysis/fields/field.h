@@ -19,7 +19,7 @@ enum fl_field_flags {
 	FL_FLEETING = BIT(6), /* its text is neither interned nor constant */
 	FL_NEEDS_STACKS = BIT(7), /* set charge_stacks in the sink */
 	FL_NEEDS_CAUSES = BIT(8), /* set find_causes in the sink */
-	FL_COMMAND_LINE = BIT(9), /* as FL_LONG, but it loses its end */
+	FL_COMMAND_LINE = BIT(9), /* as FL_LONG, but it needs more room to be of use */
 	FL_NEEDS_HISTORY = BIT(10), /* leave needs_no_history unset in the sink */
 };
 

@@ -208,7 +208,7 @@ static struct fl_value get_process(struct fl_subject *subject)
 {
 	const struct fl_tree_node *node = node_of(subject);
 	const struct fl_tree_exec *exec = exec_of(subject);
-	const struct fl_exec_detail program = {
+	struct fl_exec_detail program = {
 		.path = node->last_success ? exec->path : node->comm,
 		.interpreter = exec->interpreter,
 		.argv = exec->argv,
@@ -218,6 +218,9 @@ static struct fl_value get_process(struct fl_subject *subject)
 
 	subject->text.size = 0;
 	add_branches(&subject->text, node);
+	/* The arguments are what tells processes apart, and a long path would crowd them out. */
+	if (program.argv && program.path && !program.interpreter)
+		program.path = basename(program.path);
 	fl_add_command_label(&subject->text, &program);
 	return fl_text_value(fl_buf_string(&subject->text));
 }

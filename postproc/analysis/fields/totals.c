@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "analysis/fields/totals.h"
 
-struct fl_totals fl_totals_of(const struct fl_group *group, u64 whole_ns)
+struct fl_figures fl_figures_of(const struct fl_group *group, u64 whole_ns)
 {
-	return (struct fl_totals){ group, fl_group_sums(group),
-				   fl_histogram_percentiles(&group->latency), whole_ns };
+	return (struct fl_figures){ group, fl_group_sums(group),
+				    fl_histogram_percentiles(&group->latency), whole_ns };
 }
 
-static const struct fl_totals *totals_of(const struct fl_subject *subject)
+static const struct fl_figures *totals_of(const struct fl_subject *subject)
 {
 	return subject->item;
 }
@@ -19,7 +19,7 @@ static struct fl_value get_total(struct fl_subject *subject)
 
 static struct fl_value get_percent(struct fl_subject *subject)
 {
-	const struct fl_totals *totals = totals_of(subject);
+	const struct fl_figures *totals = totals_of(subject);
 
 	return fl_real_value(fl_percent_of(totals->group->latency.total_ns, totals->whole_ns));
 }

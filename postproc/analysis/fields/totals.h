@@ -7,14 +7,14 @@
 #include "analysis/latency/group.h"
 
 /* The item of a subject, for these fields. */
-struct fl_totals {
+struct fl_figures {
 	const struct fl_group *group;
 	const struct fl_sums *sums;
 	struct fl_percentiles usual;
 	u64 whole_ns; /* what its share is a share of */
 };
 
-struct fl_totals fl_totals_of(const struct fl_group *group, u64 whole_ns);
+struct fl_figures fl_figures_of(const struct fl_group *group, u64 whole_ns);
 
 /* The table that every list below starts with, but for that of costs. */
 extern const struct fl_field fl_figure_fields[];

@@ -8,6 +8,31 @@
 
 #define OFFENDER_KEYS "caller,caller_line,why,file"
 
+static void init_offenders(struct fl_offenders *offenders)
+{
+	fl_groups_init(&offenders->exact, &fl_fault_entity, OFFENDER_KEYS);
+	fl_groups_init(&offenders->estimated, &fl_fault_entity, OFFENDER_KEYS);
+}
+
+static void deinit_offenders(struct fl_offenders *offenders)
+{
+	fl_groups_deinit(&offenders->exact);
+	fl_groups_deinit(&offenders->estimated);
+}
+
+static void add_offender(struct fl_offenders *offenders, const struct fl_operation *fault)
+{
+	struct fl_operation alone = *fault;
+
+	alone.charged_stack = NULL;
+	fl_groups_add_op(&offenders->exact, &alone);
+	fl_groups_add_op(&offenders->estimated, fault);
+	if (fl_exact_caller(fault))
+		offenders->with_callers++;
+	else
+		offenders->without_callers++;
+}
+
 static void spend(u64 spent[FL_LIMIT_COUNT], u64 ns)
 {
 	spent[FL_LIMIT_FAULTS]++;
@@ -40,10 +65,10 @@ static void take_fault(struct fl_sink *sink, const struct fl_operation *fault)
 	if (without_caller || without_why)
 		return;
 	spend(budget->spent, time->duration_ns);
-	fl_groups_add_op(&budget->offenders, fault);
+	add_offender(&budget->all, fault);
 	if (time->duration_ns != FL_UNKNOWN &&
 	    time->duration_ns > budget->limits[FL_LIMIT_DURATION])
-		fl_groups_add_op(&budget->slow_offenders, fault);
+		add_offender(&budget->slow, fault);
 }
 
 void fl_budget_init(struct fl_budget *budget, const u64 limits[FL_LIMIT_COUNT],
@@ -57,8 +82,8 @@ void fl_budget_init(struct fl_budget *budget, const u64 limits[FL_LIMIT_COUNT],
 		.filter = filter,
 	};
 	memcpy(budget->limits, limits, sizeof(budget->limits));
-	fl_groups_init(&budget->offenders, &fl_fault_entity, OFFENDER_KEYS);
-	fl_groups_init(&budget->slow_offenders, &fl_fault_entity, OFFENDER_KEYS);
+	init_offenders(&budget->all);
+	init_offenders(&budget->slow);
 }
 
 /* Which of the things that a filter names a recording has, whether or not they faulted. */
@@ -198,6 +223,6 @@ enum fl_status fl_budget_check_evidence(const struct fl_budget *budget, struct f
 
 void fl_budget_deinit(struct fl_budget *budget)
 {
-	fl_groups_deinit(&budget->offenders);
-	fl_groups_deinit(&budget->slow_offenders);
+	deinit_offenders(&budget->all);
+	deinit_offenders(&budget->slow);
 }

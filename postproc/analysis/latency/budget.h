@@ -8,13 +8,20 @@
 
 enum fl_limit { FL_LIMIT_FAULTS, FL_LIMIT_DURATION, FL_LIMIT_TOTAL, FL_LIMIT_COUNT };
 
+/* Faults by caller, line, why and file. */
+struct fl_offenders {
+	struct fl_groups exact; /* a fault without a stack of its own has no caller */
+	struct fl_groups estimated; /* it has the charged one */
+	u64 with_callers;
+	u64 without_callers;
+};
+
 struct fl_budget {
 	/* By enum fl_limit. A limit that is not set is FL_UNKNOWN. */
 	u64 limits[FL_LIMIT_COUNT];
 	u64 spent[FL_LIMIT_COUNT]; /* by the faults that certainly pass the filter */
-	/* The faults that count against a limit, by caller, line, why and file. */
-	struct fl_groups offenders;
-	struct fl_groups slow_offenders; /* those past FL_LIMIT_DURATION alone */
+	struct fl_offenders all; /* those faults */
+	struct fl_offenders slow; /* those of them that are past FL_LIMIT_DURATION */
 
 	/* Private. */
 	struct fl_sink sink;

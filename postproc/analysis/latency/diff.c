@@ -11,8 +11,9 @@
 /* This many reads from disk, where there were none, are not a stray eviction. */
 #define LEAST_NEW_READS 3
 
-/* Runs that repeat exactly have no spread. Less than this share is still not called a change. */
+/* Runs that repeat exactly have no spread. A change within these is still not marked. */
 #define LEAST_CHANGE 0.01
+#define LEAST_COUNT_CHANGE 2
 
 /* One run's wall or CPU time is a single figure, which a stray interrupt or read can move. */
 #define LEAST_JOB_CHANGE_NS 10e6
@@ -79,7 +80,8 @@ static bool has_spread(const struct fl_diff_side *from, const struct fl_diff_sid
 static bool clearly_more(const struct fl_diff_side *from, const struct fl_diff_side *to)
 {
 	if (has_spread(from, to))
-		return fl_spread_is_above(&from->counts, &to->counts, from->count * LEAST_CHANGE);
+		return fl_spread_is_above(&from->counts, &to->counts,
+					  fmax(from->count * LEAST_CHANGE, LEAST_COUNT_CHANGE));
 	return growth(from->count, to->count) > CLEARANCE * sqrt((double)from->count + to->count);
 }
 

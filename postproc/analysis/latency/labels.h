@@ -10,6 +10,7 @@
 #include "model/model.h"
 
 #define FL_UNKNOWN_LABEL fl_region_label(FL_REGION_UNKNOWN)
+#define FL_NO_SECTION_LABEL "[before any mark]"
 
 /* "[heap]", "[stack]", "[anon]", "[special]", "[file]" if it has no name, or "[unknown]". */
 const char *fl_region_label(enum fl_region region);

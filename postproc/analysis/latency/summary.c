@@ -168,6 +168,7 @@ static void take_op(struct fl_sink *sink, const struct fl_operation *op)
 {
 	struct fl_summary *summary = summary_of(sink);
 
+	fl_evidence_take_op(&summary->evidence, op);
 	if (unlikely(op->event->type == FL_OP_EXEC))
 		add_exec(summary, op);
 	else if (unlikely(op->event->type != FL_OP_FAULT))
@@ -192,6 +193,12 @@ static void take_costs(struct fl_sink *sink, const struct fl_costs *costs)
 	fl_group_note_recording(&summary->costs, costs->origin.recording);
 	fl_group_add_costs(&summary->costs, costs);
 	fl_groups_add_costs(&summary->program_costs, costs);
+	fl_evidence_take_costs(&summary->evidence, costs);
+}
+
+static void take_fill(struct fl_sink *sink, const struct fl_fill *fill)
+{
+	fl_evidence_take_fill(&summary_of(sink)->evidence, fill);
 }
 
 static void take_section(struct fl_sink *sink, const struct fl_section *section)
@@ -212,6 +219,7 @@ void fl_summary_init(struct fl_summary *summary, u64 slowest)
 			  .wait = take_wait,
 			  .costs = take_costs,
 			  .section = take_section,
+			  .fill = take_fill,
 			  .ops = FL_ALL_OPS,
 			  .charge_stacks = true,
 			  .find_causes = true },
@@ -247,6 +255,7 @@ void fl_summary_deinit(struct fl_summary *summary)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++)
 		fl_groups_deinit(member(summary, i));
+	fl_evidence_deinit(&summary->evidence);
 	fl_cells_deinit(&summary->cells);
 	fl_cells_deinit(&summary->coarse_cells);
 	fl_map_deinit(&summary->file_groups);

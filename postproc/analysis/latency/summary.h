@@ -3,6 +3,7 @@
 #ifndef FL_ANALYSIS_LATENCY_SUMMARY_H
 #define FL_ANALYSIS_LATENCY_SUMMARY_H
 
+#include "analysis/advice/evidence.h"
 #include "analysis/latency/cells.h"
 #include "analysis/latency/groups.h"
 #include "analysis/latency/slowest.h"
@@ -42,6 +43,8 @@ struct fl_summary {
 	struct fl_group costs;
 	struct fl_groups program_costs; /* exe */
 	struct fl_groups section_times; /* by name: one value for each time that it was marked */
+
+	struct fl_evidence evidence; /* for findings */
 
 	/* Private. */
 	const struct fl_recording *recording; /* of the three below */

@@ -64,6 +64,9 @@ void fl_json_findings(struct fl_json *json, const struct fl_findings *findings)
 		fl_json_begin_object(json, NULL);
 		fl_json_string(json, "text", findings->items[i].text);
 		fl_json_string(json, "command", findings->items[i].command);
+		fl_json_string(json, "rule", findings->items[i].rule);
+		fl_json_string(json, "advice", findings->items[i].advice);
+		fl_json_uint(json, "win_ns", findings->items[i].win_ns);
 		fl_json_end_object(json);
 	}
 	fl_json_end_array(json);
@@ -147,7 +150,7 @@ void fl_write_report_json(FILE *out, const struct fl_report *report)
 static void csv_row(struct fl_rows *rows, const char *section, const struct fl_group *group,
 		    u64 whole_ns, const struct fl_coverage *coverage)
 {
-	struct fl_totals totals = fl_totals_of(group, whole_ns);
+	struct fl_figures totals = fl_figures_of(group, whole_ns);
 
 	fl_table_text(rows->table, section);
 	fl_table_text(rows->table, group->name);

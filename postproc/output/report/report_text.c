@@ -104,11 +104,15 @@ static void write_slowest(FILE *out, const struct fl_report *report)
 
 static void write_findings(FILE *out, const struct fl_findings *findings)
 {
-	if (findings->count)
-		fputc('\n', out);
 	for (size_t i = 0; i < findings->count; i++) {
-		fl_print_item(out, FL_YELLOW, NULL, "%s", findings->items[i].text);
-		fl_print_line(out, FL_PLAIN, "    %s", findings->items[i].command);
+		const struct fl_finding *finding = &findings->items[i];
+
+		fputc('\n', out);
+		fl_print_item(out, FL_YELLOW, "Finding", "%s", finding->text);
+		if (finding->advice)
+			fl_print_item(out, FL_BOLD, "Try", "%s", finding->advice);
+		/* It is there to be copied, so it is never broken. */
+		fl_print_line(out, FL_DIM, "%-*s%s", FL_LABEL_WIDTH, "See", finding->command);
 	}
 }
 
@@ -140,17 +144,36 @@ static void write_sections(FILE *out, const struct fl_report *report)
 	fl_write_sections(&to, report->summary);
 }
 
-/* One program would only repeat the totals. */
+static bool is_notable(u64 ns, u64 whole_ns)
+{
+	return ns && ns >= whole_ns / 100;
+}
+
+/* With all the time in one group, a table would only repeat the totals. */
+static bool is_divided(const struct fl_groups *groups)
+{
+	u64 whole_ns = fl_groups_total_ns(groups);
+
+	return whole_ns && is_notable(whole_ns - groups->all.items[0]->latency.total_ns, whole_ns);
+}
+
 static void write_programs(FILE *out, const struct fl_report *report)
 {
 	const struct fl_summary *summary = report->summary;
 
-	if (report->has_costs && summary->program_costs.all.count > 1)
-		write_top(
-			out, &summary->program_costs, report->top,
-			"cpu_ns,cost_percent,fork_ns,exec_ns,loader_ns,fault_ns,mapping_ns,exit_ns");
-	else if (summary->programs.all.count > 1)
+	if (report->has_costs && is_divided(&summary->program_costs))
+		write_top(out, &summary->program_costs, report->top,
+			  "cpu_ns,cost_percent,fork_share,exec_share,loader_share,fault_share,"
+			  "mapping_share,exit_share");
+	else if (is_divided(&summary->programs))
 		write_top(out, &summary->programs, report->top, FIGURES);
+}
+
+static void write_if_notable(FILE *out, const struct fl_report *report,
+			     const struct fl_groups *groups)
+{
+	if (is_notable(fl_groups_total_ns(groups), report->summary->faults.latency.total_ns))
+		write_top(out, groups, report->top, FIGURES);
 }
 
 void fl_write_report_text(FILE *out, const struct fl_report *report)
@@ -169,13 +192,13 @@ void fl_write_report_text(FILE *out, const struct fl_report *report)
 	write_sections(out, report);
 	if (report->by_host)
 		write_top(out, &summary->hosts, report->top_hosts, FIGURES);
-	if (summary->cgroups.all.count > 1)
+	if (is_divided(&summary->cgroups))
 		write_top(out, &summary->cgroups, report->top, FIGURES);
 	write_programs(out, report);
 	write_top(out, &summary->kinds, 0, FIGURES);
 	write_top(out, &summary->files, report->top, FIGURES);
-	write_top(out, &summary->ops, report->top, FIGURES);
-	write_top(out, &summary->waits, report->top, FIGURES);
+	write_if_notable(out, report, &summary->ops);
+	write_if_notable(out, report, &summary->waits);
 	write_histogram(out, &summary->faults.latency);
 	write_slowest(out, report);
 }

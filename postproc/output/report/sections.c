@@ -6,13 +6,13 @@
 static void add_section(struct fl_rows *rows, const struct fl_summary *summary,
 			const struct fl_group *faults, const struct fl_group *times)
 {
-	struct fl_totals totals = fl_totals_of(faults, summary->faults.latency.total_ns);
+	struct fl_figures totals = fl_figures_of(faults, summary->faults.latency.total_ns);
 
 	fl_subject_set_item(&rows->subject, NULL, &totals);
 	fl_rows_field_cells(rows);
 	fl_table_count(rows->table, times ? times->count : FL_UNKNOWN);
 	fl_table_duration(rows->table, times ? times->latency.total_ns : FL_UNKNOWN);
-	fl_table_text(rows->table, times ? times->name : rows->text ? "[before any mark]" : NULL);
+	fl_table_text(rows->table, times ? times->name : rows->text ? FL_NO_SECTION_LABEL : NULL);
 	fl_rows_end_row(rows);
 }
 

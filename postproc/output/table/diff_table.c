@@ -5,6 +5,8 @@
 
 #include "output/prose.h"
 
+#define DEFAULT_TEXT_ROWS 5
+
 static const struct fl_column text_columns[] = {
 	{ NULL, "", FL_COLUMN_SHRINK },
 	{ NULL, "OLD", FL_COLUMN_RIGHT },
@@ -92,13 +94,21 @@ static bool is_total(enum fl_diff_by by)
 	return by == FL_DIFF_TOTAL || by == FL_DIFF_JOB;
 }
 
+/* Scripts rely on every row having a name. */
+static const char *name_of(const struct fl_diff_row *row)
+{
+	if (row->name)
+		return row->name;
+	return row->by == FL_DIFF_SECTION ? FL_NO_SECTION_LABEL : FL_UNKNOWN_LABEL;
+}
+
 static void add_name(struct fl_buf *out, const struct fl_diff_row *row)
 {
 	if (row->by == FL_DIFF_JOB)
 		fl_buf_add_string(out, strcmp(row->name, "cpu") ? "wall time" : "CPU time");
 	else
 		fl_add_value(out, row->by == FL_DIFF_CGROUP ? FL_TYPE_CGROUP : FL_TYPE_TEXT,
-			     fl_text_value(row->name));
+			     fl_text_value(name_of(row)));
 }
 
 static u64 deviation_ns(const struct fl_diff_side *side)
@@ -168,7 +178,7 @@ static void add_side(struct fl_table *table, const struct fl_diff_side *side)
 static void add_data_row(struct fl_table *table, const struct fl_diff_row *row)
 {
 	fl_table_text(table, fl_diff_by_names[row->by]);
-	fl_table_text(table, row->name);
+	fl_table_text(table, name_of(row));
 	add_side(table, &row->old);
 	add_side(table, &row->new);
 	fl_table_int(table, row->change_ns);
@@ -183,12 +193,28 @@ static void add_data_row(struct fl_table *table, const struct fl_diff_row *row)
 	fl_table_end_row(table);
 }
 
+/* Without a number of rows to give, text has the few that are marked or moved the total. */
+static bool is_shown(const struct fl_diff *diff, const struct fl_diff_row *row, size_t place,
+		     u64 top)
+{
+	u64 whole_ns = 0;
+
+	if (is_total(row->by) || row->regression)
+		return true;
+	if (top)
+		return place < top;
+	fl_vec_for_each(total, &diff->rows[FL_DIFF_TOTAL])
+		whole_ns += FL_MAX((*total)->old.total_ns, (*total)->new.total_ns);
+	return !place || (place < DEFAULT_TEXT_ROWS &&
+			  (row->change || (u64)llabs(row->change_ns) >= whole_ns / 100));
+}
+
 static void add_rows(struct fl_table *table, const struct fl_diff *diff, enum fl_diff_by by,
 		     u64 top,
 		     void (*add_row)(struct fl_table *table, const struct fl_diff_row *row))
 {
 	for (size_t i = 0; i < diff->rows[by].count; i++)
-		if (i < top || is_total(by) || diff->rows[by].items[i]->regression)
+		if (is_shown(diff, diff->rows[by].items[i], i, top))
 			add_row(table, diff->rows[by].items[i]);
 }
 
@@ -227,7 +253,7 @@ void fl_print_diff(FILE *out, enum fl_table_format format, const struct fl_diff 
 	table = fl_table_create(out, format, data_columns, ARRAY_SIZE(data_columns));
 	for (int by = 0; by < FL_DIFF_BY_COUNT; by++)
 		if (!groupings || (groupings & BIT(by)))
-			add_rows(table, diff, by, top, add_data_row);
+			add_rows(table, diff, by, top ?: FL_UNKNOWN, add_data_row);
 	fl_table_finish(table);
 }
 

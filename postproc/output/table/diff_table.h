@@ -8,7 +8,7 @@
 
 /*
  * At most @top rows of each of @groupings, which is BIT(enum fl_diff_by) or 0 for all, and any
- * other row there that is a regression.
+ * other row there that is a regression. With 0 for @top, the format decides.
  */
 void fl_print_diff(FILE *out, enum fl_table_format format, const struct fl_diff *diff,
 		   u32 groupings, u64 top);

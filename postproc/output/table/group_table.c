@@ -111,7 +111,7 @@ static bool shown_cells(struct group_table *table, const struct fl_group *group,
 
 static void add_group(struct group_table *table, const struct fl_group *group, u64 whole_ns)
 {
-	struct fl_totals totals = fl_totals_of(group, whole_ns);
+	struct fl_figures totals = fl_figures_of(group, whole_ns);
 	struct fl_rows *rows = &table->rows;
 
 	fl_subject_set_item(&rows->subject, NULL, &totals);
@@ -148,12 +148,11 @@ void fl_write_groups(const struct fl_destination *to, const struct fl_groups *gr
 void fl_json_totals(struct fl_json *json, const struct fl_field *const *tables,
 		    const struct fl_group *group)
 {
-	struct fl_totals totals = fl_totals_of(group, 0);
+	struct fl_figures totals = fl_figures_of(group, 0);
 	struct fl_subject subject = { .item = &totals };
 
-	fl_for_each_field(field, tables)
-	{
-		if (strcmp(field->key, "percent") != 0)
+	fl_for_each_field(field, tables) {
+		if (!(field->flags & FL_FOR_PEOPLE) && strcmp(field->key, "percent") != 0)
 			fl_json_value(json, field->key, field->type, field->get(&subject));
 	}
 	fl_subject_deinit(&subject);

@@ -12,7 +12,7 @@ u32 fl_column_flags_of(const struct fl_field *field)
 	return (field->flags & FL_SHOWN_IF_ROOM ? FL_COLUMN_OPTIONAL : 0) |
 	       (field->flags & FL_SHOWN_IF_AMPLE_ROOM ? FL_COLUMN_MINOR : 0) |
 	       (field->flags & FL_LONG ? FL_COLUMN_SHRINK : 0) |
-	       (field->flags & FL_COMMAND_LINE ? FL_COLUMN_SHRINK | FL_COLUMN_KEEP_START : 0) |
+	       (field->flags & FL_COMMAND_LINE ? FL_COLUMN_SHRINK | FL_COLUMN_WIDE : 0) |
 	       (field->flags & FL_SPARSE ? FL_COLUMN_SPARSE : 0) |
 	       (fl_type_is_number(field->type) ? FL_COLUMN_RIGHT : 0);
 }
@@ -39,8 +39,7 @@ static bool has_place(const struct fl_destination *to, const struct fl_field *fi
 void fl_rows_add_fields(struct fl_rows *rows, const struct fl_destination *to,
 			const struct fl_field *const *tables)
 {
-	fl_for_each_field(field, tables)
-	{
+	fl_for_each_field(field, tables) {
 		if (!has_place(to, field))
 			continue;
 		*fl_vec_push(&rows->fields) = *field;

@@ -17,7 +17,7 @@ enum fl_column_flags {
 	FL_COLUMN_MINOR = BIT(2), /* left out before any that is optional */
 	FL_COLUMN_RIGHT = BIT(3), /* aligned as numbers are, though its cells are text */
 	FL_COLUMN_SPARSE = BIT(4), /* left out of text if every cell is null or 0 */
-	FL_COLUMN_KEEP_START = BIT(5), /* with FL_COLUMN_SHRINK: it loses its end instead */
+	FL_COLUMN_WIDE = BIT(5), /* with FL_COLUMN_SHRINK: other columns go before it is cut far */
 };
 
 struct fl_column {

@@ -70,6 +70,13 @@ void fl_text_table_cell(struct fl_text_table *table, const struct fl_buf *text,
 		column->width = FL_MAX(column->width, width);
 }
 
+static size_t cut_width(const struct column *column, size_t limit)
+{
+	if (!(column->flags & FL_COLUMN_SHRINK))
+		return column->width;
+	return FL_MIN(column->width, column->flags & FL_COLUMN_WIDE ? limit * 3 / 2 : limit);
+}
+
 /* The width of a row, were every long name cut to @limit. */
 static size_t row_width(const struct fl_text_table *table, size_t limit)
 {
@@ -78,9 +85,7 @@ static size_t row_width(const struct fl_text_table *table, size_t limit)
 	fl_vec_for_each(column, &table->columns) {
 		if (column->dropped)
 			continue;
-		total += total ? GAP : 0;
-		total += column->flags & FL_COLUMN_SHRINK ? FL_MIN(column->width, limit) :
-							    column->width;
+		total += (total ? GAP : 0) + cut_width(column, limit);
 	}
 	return total;
 }
@@ -103,8 +108,7 @@ static void fit_terminal(struct fl_text_table *table)
 	while (limit > LEAST_WIDTH && row_width(table, limit) > room)
 		limit--;
 	fl_vec_for_each(column, &table->columns)
-		if (column->flags & FL_COLUMN_SHRINK)
-			column->width = FL_MIN(column->width, limit);
+		column->width = cut_width(column, limit);
 }
 
 static void pad(struct fl_buf *line, size_t count)
@@ -123,8 +127,6 @@ static void add_cell(struct fl_text_table *table, const struct column *column, c
 	}
 	if (!table->terminal_width || !(column->flags & FL_COLUMN_SHRINK))
 		fl_buf_add_string(&table->line, text);
-	else if (column->flags & FL_COLUMN_KEEP_START)
-		width = fl_text_fit_start(&table->line, text, column->width);
 	else
 		width = fl_text_fit(&table->line, text, column->width);
 	pad(&table->line, GAP + (width < column->width ? column->width - width : 0));
