@@ -56,7 +56,7 @@ class Browser(webdriver.Chrome):
         headings, *rows = self.execute_script(
             """return [...document.querySelectorAll(arguments[0] + " tr")].map(
                 row => [...row.cells].map(cell => cell.textContent))""", selector) or [[]]
-        return [dict(zip(headings, row)) for row in rows]
+        return [dict(zip((text.lstrip("≈ ") for text in headings), row)) for row in rows]
 
     def click_text(self, selector, text):
         """Click the first match of `selector` whose text starts with `text`."""
@@ -64,6 +64,14 @@ class Browser(webdriver.Chrome):
         element = self.all(selector)[found]
         self.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
         element.click()
+
+    def drag(self, selector, start, end):
+        """Across the first match of `selector`, between two shares of its width."""
+        element = self.one(selector)
+        self.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+        width = element.rect["width"]
+        pointer = self.actions().move_to_element_with_offset(element, int((start - 0.5) * width), 0)
+        pointer.click_and_hold().move_by_offset(int((end - start) * width), 5).release().perform()
 
     @contextmanager
     def window_of(self, width):

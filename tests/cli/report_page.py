@@ -5,6 +5,7 @@ import re
 
 import pytest
 from profiles import read_folded
+from selenium.webdriver.common.keys import Keys
 
 UNITS = {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}
 # A table's id, the command that has its rows, and the field that names a row.
@@ -31,7 +32,7 @@ def nanoseconds(text):
 
 
 def number(text):
-    return int(text.lstrip("≈").replace(",", ""))
+    return int(text.replace(",", ""))
 
 
 def visible(name):
@@ -50,6 +51,15 @@ def chosen_range(page):
 def range_options(page):
     start, end = chosen_range(page)
     return ["--from", f"{start}ns", "--until", f"{end}ns"]
+
+
+def open_story(page):
+    """The text of the first in the list."""
+    page.one("#stories summary").send_keys(Keys.ENTER)
+    page.implicitly_wait(5)
+    story = page.one(".story").text
+    page.implicitly_wait(0)
+    return story
 
 
 def flame_frames(page):
@@ -83,7 +93,7 @@ def check_row(cells, groups, whole_ns):
     assert number(cells.get("Faults") or cells.get("Reads") or cells["Count"]) == count
     assert nanoseconds(cells["Time"]) == total
     if "Share" in cells:
-        assert float(cells["Share"].strip("≈%")) == pytest.approx(100 * total / whole_ns, abs=0.051)
+        assert float(cells["Share"].strip("%")) == pytest.approx(100 * total / whole_ns, abs=0.051)
     if "Mean" in cells:
         assert nanoseconds(cells["Mean"]) == total / count
     if "Max" in cells:

@@ -9,7 +9,7 @@ import profiles
 import pytest
 from conftest import Faultline
 from profiles import HOSTILE, read_folded, run
-from report_page import (check_heat_map, check_page, chosen_range, nanoseconds, number,
+from report_page import (check_heat_map, check_page, chosen_range, nanoseconds, number, open_story,
                          range_options, totals)
 from selenium.webdriver.common.keys import Keys
 
@@ -40,23 +40,6 @@ def page(browser, recording):
     return browser
 
 
-def drag(page, start, end):
-    """Across the heat map, between two shares of the width of its cells."""
-    plot = page.all("#heat-map .plot")[-1]
-    page.execute_script("arguments[0].scrollIntoView({block: 'center'})", plot)
-    width = plot.rect["width"]
-    pointer = page.actions().move_to_element_with_offset(plot, round((start - 0.5) * width), 0)
-    pointer.click_and_hold().move_by_offset(round((end - start) * width), 5).release().perform()
-
-
-def open_story(page):
-    page.one("#stories summary").send_keys(Keys.ENTER)
-    page.implicitly_wait(5)
-    story = page.one(".story").text
-    page.implicitly_wait(0)
-    return story
-
-
 def test_the_whole_recording(page, recording):
     assert len(recording.faults) == FAULTS
     report = check_page(page, recording.faultline)
@@ -76,7 +59,7 @@ def test_no_script_hides_a_function_of_another(recording):
 
 def test_dragging_filters_everything_and_show_all_undoes_it(page, recording):
     page.actions().move_to_element(page.one(".flame g")).perform()
-    drag(page, 0.15, 0.45)
+    page.drag("#heat-map .plot", 0.15, 0.45)
     report = check_page(page, recording.faultline, *range_options(page))
     assert 0.1 * FAULTS < report["faults"]["count"] < 0.6 * FAULTS
     assert 0 < len(page.all("#process-tree tbody tr")) < recording.answers["execs"]
@@ -110,7 +93,7 @@ def test_a_narrow_window(browser, recording):
         browser.open(recording.page)
         browser.one("#heat-map .plots").send_keys(Keys.END, Keys.ENTER)
         _, last = chosen_range(browser)
-        drag(browser, 0.5, 0.9)
+        browser.drag("#heat-map .plot", 0.5, 0.9)
         assert chosen_range(browser) == pytest.approx([0.5 * last, 0.9 * last], abs=0.015 * last)
         browser.press(Keys.ESCAPE)
         assert "woken by" in open_story(browser)

@@ -5,6 +5,7 @@
 #include "output/markup.h"
 #include "output/profile/flame.h"
 #include "output/profile/palette.h"
+#include "output/report/report.h"
 #include "output/story/story.h"
 #include "output/table/group_table.h"
 #include "output/table/recording.h"
@@ -70,18 +71,6 @@ static void add_summary(struct fl_json *json, const struct fl_summary *summary)
 	fl_json_uint(json, "programCount", summary->program_costs.all.count);
 }
 
-static void add_findings(struct fl_json *json, const struct fl_findings *findings)
-{
-	fl_json_begin_array(json, "findings");
-	for (size_t i = 0; i < findings->count; i++) {
-		fl_json_begin_object(json, NULL);
-		fl_json_string(json, "text", findings->items[i].text);
-		fl_json_string(json, "command", findings->items[i].command);
-		fl_json_end_object(json);
-	}
-	fl_json_end_array(json);
-}
-
 static void add_sections(struct fl_json *json, const struct fl_overview *overview)
 {
 	fl_json_begin_array(json, "sections");
@@ -123,7 +112,7 @@ static void write_data(void *argument)
 	add_recordings(&json, overview);
 	add_names(&json);
 	add_summary(&json, &overview->summary);
-	add_findings(&json, page->report->findings);
+	fl_json_findings(&json, page->report->findings);
 	add_sections(&json, overview);
 	fl_html_add_views(&json, &overview->views);
 	fl_html_add_processes(&json, overview);

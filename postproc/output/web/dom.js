@@ -38,8 +38,10 @@ const swatch = (color) => html("span.swatch", { style: { background: color } });
 const legendItems = (items) => items.map(([name, color]) => html("span", {}, swatch(color), name));
 const emptyNote = (text) => html("p.empty", {}, text);
 
+// `path` may be `title` shortened, or `title` and then a remark, such as a script's interpreter.
 function pathLabel(path, title = path) {
-	const name = path.startsWith("/") ? path.lastIndexOf("/") + 1 : 0;
+	const file = path.startsWith(title) ? title : path;
+	const name = file.startsWith("/") ? file.lastIndexOf("/") + 1 : 0;
 
 	return html(
 		name ? "span.path" : "span",

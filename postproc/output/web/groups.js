@@ -16,7 +16,7 @@ function shareCell(row, bar) {
 	return html(
 		"div.share",
 		{},
-		html("span.number", {}, row.mark, formatPercent(row.time, row.whole)),
+		html("span.number", {}, formatPercent(row.time, row.whole)),
 		bar,
 	);
 }
@@ -27,23 +27,24 @@ function durationColumn(title, value) {
 		number: true,
 		width: 82,
 		value,
-		cell: (row) => [row.mark, formatDuration(value(row))],
+		cell: (row) => formatDuration(value(row)),
 	};
 }
 
-// A second label says where in the source it is.
+// A second label says where in the source it is, unless it only repeats the name of a library.
 function nameCell({ name, series }) {
 	if (!series.name) return html("span.muted", {}, name);
 	if (series.labels.length === 1) return pathLabel(name, series.name);
+	const [, place] = series.labels;
+
 	return html(
 		"span",
 		{ title: name },
 		name,
-		html("span.muted", {}, ` ${series.labels[1] ?? ""}`),
+		place && !name.startsWith(place) && html("span.muted", {}, ` ${place}`),
 	);
 }
 
-// A row's `mark` is "≈" where its figures are estimates.
 const COLUMNS = {
 	name: {
 		text: true,
@@ -55,7 +56,7 @@ const COLUMNS = {
 		number: true,
 		width: 88,
 		value: (row) => row.count,
-		cell: (row) => [row.mark, formatCount(row.count)],
+		cell: (row) => formatCount(row.count),
 	},
 	time: { ...durationColumn("Time", (row) => row.time), sorted: true },
 	share: {
@@ -108,11 +109,11 @@ function sparkline(series, range) {
 }
 
 // Pressing a row's name, or anywhere in it, calls the function that actionOf(row) gives, if any.
-function pressableNames(title, actionOf, label = nameCell) {
+function pressableNames(title, actionOf) {
 	return {
 		...COLUMNS.name,
 		title,
-		cell: (row) => (actionOf(row) ? html("button", {}, label(row)) : label(row)),
+		cell: (row) => (actionOf(row) ? html("button", {}, nameCell(row)) : nameCell(row)),
 		decorate(line, row) {
 			line.classList.toggle("chosen", Boolean(row.chosen));
 			if (!actionOf(row)) return;
@@ -127,11 +128,17 @@ function groupTables(data, choice, processTree) {
 	const { count, time, share, mean, max } = COLUMNS;
 	const when = { title: "When", cell: (row) => sparkline(row.series, choice) };
 	const named = (title) => ({ ...COLUMNS.name, title });
-	const filtering = (title, label) =>
-		pressableNames(title, ({ view }) => view && (() => choice.choose(view)), label);
-	const why = filtering("Why", ({ name }) =>
-		html("span", { title: data.whyMeanings[name] }, name),
-	);
+	const filtering = (title) =>
+		pressableNames(title, ({ view }) => view && (() => choice.choose(view)));
+	const meaning = {
+		title: "Meaning",
+		cell: ({ name }) =>
+			html(
+				"span.muted",
+				{ title: data.whyMeanings[name] },
+				data.whyMeanings[name],
+			),
+	};
 	const work = { ...named("Work"), cell: (row) => WORK_NAMES[row.name] ?? row.name };
 	const finding = pressableNames(
 		"Path",
@@ -145,7 +152,17 @@ function groupTables(data, choice, processTree) {
 			columns: [filtering("Caller"), faults, time, share, when, mean, max],
 			optional: true,
 		},
-		{ key: "why", columns: [why, faults, time, share], optional: true },
+		{
+			key: "why",
+			columns: [
+				{ ...filtering("Why"), width: 110 },
+				faults,
+				time,
+				share,
+				meaning,
+			],
+			optional: true,
+		},
 		{
 			key: "dropped_by",
 			columns: [filtering("Dropped by"), faults, time, share],
@@ -161,6 +178,7 @@ function groupTables(data, choice, processTree) {
 		{
 			key: "section",
 			columns: [filtering("Section"), faults, time, share],
+			unnamed: "before the first mark",
 			optional: true,
 		},
 		{
@@ -177,16 +195,19 @@ function groupTables(data, choice, processTree) {
 		{ key: "path", columns: [finding, count, time, mean, max], whenEmpty: "No execs." },
 		{
 			key: "op",
-			columns: [named("Operation"), count, time, share, max],
+			columns: [named("Operation"), count, time, share, when, mean, max],
 			optional: true,
 			whenEmpty: "None.",
 		},
 	];
 }
 
-function showGroupTable(data, choice, { key, columns, optional, shareOf, whenEmpty }) {
-	const mark = data.breakdowns[key].estimated && "≈";
+function showGroupTable(data, choice, { key, columns, optional, shareOf, whenEmpty, unnamed }) {
 	const container = byId(`${key.replace("_", "-")}-table`);
+	const marked = (column) =>
+		data.breakdowns[key].estimated && column.value && !column.text
+			? { ...column, title: `≈ ${column.title}` }
+			: column;
 
 	if (
 		optional &&
@@ -195,19 +216,20 @@ function showGroupTable(data, choice, { key, columns, optional, shareOf, whenEmp
 		container.parentNode.remove();
 		return;
 	}
-	const table = new SortableTable(container, columns, whenEmpty ?? "No faults.");
+	const table = new SortableTable(container, columns.map(marked), whenEmpty ?? "No faults.");
+
+	function complete(row) {
+		const view = choice.viewOf(key, row.series.name);
+		const name = (row.series.name === null && unnamed) || row.name;
+
+		return { ...row, name, view, chosen: view === choice.view };
+	}
 
 	choice.watch(() => {
 		// The table that a choice was made in keeps its other rows, to choose from next.
 		const { series } = choice.view.key === key ? choice.whole : choice.view;
 
-		table.show(
-			groupRows(series[key], choice, series[shareOf ?? key]).map((row) => {
-				const view = choice.viewOf(key, row.series.name);
-
-				return { ...row, view, chosen: view === choice.view, mark };
-			}),
-		);
+		table.show(groupRows(series[key], choice, series[shareOf ?? key]).map(complete));
 	});
 }
 

@@ -116,7 +116,7 @@ function userStack(owner) {
 				{},
 				frame.source
 					? ` ${frame.source}:${frame.line}`
-					: ` ${frame.module ?? ""}`,
+					: ` ${frame.module?.split("/").at(-1) ?? ""}`,
 			),
 		);
 

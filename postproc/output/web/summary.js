@@ -157,6 +157,11 @@ function showTotals(data, choice) {
 	);
 }
 
+// What to type or to call stands between backquotes.
+function adviceParts({ advice }) {
+	return advice.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part));
+}
+
 function findingItem(finding, choice) {
 	return html(
 		"li",
@@ -167,7 +172,7 @@ function findingItem(finding, choice) {
 			html("span.muted", {}, unfilteredNote(choice)),
 			html("span.finding", {}, finding.text),
 		),
-		finding.advice && html("p.advice", {}, finding.advice),
+		finding.advice && html("p.advice", {}, adviceParts(finding)),
 		html("code.command", {}, finding.command),
 	);
 }
