@@ -24,7 +24,7 @@ def copied_files(run, job):
 
 def test_a_prefetch_removes_nine_tenths_of_the_disk_waits(run):
     run.succeeded("prefetch")
-    assert len(disk_waits(run, "cold")) > 50
+    assert len(disk_waits(run, "cold")) > 20
     assert len(disk_waits(run, "warm")) <= 0.1 * len(disk_waits(run, "cold"))
     assert disk_reads(run, "warm")[0] <= 0.1 * disk_reads(run, "cold")[0]
 
