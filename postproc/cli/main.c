@@ -16,6 +16,7 @@ static const struct fl_command *const commands[] = {
 };
 
 /* For fl_out_of_memory(), which any allocation can call. */
+static struct fl_context context;
 static const struct fl_command *running;
 static size_t running_input_count;
 
@@ -73,7 +74,7 @@ static int run_command(const struct fl_command *command, char **argv)
 					     command->name);
 	} else {
 		exit_status = fl_exit_status(fl_shared_options_get(&args, &err), &err);
-		args.context = FL_GLOBAL;
+		args.context = &context;
 		args.operands = operands.items;
 		args.operand_count = operands.count;
 		running = command;
@@ -125,7 +126,7 @@ void fl_out_of_memory(void)
 	if (!advice && running && (running->flags & FL_TAKES_FILTERS))
 		advice =
 			"take a stretch of time with --from and --until, or some tasks with --pid or --comm";
-	fl_temporary_abandon(FL_GLOBAL);
+	fl_temporary_abandon(&context);
 	/* Standard error has no buffer, so this needs no memory. */
 	fprintf(stderr, "faultline: out of memory%s%s%s\n", advice ? "; " : "", advice ?: "",
 		reads_inputs && running_input_count > 1 ? "; or give fewer files at once" : "");
@@ -138,10 +139,10 @@ int main(int argc, char **argv)
 
 	/* A parent that ignores SIGPIPE would leave us working for a reader that has gone. */
 	signal(SIGPIPE, SIG_DFL);
-	fl_messages_attach(FL_GLOBAL);
+	fl_messages_attach(&context);
 	fl_shared_options_init();
 	exit_status = dispatch(argc, argv);
-	fl_progress_clear(FL_GLOBAL);
+	fl_progress_clear(&context);
 	if (fl_all_written(stdout) || errno == EPIPE)
 		return exit_status;
 	fl_message("standard output: %s", strerror(errno));

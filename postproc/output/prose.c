@@ -37,20 +37,28 @@ void fl_print_line(FILE *out, enum fl_style style, const char *fmt, ...)
 	fl_buf_deinit(&line);
 }
 
-/* A number stays with its unit, and what stands between backquotes stays whole. */
+static bool is_percentage(const char *text)
+{
+	size_t digits = strspn(text, "0123456789.");
+
+	return digits && text[digits] == '%';
+}
+
+/* A number stays with its unit, a share with its name, and what is between backquotes whole. */
 static size_t word_length(const char *text)
 {
 	const char *end = text;
 
-	for (bool has_unit = false; *end; end++) {
+	for (bool joined = false; *end; end++) {
 		const char *closing = *end == '`' ? strchr(end + 1, '`') : NULL;
 
 		if (closing) {
 			end = closing;
 		} else if (*end == ' ') {
-			if (has_unit || end[-1] < '0' || end[-1] > '9')
+			if (joined ||
+			    !((end[-1] >= '0' && end[-1] <= '9') || is_percentage(end + 1)))
 				break;
-			has_unit = true;
+			joined = true;
 		}
 	}
 	return end - text;

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is made of a summary: findings and stories. And the process tree. */
+/* What is made of a summary: findings. And the process tree. */
 #include "script.h"
 
 #include "analysis/advice/findings.h"
 #include "analysis/latency/process_tree.h"
-#include "analysis/timeline/story.h"
 #include "base/buf.h"
 
 #define MS 1000000ULL
@@ -89,66 +88,6 @@ static void a_stuck_fault_is_a_finding(void **state)
 				"`faultline faults --list --open a.data`\n");
 }
 
-static void expect_calls(const struct fl_story *story, const char *expected)
-{
-	struct fl_buf text = {};
-
-	fl_vec_for_each(call, &story->calls)
-		fl_buf_printf(&text, "%u:%s ", call->depth, call->function->name);
-	assert_string_equal(fl_buf_string(&text), expected);
-	fl_buf_deinit(&text);
-}
-
-static void a_story_has_the_calls_inside_its_fault(void **state)
-{
-	struct script *script = *state;
-	struct fl_summary summary;
-	struct fl_story story;
-	struct fl_error err;
-
-	add_call(script, "before", 10, 0);
-	add_call(script, "before", 10, 20);
-	add_call(script, "outer", 101, 0);
-	add_call(script, "first", 102, 0);
-	add_call(script, "leaf", 103, 0);
-	add_call(script, "leaf", 103, 104);
-	add_call(script, "first", 102, 110);
-	add_call(script, "second", 120, 0);
-	add_call(script, "second", 120, 180);
-	add_call(script, "outer", 101, 190);
-	add_call(script, "last", 191, 0);
-	add_call(script, "last", 191, 195);
-	add_fault(script, 100, 200, FL_KIND_ANON);
-	summarise(script, &summary);
-	fl_story_init_fault(&story, &summary, 0);
-	assert_int_equal(fl_story_look_inside(&story, &err), FL_OK);
-	expect_calls(&story, "0:outer 1:first 2:leaf 1:second 0:last ");
-	fl_story_abridge(&story, 10, 2);
-	expect_calls(&story, "0:outer 1:second ");
-	assert_int_equal(story.omitted_calls, 3);
-	fl_story_deinit(&story);
-	fl_summary_deinit(&summary);
-}
-
-static void a_story_owns_up_to_lost_steps(void **state)
-{
-	struct script *script = *state;
-	struct fl_summary summary;
-
-	add_blocked_fault(script, 0, 900, FL_KIND_SWAP, FL_CAUSE_PAGE_READ, NULL);
-	add_fault(script, 1000, 1800, FL_KIND_SWAP)->fault.retries = 1;
-	add_fault(script, 2000, 2700, FL_KIND_SWAP)->time.blocked_ns = 500;
-	summarise(script, &summary);
-	for (size_t i = 0; i < 3; i++) {
-		struct fl_story story;
-
-		fl_story_init_fault(&story, &summary, i);
-		assert_int_equal(story.incomplete, i > 0);
-		fl_story_deinit(&story);
-	}
-	fl_summary_deinit(&summary);
-}
-
 static void the_tree_adds_descendants_to_their_ancestors(void **state)
 {
 	struct script *script = *state;
@@ -184,8 +123,6 @@ int main(void)
 		SCRIPTED_TEST(an_ordinary_run_has_no_findings),
 		SCRIPTED_TEST(findings_name_the_weightiest_causes),
 		SCRIPTED_TEST(a_stuck_fault_is_a_finding),
-		SCRIPTED_TEST(a_story_has_the_calls_inside_its_fault),
-		SCRIPTED_TEST(a_story_owns_up_to_lost_steps),
 		SCRIPTED_TEST(the_tree_adds_descendants_to_their_ancestors),
 	};
 

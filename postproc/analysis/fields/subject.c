@@ -56,13 +56,33 @@ struct fl_value fl_stack_value(struct fl_subject *subject, const struct fl_stack
 	return fl_names_value(subject->names.items, stack->depth);
 }
 
+/* "dash+0xd570" for code without a symbol, as the offset alone would say nothing. */
+static const char *user_function_name(struct fl_context *context,
+				      const struct fl_function *function)
+{
+	static const char purpose;
+	const char **name;
+
+	if (!(function->flags & FL_FUNCTION_UNKNOWN) || !function->module)
+		return function->name;
+	name = fl_cached(context, &purpose, function->id, sizeof(*name));
+	if (!*name) {
+		char *text = fl_asprintf("%s+%s", basename(function->module), function->name);
+
+		*name = fl_intern(context, text);
+		free(text);
+	}
+	return *name;
+}
+
 struct fl_value fl_user_stack_value(struct fl_subject *subject, const struct fl_named_stack *stack)
 {
 	if (!stack)
 		return FL_NO_VALUE;
 	fl_vec_reserve(&subject->names, stack->depth);
 	for (u32 i = 0; i < stack->depth; i++)
-		subject->names.items[i] = stack->frames[i].frame.function->name;
+		subject->names.items[i] = user_function_name(subject->origin->recording->context,
+							     stack->frames[i].frame.function);
 	return fl_names_value(subject->names.items, stack->depth);
 }
 

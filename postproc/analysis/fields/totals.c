@@ -72,7 +72,7 @@ const struct fl_field fl_figure_fields[] = {
 	{ "p50_ns", "    P50", FL_TYPE_DURATION, get_p50, FL_SHOWN_IF_ROOM },
 	{ "p90_ns", "    P90", FL_TYPE_DURATION, get_p90, FL_SHOWN_IF_AMPLE_ROOM },
 	{ "p99_ns", "    P99", FL_TYPE_DURATION, get_p99, FL_SHOWN_IF_ROOM },
-	{ "max_ns", "    MAX", FL_TYPE_DURATION, get_max, FL_SHOWN_IF_ROOM },
+	{ "max_ns", "    MAX", FL_TYPE_DURATION, get_max, FL_SHOWN },
 	{ "cpu_ns", "ON CPU", FL_TYPE_DURATION, get_on_cpu },
 	{ "blocked_ns", "BLOCKED", FL_TYPE_DURATION, get_blocked, FL_SHOWN_IF_ROOM },
 	{ "runnable_ns", "RUNNABLE", FL_TYPE_DURATION, get_runnable },
