@@ -152,3 +152,18 @@ def test_the_commands_that_record(examples):
 def test_the_demos_in_a_fresh_clone(tmp_path, target):
     subprocess.run(["git", "clone", "-q", ROOT, tmp_path], check=True)
     assert "fault" in subprocess.check_output(["make", "-s", target], cwd=tmp_path, text=True)
+
+
+@pytest.mark.parametrize("command", ["faults", "execs", "ops", "waits"])
+def test_each_column_of_a_list_is_described_once(faultline, command):
+    def described(page, heading):
+        text = (ROOT / "docs" / page).read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+        return [key for row in re.findall(r"^\| (`.*?) \|", text, re.M)
+                for key in re.findall(r"`(\w+)`", row)]
+
+    dump = ROOT / "tests/fixtures/0.1.0/packed.data"
+    columns = faultline(command, "--list", "--format", "csv", dump).stdout.split()[0].split(",")
+    own = described(f"{command}.md", "Columns")
+    keys = described("tables.md", "Lists") + own
+    assert [column for column in columns if keys.count(column) != 1] == []
+    assert set(own) <= set(columns)
