@@ -21,7 +21,7 @@ static bool find_program(const char *name, char path[PATH_MAX])
 	const char *folders = getenv("PATH") ?: "/usr/local/bin:/usr/bin:/bin";
 
 	if (strchr(name, '/'))
-		return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && !access(path, F_OK);
+		return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX;
 	for (;;) {
 		int size = (int)strcspn(folders, ":");
 		struct stat file;
@@ -51,6 +51,9 @@ static __attribute__((noreturn)) void await_and_exec(int channel, char *const *a
 		/* With a slash in the path, all that this adds is the shell for a bare script. */
 		execvp(path, argv);
 		failure = (struct fl_start_failure){ FL_NO_EXEC, errno };
+		/* What is missing may be only its interpreter. */
+		if (errno == ENOENT && access(path, F_OK))
+			failure.step = FL_NO_PROGRAM;
 	}
 	send(channel, &failure, sizeof(failure), MSG_NOSIGNAL);
 	_exit(EXIT_NOT_RUN);
@@ -122,7 +125,7 @@ enum fl_status fl_child_check(const struct fl_child *child, struct fl_error *err
 	if (child->failure.step == FL_NO_USER)
 		return fl_fail(err, FL_E_SYSTEM, "%s: cannot be run as that user: %s", child->name,
 			       strerror(cause));
-	if (child->failure.step == FL_NO_PROGRAM && (cause != EACCES || !strchr(child->name, '/')))
+	if (child->failure.step == FL_NO_PROGRAM)
 		return fl_fail(err, FL_E_SYSTEM,
 			       "%s: command not found; check its spelling, or give its full path",
 			       child->name);

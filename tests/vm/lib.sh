@@ -146,6 +146,10 @@ list_hooks() {
 	cat $TRACING/enabled_functions /sys/kernel/debug/kprobes/list
 }
 
+use_fuse() {
+	[ -e /dev/fuse ] || /run/vm/modprobe fuse
+}
+
 # An ext4 file system at /mnt, and a swap device. Both stay for later scenarios.
 use_disks() {
 	! grep -q '^/dev/vda ' /proc/mounts || return 0

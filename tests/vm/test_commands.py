@@ -29,6 +29,7 @@ def test_the_user_has_ids_groups_and_home(run):
 @commands
 def test_commands_that_cannot_be_run(run):
     run.check_refusal("no-user", "no user no-such-user", "getent")
+    run.check_refusal("no-program", "./no-such-program", "not found")
     run.check_refusal("not-a-program", "./passwd", "cannot be run")
     assert run.text("not-a-program.data") == "precious\n"
 

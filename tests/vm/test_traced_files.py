@@ -55,7 +55,7 @@ def test_draining_goes_on(run):
 
 @stuck
 def test_a_command_that_cannot_start_yet(run):
-    run.dump("command").check_accounts()
+    assert only(run.dump("command").execs)["open"]
     assert where(run.answers("command"), label="pages")
 
 

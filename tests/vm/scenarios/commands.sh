@@ -11,6 +11,7 @@ try user /usr/bin/unshare -m sh -ec 'mount -o bind passwd /etc/passwd
 	'grep -E "^(Uid|Gid|Groups|CapEff)" /proc/self/status >&2; echo "$USER $HOME" >&2; pages 10'
 record no-user --user no-such-user -- nothing
 echo precious >not-a-program.data
+record no-program -- ./no-such-program
 record not-a-program -- ./passwd
 
 # A stack holds its program's arguments and environment.

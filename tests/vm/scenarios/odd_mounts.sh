@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
 # Programs that root cannot open, or whose inode numbers are not what the kernel maps.
+use_fuse
 mkdir served fuse lower upper overlay xino
 chmod 755 . served
 cp /tmp/bin/named_code served/

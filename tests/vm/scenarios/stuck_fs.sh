@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 # Programs on a file system that stops answering. Every recorder must end while it is still stuck.
 # They overlap, as each spends seconds on giving up.
+use_fuse
 mkdir served fuse
 cp /tmp/bin/ticker /tmp/bin/named_code /tmp/bin/pages served/
 hold daemon stalling_fs served fuse 0
@@ -64,7 +65,7 @@ signal TERM flight
 await is_idle
 
 # This recorder waits for its command, but only once the dump is finished.
-start command faultline record -d 0.2 -o command.data -- fuse/pages 1
+start command faultline record -d 1 -o command.data -- fuse/pages 1
 await while_alive command grep -q 'events' command.err
 
 for job in late timed draining flight; do
