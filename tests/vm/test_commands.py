@@ -8,8 +8,8 @@ import pytest
 from dump_contents import contents, notes_of
 from outcome import only, where
 
-commands = pytest.mark.scenario("commands")
-marks = pytest.mark.scenario("marks")
+commands = pytest.mark.scenario("commands", kernels=["6.12"])
+marks = pytest.mark.scenario("marks", kernels=["6.12"])
 
 
 def answers_among_errors(run, job):

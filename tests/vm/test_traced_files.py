@@ -4,7 +4,7 @@
 import pytest
 from outcome import MS, only, where
 
-stuck = pytest.mark.scenario("stuck_fs", needs="FUSE_FS")
+stuck = pytest.mark.scenario("stuck_fs", needs="FUSE_FS", kernels=["6.12"])
 odd = pytest.mark.scenario("odd_mounts", needs="OVERLAY_FS")
 STORE = "workload::store(char*)"
 
