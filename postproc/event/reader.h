@@ -176,7 +176,7 @@ struct fl_read_options {
 	size_t image_count;
 	unsigned int threads; /* for decoding PT; 0 is one a CPU */
 	bool escaped_rust; /* in text, leave Rust's names as perf printed them */
-	bool libipt_only; /* decode all PT with libipt's block decoder, however ordinary */
+	bool libipt_only; /* have libipt read all PT packets, however ordinary */
 };
 
 #endif

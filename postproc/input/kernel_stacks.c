@@ -65,6 +65,15 @@ static struct fl_stack name_stack(struct fl_kernel_namer *namer, const struct fl
 	return (struct fl_stack){ frames, depth };
 }
 
+/* The kernel lets go of mmap_lock after the module has seen the fault end. */
+static const char *fault_on(const struct fl_stack *stack)
+{
+	for (u32 i = 0; i < stack->depth; i++)
+		if (!strcmp(stack->frames[i].function->name, "asm_exc_page_fault"))
+			return fl_op_name(FL_OP_FAULT);
+	return NULL;
+}
+
 void fl_name_kernel_code(struct fl_kernel_namer *namer, struct fl_page_decoder *decoder)
 {
 	struct fl_event *event = &decoder->event;
@@ -75,6 +84,8 @@ void fl_name_kernel_code(struct fl_kernel_namer *namer, struct fl_page_decoder *
 					       namer->frames);
 		event->wait.waker_stack = name_stack(namer, &decoder->waker_stack, IN_WAKEUP_PROBE,
 						     namer->waker_frames);
+		if (!event->wait.waker_call)
+			event->wait.waker_call = fault_on(&event->wait.waker_stack);
 		break;
 	case FL_EVENT_SAMPLE:
 		event->sample.stack = name_stack(namer, &decoder->kernel_stack, IN_INTERRUPT,

@@ -9,8 +9,8 @@
 #define ANONYMOUS 0
 
 /* A block of addresses, as far as one mapping lies behind it. */
-struct fl_view {
-	struct fl_view *next; /* of the same block */
+struct fl_block_view {
+	struct fl_block_view *next; /* of the same block */
 	u64 block;
 	u64 file; /* see file_key() */
 	u64 shift; /* an address plus this is an offset in @file; 0 for ANONYMOUS */
@@ -92,9 +92,9 @@ static bool spend(struct fl_pages *pages)
 }
 
 /* NULL if the budget is spent. */
-static struct fl_view *view_of(struct fl_pages *pages, u64 block, u64 file, u64 shift)
+static struct fl_block_view *view_of(struct fl_pages *pages, u64 block, u64 file, u64 shift)
 {
-	struct fl_view *view = pages->latest_view, *first;
+	struct fl_block_view *view = pages->latest_view, *first;
 
 	if (likely(view && view->block == block && view->file == file && view->shift == shift))
 		return view;
@@ -105,7 +105,9 @@ static struct fl_view *view_of(struct fl_pages *pages, u64 block, u64 file, u64 
 	if (!spend(pages))
 		return NULL;
 	view = fl_malloc(sizeof(*view));
-	*view = (struct fl_view){ .next = first, .block = block, .file = file, .shift = shift };
+	*view = (struct fl_block_view){
+		.next = first, .block = block, .file = file, .shift = shift
+	};
 	fl_map_put(&pages->views, block, 0, view);
 	return pages->latest_view = view;
 }
@@ -205,8 +207,8 @@ static const struct shared_drop *drop_within(const struct fl_pages *pages,
 struct fl_page_past fl_pages_past(struct fl_pages *pages, const struct fl_op_event *fault)
 {
 	const struct place place = place_of(&fault->fault);
-	const struct fl_view *view = view_of(pages, place.page / BLOCK_PAGES, place.file,
-					     place.shift);
+	const struct fl_block_view *view = view_of(pages, place.page / BLOCK_PAGES, place.file,
+						   place.shift);
 	const u64 offset = place.page + place.shift;
 	const struct history *history = find_history(pages, place.file, offset);
 	const struct shared_drop *drop = drop_of(history, offset);
@@ -236,7 +238,7 @@ void fl_pages_use(struct fl_pages *pages, const struct fl_op_event *fault, enum 
 
 	for_each_block(block, range)
 	{
-		struct fl_view *view = view_of(pages, block, place.file, place.shift);
+		struct fl_block_view *view = view_of(pages, block, place.file, place.shift);
 
 		if (!view)
 			return;
@@ -306,7 +308,7 @@ static void list_anonymous_histories(const struct fl_pages *pages, struct range 
 	list_blocks(&pages->histories, 1, range, blocks);
 }
 
-static void free_view(struct fl_pages *pages, struct fl_view *view)
+static void free_view(struct fl_pages *pages, struct fl_block_view *view)
 {
 	pages->latest_view = NULL;
 	++*pages->budget;
@@ -315,9 +317,9 @@ static void free_view(struct fl_pages *pages, struct fl_view *view)
 
 static void free_empty_views(struct fl_pages *pages, u64 block)
 {
-	struct fl_view *first = fl_map_remove(&pages->views, block, 0);
+	struct fl_block_view *first = fl_map_remove(&pages->views, block, 0);
 
-	for (struct fl_view **link = &first, *view; (view = *link);) {
+	for (struct fl_block_view **link = &first, *view; (view = *link);) {
 		if (view->used || view->maybe_mapped) {
 			link = &view->next;
 		} else {
@@ -338,7 +340,7 @@ void fl_pages_drop(struct fl_pages *pages, const struct fl_drop *drop, bool lazi
 	*shared = (struct shared_drop){ *drop, 1 };
 	list_views(pages, range, &blocks);
 	fl_vec_for_each(block, &blocks) {
-		for (struct fl_view *view = fl_map_get(&pages->views, *block, 0); view;
+		for (struct fl_block_view *view = fl_map_get(&pages->views, *block, 0); view;
 		     view = view->next) {
 			u64 dropped = (view->used | view->maybe_mapped) & mask_of(*block, range);
 
@@ -355,7 +357,7 @@ void fl_pages_drop(struct fl_pages *pages, const struct fl_drop *drop, bool lazi
 	release(shared);
 }
 
-static void move_view(struct fl_pages *pages, struct fl_view *view, struct range range,
+static void move_view(struct fl_pages *pages, struct fl_block_view *view, struct range range,
 		      u64 distance)
 {
 	const u64 mask = mask_of(view->block, range);
@@ -364,7 +366,8 @@ static void move_view(struct fl_pages *pages, struct fl_view *view, struct range
 	for (u64 bits = (view->used | view->maybe_mapped) & mask; bits;) {
 		u64 page = take_page(view->block, &bits);
 		u64 new_page = (page + distance) % MAX_PAGE;
-		struct fl_view *to = view_of(pages, new_page / BLOCK_PAGES, view->file, shift);
+		struct fl_block_view *to = view_of(pages, new_page / BLOCK_PAGES, view->file,
+						   shift);
 
 		if (to && view->used & bit_of(page))
 			to->used |= bit_of(new_page);
@@ -400,7 +403,7 @@ void fl_pages_move(struct fl_pages *pages, u64 from, u64 to, u64 length)
 
 	list_views(pages, range, &blocks);
 	fl_vec_for_each(block, &blocks) {
-		for (struct fl_view *view = fl_map_get(&pages->views, *block, 0); view;
+		for (struct fl_block_view *view = fl_map_get(&pages->views, *block, 0); view;
 		     view = view->next)
 			move_view(pages, view, range, distance);
 		free_empty_views(pages, *block);
@@ -415,10 +418,10 @@ void fl_pages_move(struct fl_pages *pages, u64 from, u64 to, u64 length)
 void fl_pages_clear(struct fl_pages *pages)
 {
 	struct history *history;
-	struct fl_view *view;
+	struct fl_block_view *view;
 
 	fl_map_for_each(view, &pages->views) {
-		for (struct fl_view *next; view; view = next) {
+		for (struct fl_block_view *next; view; view = next) {
 			next = view->next;
 			free_view(pages, view);
 		}

@@ -18,7 +18,7 @@ struct fl_pages {
 
 	struct fl_map views; /* by the block's address */
 	struct fl_map histories; /* by file, and the block's address or offset */
-	struct fl_view *latest_view;
+	struct fl_block_view *latest_view;
 };
 
 /* What came before a fault. */

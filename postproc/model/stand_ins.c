@@ -31,7 +31,8 @@ static struct fl_site *site_of(struct fl_stand_ins *stand_ins, struct fl_thread 
 {
 	const struct fl_code *ip = &op->event->fault.ip;
 	const struct fl_task *task = op->origin.task;
-	u64 program = task->exe ? task->exe->id : 0;
+	/* The loader does the same for every program, so their samples can be pooled. */
+	u64 program = task->exe && !op->loading ? task->exe->id : 0;
 	u64 place = op->event->type;
 	struct fl_site *site = thread->latest_site;
 
@@ -42,6 +43,8 @@ static struct fl_site *site_of(struct fl_stand_ins *stand_ins, struct fl_thread 
 		else if (op->event->fault.mode == FL_MODE_USER) /* JIT code is one process's own. */
 			program = (u64)~0U << 32 | (u32)task->pid;
 	}
+	/* mlock() and a populating mmap() fault at one instruction, for callers of their own. */
+	place ^= (u64)(op->event->inside & FL_IN_CALL) << 56;
 	if (site && site->program == program && site->place == place)
 		return site;
 	site = fl_map_get(&stand_ins->sites, program, place) ?:

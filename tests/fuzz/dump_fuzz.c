@@ -7,7 +7,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct fl_read_options options = fuzz_options();
-	const struct fl_source source = { FL_GLOBAL, "input", data, size };
+	const struct fl_source source = { .name = "input", .data = data, .size = size };
 
 	if (size && fl_format_dump.detect(&source, &options))
 		fuzz_input(NULL, data, size, &options);

@@ -60,14 +60,16 @@ static void save_input(void)
 
 static void run(const char *path, size_t mutations)
 {
+	struct fl_context context = {};
 	struct fl_source source;
 	struct fl_error err;
 	u8 *exact;
 
-	require(!fl_source_open(FL_GLOBAL, &source, path, &err));
+	require(!fl_source_open(&context, &source, path, &err));
 	input.size = 0;
 	fl_buf_add(&input, source.data, source.size);
 	fl_source_close(&source);
+	fl_context_deinit(&context);
 	while (mutations--)
 		mutate();
 	/* With no spare room after it, the sanitizer sees a read past the end. */

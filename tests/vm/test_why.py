@@ -60,8 +60,8 @@ def test_reclaim_and_readahead_do_not_overlap(run, manner):
         assert fault["reclaim_ns"] + fault["readahead_ns"] <= fault["duration_ns"]
 
 
-def test_a_fault_compacts_when_the_kernel_counts_a_stall(run, require):
-    require("TRANSPARENT_HUGEPAGE")
+@pytest.mark.scenario("compaction", needs="TRANSPARENT_HUGEPAGE", deep=True)
+def test_a_fault_compacts_when_the_kernel_counts_a_stall(run):
     touches = run.answers("compact", "compact")
     assert any(touch["stalls"] for touch in touches)
     for touch in touches:

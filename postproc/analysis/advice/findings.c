@@ -1,234 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "analysis/advice/findings.h"
-
-#include "base/text.h"
-#include "model/reason.h"
-
-/* Less time than this is not worth a sentence, whatever its share. */
-#define LEAST_NS 1000000
-/* Any recording can stop in the middle of a fault. One that had lasted this long was stuck. */
-#define STUCK_NS 10000000
-/* Among fewer, one is bound to take a large share. */
-#define LEAST_PEERS 20
-#define NOTABLE_PERCENT 20
-#define NOTABLE_WAIT_PERCENT 10
-
-struct search {
-	struct fl_findings *findings;
-	const struct fl_summary *summary;
-	const char *arguments;
-	u64 fault_ns;
-};
-
-static bool stands_out(u64 ns, u64 whole_ns, double percent)
-{
-	return ns >= LEAST_NS && fl_percent_of(ns, whole_ns) >= percent;
-}
+#include "analysis/advice/search.h"
 
 static void free_finding(struct fl_finding *finding)
 {
 	free(finding->text);
 	free(finding->command);
+	free(finding->advice);
 }
 
-/* Takes over @text. */
-static void offer(struct search *search, u64 weight_ns, const char *command, char *text)
+/* What is stuck comes first, since nobody knows how long it will take. Then what has advice. */
+static int rank_of(const struct fl_finding *finding)
+{
+	return finding->weight_ns == FL_UNKNOWN ? 2 : finding->advice != NULL;
+}
+
+static bool outweighs(const struct fl_finding *a, const struct fl_finding *b)
+{
+	return rank_of(a) != rank_of(b) ? rank_of(a) > rank_of(b) : a->weight_ns > b->weight_ns;
+}
+
+void fl_search_offer(struct fl_search *search, struct fl_finding finding, const char *command)
 {
 	struct fl_findings *findings = search->findings;
 	size_t i;
 
+	finding.command = fl_asprintf("faultline %s%s", command, search->arguments);
 	if (findings->count == FL_MAX_FINDINGS) {
-		if (weight_ns <= findings->items[FL_MAX_FINDINGS - 1].weight_ns) {
-			free(text);
+		if (!outweighs(&finding, &findings->items[FL_MAX_FINDINGS - 1])) {
+			free_finding(&finding);
 			return;
 		}
 		free_finding(&findings->items[--findings->count]);
 	}
-	for (i = findings->count++; i && findings->items[i - 1].weight_ns < weight_ns; i--)
+	for (i = findings->count++; i && outweighs(&finding, &findings->items[i - 1]); i--)
 		findings->items[i] = findings->items[i - 1];
-	findings->items[i] = (struct fl_finding){ .text = text,
-						  .command = fl_asprintf("faultline %s%s", command,
-									 search->arguments),
-						  .win_ns = FL_UNKNOWN,
-						  .weight_ns = weight_ns };
-}
-
-/* "87% of fault time (1.20 s)". */
-static void add_share(struct fl_buf *text, u64 ns, u64 whole_ns, const char *whole)
-{
-	/* Rounded down, so that only all of it is ever 100%. */
-	fl_buf_printf(text, "%d%% of %s time (%s)", (int)fl_percent_of(ns, whole_ns), whole,
-		      fl_format_duration(ns).text);
-}
-
-static void offer_share(struct search *search, const char *subject, u64 ns, const char *ending,
-			const char *command)
-{
-	struct fl_buf text = {};
-
-	fl_buf_printf(&text, "%s took ", subject);
-	add_share(&text, ns, search->fault_ns, "fault");
-	offer(search, ns, command, fl_asprintf("%s%s.", fl_buf_string(&text), ending));
-	fl_buf_deinit(&text);
-}
-
-static void find_reads(struct search *search)
-{
-	const struct fl_group *reads = search->summary->by_kind[FL_KIND_FILE_IO];
-	const struct fl_groups *files = &search->summary->files_read;
-	const struct fl_group *top;
-	char *ending;
-
-	if (!reads || !stands_out(reads->latency.total_ns, search->fault_ns, NOTABLE_PERCENT))
-		return;
-	top = files->all.items[0];
-	if (files->all.count == 1)
-		ending = fl_asprintf(", all for %s", top->name);
-	else
-		ending = fl_asprintf(", led by %s (%s)", top->name,
-				     fl_format_duration(top->latency.total_ns).text);
-	offer_share(search, "Page-cache misses that needed a disk read", reads->latency.total_ns,
-		    ending, "faults --kind file-io --by file");
-	free(ending);
-}
-
-/* First touches, cached files and copies on write are the ordinary run of things. */
-static void find_unusual_kinds(struct search *search)
-{
-	static const struct {
-		enum fl_kind kind;
-		const char *subject;
-		const char *command;
-	} kinds[] = {
-		{ FL_KIND_SWAP, "Swapping pages back in", "faults --kind swap --by exe" },
-		{ FL_KIND_UFFD, "Faults handed to userfaultfd", "waits --kind uffd --by waker" },
-		{ FL_KIND_NUMA, "NUMA balancing", "faults --kind numa --by exe" },
-		{ FL_KIND_HUGE, "Faults that mapped huge pages", "faults --kind huge --by exe" },
-		{ FL_KIND_INVALID, "Invalid accesses", "faults --kind invalid --by ip" },
-		{ FL_KIND_FILE_WRITE, "Dirtying shared file pages",
-		  "faults --kind file-write --by file" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		const struct fl_group *kind = search->summary->by_kind[kinds[i].kind];
-
-		if (kind && stands_out(kind->latency.total_ns, search->fault_ns, NOTABLE_PERCENT))
-			offer_share(search, kinds[i].subject, kind->latency.total_ns, "",
-				    kinds[i].command);
-	}
-}
-
-static char *describe_waiting(const char *reason)
-{
-	if (!strcmp(reason, FL_REASON_MMAP_LOCK))
-		return fl_strdup("Waiting for mmap_lock");
-	if (!strcmp(reason, FL_REASON_PAGE_LOCK))
-		return fl_strdup("Waiting for pages that others had locked");
-	if (!strcmp(reason, FL_REASON_RECLAIM))
-		return fl_strdup("Waiting in memory reclaim");
-	if (!strcmp(reason, FL_REASON_DISK_READ))
-		return fl_strdup("Waiting for disk reads");
-	if (!strcmp(reason, FL_REASON_UNKNOWN))
-		return fl_strdup("Being blocked");
-	return fl_asprintf("Waiting in %s", reason);
-}
-
-static void find_fault_waits(struct search *search)
-{
-	fl_vec_for_each(item, &search->summary->fault_waits.all) {
-		const struct fl_group *reason = *item;
-		bool on_lock = !strcmp(reason->name, FL_REASON_MMAP_LOCK);
-		char *subject;
-
-		/* The kinds of fault tell of these two. */
-		if (!strcmp(reason->name, FL_REASON_DISK_READ) ||
-		    !strcmp(reason->name, FL_REASON_USERFAULTFD) ||
-		    !stands_out(reason->latency.total_ns, search->fault_ns, NOTABLE_WAIT_PERCENT))
-			continue;
-		subject = describe_waiting(reason->name);
-		offer_share(search, subject, reason->latency.total_ns, "",
-			    on_lock ? "waits --by waker" : "waits --by stack --top 5");
-		free(subject);
-	}
-}
-
-static void find_crowded_cpus(struct search *search)
-{
-	u64 runnable_ns = search->summary->faults.runnable_ns;
-
-	if (stands_out(runnable_ns, search->fault_ns, NOTABLE_PERCENT))
-		offer_share(search, "Waiting for a CPU while runnable", runnable_ns, "",
-			    "faults --by cpu");
-}
-
-static void find_outlier(struct search *search)
-{
-	const struct fl_summary *summary = search->summary;
-	u64 max_ns = summary->faults.latency.max_ns;
-
-	if (summary->faults.count >= LEAST_PEERS &&
-	    max_ns != fl_group_sums(&summary->faults)->longest_open_ns &&
-	    stands_out(max_ns, search->fault_ns, NOTABLE_PERCENT))
-		offer_share(search, "A single fault", max_ns, "", "explain 1");
-}
-
-/* These outweigh everything, since the time that they will take is not known. */
-static void find_stuck(struct search *search, const char *what, u64 ns, const char *list)
-{
-	if (ns >= STUCK_NS)
-		offer(search, FL_UNKNOWN, list,
-		      fl_asprintf("%s had not ended after %s, when the recording stopped.", what,
-				  fl_format_duration(ns).text));
-}
-
-static void offer_exec_share(struct search *search, char *subject, u64 ns, const char *command)
-{
-	struct fl_buf share = {};
-
-	add_share(&share, ns, search->summary->execs.latency.total_ns, "exec");
-	offer(search, ns, command, fl_asprintf("%s took %s.", subject, fl_buf_string(&share)));
-	fl_buf_deinit(&share);
-	free(subject);
-}
-
-/* Exec time matters only where it is not lost beside fault time. */
-static void find_in_execs(struct search *search)
-{
-	const struct fl_sums *execs = fl_group_sums(&search->summary->execs);
-	u64 exec_ns = search->summary->execs.latency.total_ns;
-
-	if (exec_ns < search->fault_ns / 20)
-		return;
-	if (execs->failed >= LEAST_PEERS && stands_out(execs->failed_ns, exec_ns, NOTABLE_PERCENT))
-		offer_exec_share(search,
-				 fl_asprintf("The %s execs that failed",
-					     fl_format_count(execs->failed).text),
-				 execs->failed_ns, "execs --by path");
-	fl_vec_for_each(item, &search->summary->exec_waits.all) {
-		u64 ns = (*item)->latency.total_ns;
-
-		if (stands_out(ns, exec_ns, NOTABLE_PERCENT))
-			offer_exec_share(search, describe_waiting((*item)->name), ns,
-					 "waits --by stack --top 5");
-	}
+	findings->items[i] = finding;
 }
 
 void fl_findings_init(struct fl_findings *findings, const struct fl_summary *summary,
 		      const char *arguments)
 {
-	struct search search = { findings, summary, arguments, summary->faults.latency.total_ns };
+	struct fl_search search = { .findings = findings,
+				    .summary = summary,
+				    .arguments = arguments };
 
 	*findings = (struct fl_findings){};
-	find_stuck(&search, "A fault", fl_group_sums(&summary->faults)->longest_open_ns,
-		   "faults --list --open");
-	find_stuck(&search, "An exec", fl_group_sums(&summary->execs)->longest_open_ns,
-		   "execs --list --open");
-	find_reads(&search);
-	find_unusual_kinds(&search);
-	find_fault_waits(&search);
-	find_crowded_cpus(&search);
-	find_outlier(&search);
-	find_in_execs(&search);
+	fl_apply_rules(&search);
+	fl_observe(&search);
 }
 
 void fl_findings_deinit(struct fl_findings *findings)

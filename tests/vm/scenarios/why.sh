@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# A region for each why, in a process that was already running; then reclaim and compaction.
+# A region for each why, in a process that was already running; then reclaim.
 use_disks
 mkdir /mnt/why /sys/fs/cgroup/why
 if [ -e /sys/kernel/mm/transparent_hugepage ]; then
 	echo madvise >/sys/kernel/mm/transparent_hugepage/enabled
-	echo madvise >/sys/kernel/mm/transparent_hugepage/defrag
 fi
 
 hold regions why_regions /mnt/why /sys/fs/cgroup/why
@@ -21,10 +20,3 @@ for manner in random ahead; do
 	record $manner -- sh -c "cd /sys/fs/cgroup/why-$manner && pressure evict /mnt/why/$manner $manner"
 done
 rm -r /mnt/why
-
-if [ -e /sys/kernel/mm/transparent_hugepage ]; then
-	proactiveness=$(cat /proc/sys/vm/compaction_proactiveness)
-	echo 0 >/proc/sys/vm/compaction_proactiveness
-	record compact -- pressure compact
-	echo "$proactiveness" >/proc/sys/vm/compaction_proactiveness
-fi

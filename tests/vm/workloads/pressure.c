@@ -3,9 +3,10 @@
 #include "workload.h"
 
 #define HUGE_PAGE (2L << 20)
-#define HUGE_PAGES 24
+#define HUGE_PAGES 96
+#define ENOUGH_STALLS 16
 #define USAGE \
-	"usage: pressure evict FILE random|ahead, in a cgroup's directory; or pressure compact"
+	"usage: pressure evict FILE random|ahead (in a cgroup's directory) | compact | fragment"
 
 /* A line of /proc/vmstat, /proc/meminfo or memory.stat. */
 static long counter(const char *path, const char *name)
@@ -59,6 +60,13 @@ static void fragment(void)
 			       HUGE_PAGE / 4));
 }
 
+static void hold_fragmented(void)
+{
+	defer_release();
+	fragment();
+	await_release();
+}
+
 static void compact(void)
 {
 	char *start = (char *)must(mmap(NULL, (HUGE_PAGES + 1) * HUGE_PAGE, PROT_READ | PROT_WRITE,
@@ -67,13 +75,14 @@ static void compact(void)
 	start += HUGE_PAGE - (long)start % HUGE_PAGE;
 	must(madvise(start, HUGE_PAGES * HUGE_PAGE, MADV_HUGEPAGE));
 	fragment();
-	for (int i = 0; i < HUGE_PAGES; i++) {
+	for (long i = 0, total = 0; i < HUGE_PAGES && total < ENOUGH_STALLS; i++) {
 		volatile char *page = start + i * HUGE_PAGE;
-		long before = counter("/proc/vmstat", "\ncompact_stall ");
+		long stalls = -counter("/proc/vmstat", "\ncompact_stall ");
 
 		*page = 1;
-		answer("compact", "\"address\": %lu, \"stalls\": %ld", (uintptr_t)page,
-		       counter("/proc/vmstat", "\ncompact_stall ") - before);
+		stalls += counter("/proc/vmstat", "\ncompact_stall ");
+		total += stalls;
+		answer("compact", "\"address\": %lu, \"stalls\": %ld", (uintptr_t)page, stalls);
 	}
 }
 
@@ -83,6 +92,8 @@ int main(int argc, char **argv)
 		evict(argv[2], argv[3]);
 	else if (argc == 2 && !strcmp(argv[1], "compact"))
 		compact();
+	else if (argc == 2 && !strcmp(argv[1], "fragment"))
+		hold_fragmented();
 	else
 		errx(2, USAGE);
 	return 0;

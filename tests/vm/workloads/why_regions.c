@@ -216,12 +216,14 @@ static void file_pages(void)
 
 static void reclaim(const struct region *region, int control)
 {
-	unsigned char resident[REGION_PAGES];
+	for (long i = 0; i < region->count;) {
+		unsigned char resident;
 
-	for (;;) {
-		must(mincore(region->start, SIZE, resident));
-		if (!memchr(resident, 1, sizeof(resident)))
-			return;
+		must(mincore(region_page(region, i), PAGE, &resident));
+		if (!resident) {
+			i++;
+			continue;
+		}
 		if (write(control, "4M", 2) < 0 && errno != EAGAIN)
 			err(1, "memory.reclaim");
 		sleep_ms(10);
@@ -231,10 +233,10 @@ static void reclaim(const struct region *region, int control)
 static void evicted_pages(int control)
 {
 	struct region swapped = used();
-	struct region file = map_at(unused_address(), REGION_PAGES, MAP_SHARED,
-				    write_pages("evicted", REGION_PAGES));
+	int fd = create_file("evicted");
+	struct region file = file_region(fd, NULL, MAP_SHARED);
 
-	must(madvise(file.start, SIZE, MADV_RANDOM));
+	must(fsync(fd));
 	prepare(&file, READ);
 	reclaim(&file, control);
 	reclaim(&swapped, control);
