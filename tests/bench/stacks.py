@@ -1,0 +1,86 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0
+"""User stacks beside perf's DWARF ones: the cost to take them, to unwind them and to keep them."""
+
+import shlex
+
+from tracers import (KERNELS, ROOT, TOOL, UNTRACED, Faultline, Tracer, cost, faultline,
+                     on_each_kernel, output_of, print_row, run_in_guest, verdict)
+
+NONE, AUTO, ALL = (faultline(f"--stacks {setting}") for setting in ("none", "auto", "all"))
+UNFINISHED = Faultline("unfinished", ALL.command.replace("--stacks", "--no-pack --stacks"))
+PERF = "perf record -o trace -B -N --no-bpf-event -m 64M -e page-faults -c 1 -d --call-graph dwarf"
+PERF_DWARF = Tracer("perf record --call-graph dwarf", PERF + " {load}")
+# With perf's usual 8 KiB it would stop early in the compiler's stacks, and so do less.
+PERF_DEEP = Tracer("perf, 16 KiB", PERF + ",16384 {load}")
+# Emulated, the recorder would be slow to inflate the C library's debug file.
+PREPARE = f"""
+mount -t tmpfs none /usr/lib/debug 2>/dev/null || :
+cp -r {shlex.quote(str(ROOT))}/{{postproc/base,scripts/guest/build-job}} .
+echo './build-job 3 && python3 -c "import json" && echo result 0 0' >job
+"""
+
+
+def measure_taking(kernel):
+    tracers = [UNTRACED, NONE, AUTO, ALL, PERF_DWARF]
+    runs = run_in_guest(kernel, ["--icount"], [(tracer, "load faults 0") for tracer in tracers])
+    for run in runs:
+        run.demand_faults(run.count - getattr(run, "report", {}).get("lost_events", 0))
+    return {run.tracer: run for run in runs}
+
+
+def show_taking():
+    runs = on_each_kernel(measure_taking)
+
+    def added(tracer, base=UNTRACED):
+        return [each[tracer].each - each[base].each for each in runs]
+
+    def signed(values):
+        return [f"{value:+.0f}" for value in values]
+
+    shares = [ours / theirs for ours, theirs in zip(added(ALL), added(PERF_DWARF))]
+    lost = [each[ALL].report["lost_events"] for each in runs]
+    print_row("Instructions a fault", KERNELS)
+    for tracer in NONE, AUTO, ALL, PERF_DWARF:
+        print_row(tracer.name, signed(added(tracer)))
+    print_row("auto, over none", signed(added(AUTO, NONE)),
+              verdict(max(added(AUTO, NONE)) <= 10, "at most 10"))
+    print_row("all, as a share of perf", [f"{share:.2f}" for share in shares],
+              verdict(max(shares) <= 1 / 3, "at most a third"))
+    print_row("Events lost under all", lost, verdict(not any(lost), "0"))
+
+
+def show_unwinding_and_size():
+    none, finished, unfinished, perf = run_in_guest(
+        KERNELS[-1], ["--memory", "2G"],
+        [(tracer, "sh job") for tracer in (NONE, ALL, UNFINISHED, PERF_DEEP)], PREPARE)
+    unwind = [ROOT / "build/frames", unfinished.trace, "count"]
+    whole, cut = map(int, output_of(*unwind).split())
+    stacks = whole + cut
+    script = ["perf", "script", "--force", "--no-inline", "-i", perf.trace]
+    theirs = len(output_of(*script, "-G", "-F", "tid").splitlines())
+
+    print_row("A build and a start of Python", ["stacks", "CPU s", "us each", "MB"])
+    each = []
+    for label, count, command in (
+            ("faultline, unwinding", stacks, unwind),
+            ("faultline, with names, inlined functions and lines", stacks,
+             [TOOL, "faults", "--by", "caller", unfinished.trace]),
+            ("perf script --no-inline", theirs, script)):
+        seconds, memory = cost(*command)
+        each.append(1e6 * seconds / count)
+        print_row(label, [f"{count:,}", f"{seconds:.2f}", f"{each[-1]:.1f}", f"{memory:.0f}"])
+    print_row("Times as fast as perf: unwinding; with names",
+              [f"{each[2] / ours:.1f}" for ours in each[:2]],
+              verdict(each[2] >= 10 * each[0], "unwinding at least 10"))
+    print_row("Stacks that reach the entry point", [f"{whole / stacks:.2%}"],
+              verdict(whole >= 0.95 * stacks, "at least 95%"))
+    size = (finished.trace.stat().st_size - none.trace.stat().st_size) / stacks
+    print_row("Bytes a stack, with names, in the finished dump", [f"{size:.1f}"],
+              verdict(size < 20, "under 20"))
+
+
+if __name__ == "__main__":
+    show_taking()
+    print()
+    show_unwinding_and_size()
