@@ -21,23 +21,30 @@ static void read_names(struct fl_dump_stacks *stacks)
 	stacks->names_read = true;
 }
 
-static int detail_of(const struct fl_code_names *names)
+enum detail { HAS_NOTHING, HAS_NAME, HAS_LINE };
+
+static enum detail detail_of(const struct fl_code_names *names)
 {
-	return names->count ? 1 + !!names->places[0].source : 0;
+	if (!names->count)
+		return HAS_NOTHING;
+	return names->places[0].source ? HAS_LINE : HAS_NAME;
 }
 
 /* The user may have debug files that the recorded machine lacked. */
 static void improve(struct fl_dump_stacks *stacks, const struct fl_code *code,
 		    struct fl_code_names *names)
 {
-	struct fl_binary *binary = NULL;
+	const char *symfs = stacks->binaries.symfs;
 	struct fl_code_names found;
+	struct fl_binary *binary;
 	const char *where;
 
-	if (stacks->binaries.symfs)
-		binary = fl_binary_cache_get(&stacks->binaries, code->file);
-	else if (!(names->count && names->places[0].source) && fl_debuginfod_is_wanted())
-		binary = fl_binary_cache_seek(&stacks->binaries, code->file, &where);
+	if (!symfs && (detail_of(names) == HAS_LINE || !fl_debuginfod_is_wanted()))
+		return;
+	/* The dump has named this file, so it is no loss that it is missing. */
+	binary = fl_binary_cache_seek(&stacks->binaries, code->file, &where);
+	if (!binary && symfs && *where)
+		fl_warn(stacks->namer.context, "%s, so it is not used", where);
 	if (!binary)
 		return;
 	fl_binary_describe(binary, code->offset, &found);
