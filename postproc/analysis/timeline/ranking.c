@@ -79,7 +79,7 @@ enum fl_status fl_ranking_choose(struct fl_ranking *ranking, bool *again, struct
 	if (ranking->timed < ranking->rank)
 		return FL_OK;
 	if (ranking->rank <= MAX_KEPT) {
-		fl_slowest_finish(&ranking->slowest);
+		fl_slowest_sort(&ranking->slowest);
 		ranking->found =
 			fl_operation_copy(fl_slowest_at(&ranking->slowest, ranking->rank - 1));
 		return FL_OK;
