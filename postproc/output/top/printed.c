@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/top/printed.h"
+
+#include "analysis/fields/totals.h"
+#include "output/prose.h"
+#include "output/table/group_table.h"
+
+/* With these, a row fits in 80 columns. JSON has every field. */
+#define TEXT_FIELDS "total_ns,percent,count,p99_ns,max_ns"
+
+struct period {
+	u64 start_ns;
+	u64 duration_ns;
+	u64 lost_events;
+	const struct fl_groups *groups;
+	struct total {
+		const char *key;
+		const char *label;
+		const struct fl_group *group;
+	} totals[3];
+};
+
+static void write_json(FILE *out, const struct period *period, const struct fl_top_choice *choice)
+{
+	struct fl_json json = { .out = out };
+
+	fl_json_begin_object(&json, NULL);
+	fl_json_uint(&json, "start_ns", period->start_ns);
+	fl_json_uint(&json, "duration_ns", period->duration_ns);
+	fl_json_uint(&json, "lost_events", period->lost_events);
+	for (size_t i = 0; i < ARRAY_SIZE(period->totals); i++) {
+		fl_json_begin_object(&json, period->totals[i].key);
+		fl_json_totals(&json, (const struct fl_field *[]){ fl_figure_fields, NULL },
+			       period->totals[i].group);
+		fl_json_end_object(&json);
+	}
+	fl_write_groups(&(struct fl_destination){ .format = FL_FORMAT_JSON,
+						  .json = &json,
+						  .key = "groups",
+						  .limit = choice->limit },
+			period->groups);
+	fl_json_end_object(&json);
+}
+
+static void write_total(FILE *out, const struct total *total, u64 duration_ns)
+{
+	const struct fl_histogram *latency = &total->group->latency;
+	const u64 count = total->group->count, rate = fl_per_second(count, duration_ns);
+
+	if (count)
+		fl_print_line(out, FL_PLAIN, "%-8s %s (%s a second), taking %s; p99 %s",
+			      total->label, fl_format_count(count).text,
+			      rate ? fl_format_count(rate).text : "<1",
+			      fl_format_duration(latency->total_ns).text,
+			      fl_format_duration(fl_histogram_percentiles(latency).p99_ns).text);
+}
+
+static void write_text(FILE *out, const struct period *period, const struct fl_top_choice *choice)
+{
+	const u64 estimated_ns = fl_groups_estimated_ns(period->groups);
+
+	fprintf(out, "From %.3f s to %.3f s", (double)period->start_ns / FL_NS_PER_SEC,
+		(double)(period->start_ns + period->duration_ns) / FL_NS_PER_SEC);
+	if (period->lost_events)
+		fprintf(out, "; %s events lost so far", fl_format_count(period->lost_events).text);
+	fputs(period->groups->all.count ? "\n" : "\nFaults   none\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(period->totals); i++)
+		write_total(out, &period->totals[i], period->duration_ns);
+	if (period->groups->all.count)
+		fl_write_groups(&(struct fl_destination){ .out = out,
+							  .limit = choice->limit,
+							  .only = TEXT_FIELDS },
+				period->groups);
+	if (estimated_ns)
+		fprintf(out, "An estimate: %s of this time was shared out by sampled stacks.\n",
+			fl_format_share(estimated_ns, fl_groups_total_ns(period->groups)).text);
+	fputc('\n', out);
+}
+
+void fl_write_top(FILE *out, const struct fl_board *board, const struct fl_recording *recording,
+		  const struct fl_top_choice *choice)
+{
+	const u64 start_ns = choice->period == FL_TOP_INTERVAL ? board->interval_start_ns : 0;
+	const struct fl_summary *summary = &board->summaries[choice->period];
+	struct fl_group others;
+	const struct period period = {
+		.start_ns = start_ns,
+		.duration_ns = recording->duration_ns - start_ns,
+		.lost_events = recording->lost_events,
+		.groups = fl_board_groups(board, choice->period, choice->grouping),
+		.totals = { { "faults", "Faults", &summary->faults },
+			    { "execs", "Execs", &summary->execs },
+			    { "ops", "Others", &others } },
+	};
+
+	fl_board_other_ops(board, choice->period, &others);
+	if (choice->format == FL_FORMAT_JSON)
+		write_json(out, &period, choice);
+	else
+		write_text(out, &period, choice);
+	fl_group_deinit(&others);
+}
