@@ -6,8 +6,6 @@
 
 #define MAX_LINE 2048
 
-struct fl_context fl_global_context;
-
 void fl_context_deinit(struct fl_context *context)
 {
 	fl_map_deinit(&context->strings);

@@ -27,10 +27,6 @@ struct fl_context {
 	char *volatile temporaries[2]; /* see fl_temporary_beside() */
 };
 
-/* Temporary: the program's context, for code that is not yet given one. */
-extern struct fl_context fl_global_context;
-#define FL_GLOBAL (&fl_global_context)
-
 void fl_context_deinit(struct fl_context *context);
 
 /*
