@@ -10,15 +10,29 @@
 
 struct limits {
 	u32 rows;
+	u32 mapped_files; /* the others' maps are left without rows */
 	size_t offset_cells;
 	size_t frames;
 	size_t slices;
 	u64 slowest_faults;
 };
 
-/* The summary has the slowest of all faults. */
-static const struct limits whole_limits = { ~0U, 60000, 10000, 25000, 0 };
-static const struct limits part_limits = { 15, 3000, 1000, 3000, 5 };
+/* It keeps no slowest faults, as the summary has those. */
+static const struct limits whole_limits = {
+	.rows = ~0U,
+	.mapped_files = ~0U,
+	.offset_cells = 60000,
+	.frames = 10000,
+	.slices = 25000,
+};
+static const struct limits part_limits = {
+	.rows = 15,
+	.mapped_files = 10,
+	.offset_cells = 3000,
+	.frames = 1000,
+	.slices = 3000,
+	.slowest_faults = 5,
+};
 
 static const struct limits *limits_of(const struct fl_view *view)
 {
@@ -82,9 +96,12 @@ static void add_fault(struct fl_view *view, const struct fl_operation *fault,
 	if (kind != FL_NO_ROW && event->time.duration_ns != FL_UNKNOWN)
 		fl_series_add_latency(fl_series_of_row(&view->lists[FL_BY_KIND], kind),
 				      placement->slot, event->time.duration_ns);
-	if (placement->file != FL_NO_FILE)
-		fl_offset_map_add_fault(map_of(view, placement->file), placement->slot,
-					&event->fault);
+	if (placement->file != FL_NO_FILE) {
+		struct fl_offset_map *map = map_of(view, placement->file);
+
+		if (placement->file < limits_of(view)->mapped_files)
+			fl_offset_map_add_fault(map, placement->slot, &event->fault);
+	}
 	if (event->work && memcmp(event->work, &no_work, sizeof(no_work)))
 		add_work(view, fault, placement->slot);
 	fl_slowest_add(&view->slowest_faults, fault);
@@ -146,7 +163,7 @@ static size_t finish_lists(struct fl_view *view, const struct fl_breakdowns *bre
 	return size;
 }
 
-/* Files are numbered from the costliest. Those past the limit are left with a map of no rows. */
+/* Files are numbered from the costliest. Maps past the limit lose their rows. */
 static size_t finish_maps(struct fl_view *view)
 {
 	size_t cells = 0;
