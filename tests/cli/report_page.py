@@ -62,6 +62,16 @@ def open_story(page):
     return story
 
 
+def tooltips(page, chart, key, presses):
+    """The lines of the tooltip after each press of `key` in a chart over time."""
+    return page.execute_script(
+        """const [chart, key, presses] = arguments;
+        return Array.from({length: presses}, () => {
+            document.querySelector(chart).dispatchEvent(new KeyboardEvent("keydown", {key}));
+            return [...tooltip.children].map(line => line.textContent);
+        })""", chart, key, presses)
+
+
 def flame_frames(page):
     """The visible frames, as (depth, label, the text of the weight)."""
     found = page.execute_script(

@@ -10,7 +10,7 @@ import pytest
 from conftest import Faultline
 from profiles import HOSTILE, read_folded, run
 from report_page import (check_heat_map, check_page, chosen_range, nanoseconds, number, open_story,
-                         range_options, totals)
+                         range_options, tooltips, totals)
 from selenium.webdriver.common.keys import Keys
 
 FAULTS = 6000
@@ -78,6 +78,40 @@ def test_a_range_by_keyboard(page, recording):
     assert number(totals(page)["Faults"]) == len(inside)
     page.press(Keys.ESCAPE)
     assert page.text("#range") == "Whole recording"
+
+
+def test_the_cells_of_the_heat_map_and_the_bars_of_a_histogram(page, recording):
+    def check(count, edges, faults):
+        """The edges are rounded, so a fault next to one may be on either side."""
+        low, high = (nanoseconds(edge).expected for edge in edges.split(" to "))
+        durations = [fault["duration_ns"] for fault in faults]
+        assert (sum(low * 1.005 <= ns < high * 0.995 for ns in durations) <= count
+                <= sum(low * 0.995 <= ns < high * 1.005 for ns in durations))
+
+    page.one("#heat-map .plots").send_keys(Keys.PAGE_DOWN, Keys.ENTER)
+    start, end = chosen_range(page)
+    faults = [fault for fault in recording.faults if start <= fault["start_ns"] < end]
+    cells = [re.fullmatch(r"(\d+) faults? of (.*)", lines[1])
+             for lines in tooltips(page, "#heat-map .plots", "ArrowUp", 60)]
+    cells = {cell[2]: int(cell[1]) for cell in cells if cell}
+    assert sum(cells.values()) == len(faults) > 0
+    for edges, count in cells.items():
+        check(count, edges, faults)
+
+    page.press(Keys.ESCAPE)
+    anon = [fault for fault in recording.faults if fault["kind"] == "anon"]
+    bars = page.execute_script(
+        """const chart = document.querySelector("#kind-table [data-name=anon] .histogram");
+        const box = chart.getBoundingClientRect(), bars = {};
+        for (let clientX = Math.ceil(box.left); clientX < box.right; clientX++) {
+            chart.dispatchEvent(new PointerEvent("pointermove", {clientX}));
+            const [edges, count] = [...tooltip.children].map(line => line.textContent);
+            bars[edges] = parseInt(count.replace(",", ""));
+        }
+        return bars""")
+    assert sum(bars.values()) == len(anon)
+    for edges, count in bars.items():
+        check(count, edges, anon)
 
 
 def test_the_line_under_a_graph_forgets_the_last_range(page):
@@ -260,7 +294,8 @@ def test_a_deep_tree_gives_levels_past_its_last_indent(browser, recording):
     recording.page.with_name("chain.html").write_text(chain)
     browser.open(recording.page.with_name("chain.html"))
     pids = [int(pid) for pid in browser.texts("#process-tree .pid")]
-    assert [int(row["Parent"].split()[-1]) for row in browser.rows("#process-tree")[1:]] == pids[:-1]
+    parents = [row["Parent"].split()[-1] for row in browser.rows("#process-tree")]
+    assert list(map(int, parents[1:])) == pids[:-1]
     assert browser.texts("#process-tree .level") == list(map(str, range(13, len(pids)))) != []
 
 

@@ -10,7 +10,8 @@ SECTOR = 512
 
 def disk_reads(run, job):
     """The requests and the bytes that the disk served during the job."""
-    before, after = ([int(n) for n in line.split()] for line in run.text(f"{job}.disk").splitlines())
+    lines = run.text(f"{job}.disk").splitlines()
+    before, after = ([int(number) for number in line.split()] for line in lines)
     return after[0] - before[0], (after[2] - before[2]) * SECTOR
 
 

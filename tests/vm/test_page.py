@@ -13,7 +13,7 @@ pytest.register_assert_rewrite("report_page")
 
 from browser import Browser  # noqa: E402
 from report_page import (check_page, check_table, nanoseconds, number, open_story,  # noqa: E402
-                         range_options, table_rows, totals)
+                         range_options, table_rows, tooltips, totals)
 
 pytestmark = pytest.mark.scenario("page", kernels=["6.12"])
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -130,11 +130,17 @@ def test_forks_exits_and_calls_have_stories(page, cli):
         assert name in page.texts("#stories summary > :nth-child(4)")
 
 
-def test_a_file_that_was_only_read_has_a_map(page):
+def test_a_file_that_was_only_read_has_a_map(page, cli):
     page.click_text("#file-tabs button", "Reads")
     page.click_text("#read-table td button", "/mnt/data")
     assert page.text("#offset-map .mono") == "/mnt/data"
     assert page.all("#offset-map path[style*='--read']")
+    slots = {lines[0]: lines[-1].split() for key in ("ArrowLeft", "ArrowRight")
+             for lines in tooltips(page, "#offset-map .plots", key, 200)}
+    shown = sum(float(words[0]) * {"KiB": 2**10, "MiB": 2**20}[words[1]]
+                for words in slots.values() if words[-1] == "disk")
+    read = only(where(cli.json("pages"), file="/mnt/data"))["read_bytes"]
+    assert shown == pytest.approx(read, rel=0.01)
 
 
 def test_names_from_marks_cgroups_and_arguments_stay_text(page):

@@ -15,7 +15,7 @@
 #define BUFFERS 8
 #define BUFFER_SIZE 60000
 #define REQUESTS 50
-#define APART __attribute__((noipa))
+#define APART __attribute__((noinline))
 
 static char *cache[ENTRIES];
 
@@ -27,7 +27,7 @@ static APART void load_cache(void)
 	}
 }
 
-static APART void render_page(char *buffer)
+static APART void render_page(volatile char *buffer)
 {
 	for (int i = 0; i < BUFFER_SIZE; i += 8)
 		buffer[i] = (char)i;
