@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A cold start of Python from a slow disk: alone, after a prefetch, and after reading whole files.
 
-IOPS=N changes the disk's limit on requests a second.
+IOPS=N changes the disk's limit on requests a second. It is low, as the emulated CPU is slow too.
 """
 
 import os
@@ -14,7 +14,7 @@ from collections import defaultdict
 
 from tracers import ROOT, TOOL, print_row
 
-IOPS = int(os.environ.get("IOPS", 100))
+IOPS = int(os.environ.get("IOPS", 25))
 RUNS = 3
 SECTOR = 512
 WAYS = {
@@ -61,11 +61,11 @@ def measure():
 def main():
     runs = measure()
     print(f"Python's start from ext4 at {IOPS} requests a second, emulated; median of {RUNS}")
-    print_row("", ["before, s", "in all, s", "requests", "MiB"])
+    print_row("", ["before, s", "start, s", "in all, s", "requests", "MiB"])
     for index, name in enumerate(WAYS):
         before, seconds, requests, size = map(statistics.median, zip(*runs[index]))
-        print_row(name, [f"{before:.2f}", f"{seconds:.2f}", f"{requests:.0f}",
-                         f"{size / 2**20:.1f}"])
+        print_row(name, [f"{before:.2f}", f"{seconds - before:.2f}", f"{seconds:.2f}",
+                         f"{requests:.0f}", f"{size / 2**20:.1f}"])
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 """Reads the HTML report in a browser, and holds each of its figures to the command line's."""
 
 import re
+from collections import defaultdict
 
 import pytest
 from profiles import read_folded
@@ -83,11 +84,14 @@ def flame_frames(page):
 
 
 def table_rows(page, table):
-    """{a row's full name: its cells}. The row of all others is under None."""
+    """{a full name: the rows that have it}. The row of all others is under None."""
     names = page.execute_script(
         """return [...document.querySelectorAll(arguments[0])].map(row => row.dataset.name)""",
         f"#{table}-table tbody tr")
-    return dict(zip(names, page.rows(f"#{table}-table")))
+    rows = defaultdict(list)
+    for name, cells in zip(names, page.rows(f"#{table}-table")):
+        rows[name].append(cells)
+    return dict(rows)
 
 
 def check_percentile(text, exact):
@@ -120,8 +124,11 @@ def check_table(page, table, groups, key, whole_ns=None):
         name = visible(group[key] or "unknown")
         by_row.setdefault(name if name in shown else None, []).append(group)
     assert shown.keys() == by_row.keys(), table
-    for name, cells in shown.items():
-        check_row(cells, by_row[name], whole_ns)
+    for name, rows in shown.items():
+        # Different files can have one path. Both sides list them costliest first.
+        members = [[group] for group in by_row[name]] if len(rows) > 1 else [by_row[name]]
+        for cells, alike in zip(rows, members, strict=True):
+            check_row(cells, alike, whole_ns)
 
 
 def check_totals(page, report):

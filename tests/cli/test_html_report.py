@@ -229,7 +229,7 @@ def test_two_dumps_of_one_host(browser, recording):
     browser.open(recording.dump.with_name("both.html"))
     assert check_page(browser, recording.faultline, *both)["faults"]["count"] == 2 * FAULTS
     assert {row["Recording"] for row in browser.rows("#process-tree")} == set(both)
-    assert all(name in story for name, story in zip(both, browser.texts("#stories summary")))
+    assert set(browser.texts("#stories summary > :nth-child(8)")[:2]) == set(both)
 
 
 def test_a_report_of_part_of_the_time_says_so(browser, recording):
