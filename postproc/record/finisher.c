@@ -111,8 +111,10 @@ static enum fl_status begin(struct fl_finisher *finisher, struct fl_error *err)
 	void *shared = mmap(NULL, sizeof(*finisher->attempt.access), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-	if (shared == MAP_FAILED)
-		return fl_fail_errno(err, "cannot start a process to pack it");
+	if (shared == MAP_FAILED) {
+		fl_fail_errno(err, "cannot start a process to pack it");
+		return FL_E_SYSTEM;
+	}
 	finisher->attempt.access = shared;
 	for (int i = 0; i < FL_MAX_INSPECTORS; i++)
 		if (inspectors[i].file && fl_now_ns() - inspectors[i].asked_ns >= PATIENCE_NS)
