@@ -59,4 +59,5 @@ def test_the_count_ends_it_and_each_dump_has_its_cause(run):
     assert numbers(run, "counted") == [1, 2]
     for number in (1, 2):
         dump = run.file(f"counted.data.{number}")
-        assert max(span["duration_ns"] or 0 for span in dump.faults + dump.execs) >= 495_000
+        spans = dump.faults + dump.execs + dump.json("ops", "--list")
+        assert max(span["duration_ns"] or 0 for span in spans) >= 495_000

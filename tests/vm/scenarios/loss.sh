@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # A tiny ring, and a reader that is stopped while a known number of events is made.
 hold burst burst 10000
-begin stalled --sample 0 --buffer-size 32K -p "$(cat burst.pid)"
+begin stalled --sample 0 --stacks none --buffer-size 32K -p "$(cat burst.pid)"
 signal STOP stalled
 signal USR1 burst
 await_ready burst
