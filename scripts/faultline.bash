@@ -51,8 +51,9 @@ _faultline_value() {
 
 _faultline() {
 	local tool=${1/#\~/$HOME} word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
-	local command=${COMP_WORDS[1]} i letter name argument choices names=
+	local command=${COMP_WORDS[1]} i letter name argument choices names='' runs_program=''
 
+	[[ $command != record && $command != top ]] || runs_program=yes
 	COMPREPLY=()
 	if [ "$COMP_CWORD" -eq 1 ] || [ "$command" = help ]; then
 		names=$("$tool" --help | awk '/^Commands:/, /^$/ { if (/^  /) print $1 }')
@@ -63,9 +64,9 @@ _faultline() {
 
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		[ "${COMP_WORDS[i]}" = -- ] || continue
-		if [ "$command" = record ] && declare -F _command_offset >/dev/null; then
+		if [ "$runs_program" ] && declare -F _command_offset >/dev/null; then
 			_command_offset $((i + 1))
-		elif [ "$command" = record ] && [ "$previous" = -- ]; then
+		elif [ "$runs_program" ] && [ "$previous" = -- ]; then
 			_faultline_offer "$word" -c
 		else
 			_faultline_paths "$word" -f
@@ -86,7 +87,7 @@ _faultline() {
 
 	if [[ $word == -* ]]; then
 		_faultline_offer "$word" -W "$names"
-	elif [ "$command" = record ]; then
+	elif [ "$runs_program" ]; then
 		_faultline_offer "$word" -c
 	else
 		_faultline_paths "$word" -f

@@ -3,6 +3,8 @@
 
 FL_COMMAND(record)
 
+FL_COMMAND(top)
+
 FL_COMMAND(mark)
 
 FL_COMMAND(report)

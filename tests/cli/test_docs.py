@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DUMP_NAMES = "faultline.data old.data new.data cold.data warm.data stall.data.1".split()
 NEEDS_HARDWARE = re.compile(r"# Needs .*hardware")
 OPTION = re.compile(r"(?<= )--?[a-z][a-z-]*")
-NEEDS_GUEST = re.compile(r"faultline (record|selftest)|/sys/|/proc/|\b(sudo|modprobe|insmod)\b")
+NEEDS_GUEST = re.compile(r"faultline (record|selftest|top)|/sys/|/proc/|\b(sudo|modprobe|insmod)\b")
 # Commands that build or install the project, and what runs each: a file, and the words in it.
 RUN_ELSEWHERE = {
     r"make (test|lint)": (".ci/run", "make {1}"),

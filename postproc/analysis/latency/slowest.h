@@ -31,8 +31,6 @@ static inline void fl_slowest_add(struct fl_slowest *slowest, const struct fl_op
 
 /* Call this before fl_slowest_at(). More can be added afterwards. */
 void fl_slowest_sort(struct fl_slowest *slowest);
-/* Temporary. */
-#define fl_slowest_finish fl_slowest_sort
 void fl_slowest_deinit(struct fl_slowest *slowest);
 
 static inline size_t fl_slowest_count(const struct fl_slowest *slowest)
