@@ -272,5 +272,5 @@ static struct kunit_case cases[] = { KUNIT_CASE(an_open_page_is_not_shown),
 static struct kunit_suite suite = { .name = "faultline_ring", .test_cases = cases };
 kunit_test_suite(suite);
 
-MODULE_DESCRIPTION("KUnit tests of faultline's ring");
+MODULE_DESCRIPTION("faultline's KUnit tests");
 MODULE_LICENSE("GPL");
