@@ -69,7 +69,8 @@ void fl_chunks_destroy(struct fl_chunks *chunks)
 {
 	struct piece *piece, *next;
 
-	list_for_each_entry_safe(piece, next, &chunks->pieces, link) kvfree(piece);
+	list_for_each_entry_safe(piece, next, &chunks->pieces, link)
+		kvfree(piece);
 	kvfree(chunks->open);
 	kfree(chunks);
 }

@@ -22,6 +22,14 @@ static __always_inline u64 fl_now(void)
 	return fl_tsc_in_use() ? rdtsc() : ktime_get_mono_fast_ns();
 }
 
+/* As "*time = rdtsc()", without first joining the two halves. */
+static __always_inline void fl_store_tsc(u64 *time)
+{
+	u32 *halves = (u32 *)time;
+
+	asm volatile("rdtsc" : "=a"(halves[0]), "=d"(halves[1]) : : "memory");
+}
+
 /* Choose the clock, before any hook is on. */
 void fl_clock_select(struct fl_info *info);
 /* Note the recording's start in ticks, and in the clocks that users know. */

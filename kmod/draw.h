@@ -11,16 +11,16 @@
 #include <linux/types.h>
 
 /*
- * The period grows with the time sampled so far. A short job then has about a thousand samples'
+ * The period grows with the time sampled so far. A short job then has about 500 samples'
  * worth of accuracy, and a long one soon pays only for the longest period.
  */
-#define FL_DRAW_GROWTH 512
+#define FL_DRAW_GROWTH 256
 
 struct fl_draw {
 	s64 left; /* until the next point */
 	u64 period; /* the mean distance between points */
 	u64 longest_period;
-	u64 total; /* of the weights given */
+	u64 total; /* the time so far, roughly */
 	u32 seed; /* never 0 */
 };
 
@@ -50,6 +50,13 @@ static inline void fl_draw_init(struct fl_draw *draw, u64 first_period, u64 long
 	draw->left = fl_draw_distance(draw);
 }
 
+/* Count @duration towards the period's growth. It is for an interval that is outside the draw. */
+static inline void fl_draw_grow(struct fl_draw *draw, u64 duration)
+{
+	draw->total += duration;
+	draw->period = clamp(draw->total / FL_DRAW_GROWTH, draw->period, draw->longest_period);
+}
+
 /* Add an interval that is shorter than the period. Gives its weight, which is mostly 0. */
 static inline u64 fl_draw_add(struct fl_draw *draw, u64 duration)
 {
@@ -57,9 +64,7 @@ static inline u64 fl_draw_add(struct fl_draw *draw, u64 duration)
 
 	for (draw->left -= duration; draw->left <= 0; draw->left += fl_draw_distance(draw)) {
 		weight += draw->period;
-		draw->total += draw->period;
-		draw->period = clamp(draw->total / FL_DRAW_GROWTH, draw->period,
-				     draw->longest_period);
+		fl_draw_grow(draw, draw->period);
 	}
 	return weight;
 }

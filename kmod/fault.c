@@ -8,6 +8,7 @@
 #include "code_map.h"
 #include "fault.h"
 #include "fills.h"
+#include "marks.h"
 #include "pagetable.h"
 #include "user_memory.h"
 #include "user_stack.h"
@@ -99,8 +100,15 @@ static __always_inline void write_fault(struct fl_slot *slot, const struct fl_fa
 static __always_inline bool choose_stack(struct fl_stack_choice *choice, struct fl_slot *slot,
 					 const struct fl_fault *fault, u64 end)
 {
-	return !(fault->details.facts & (FL_FAULT_END_UNKNOWN | FL_FAULT_IN_EXEC)) &&
-	       fl_stack_choose_at_end(choice, slot, FL_SUBJECT_FAULT, fault->start, end,
+	if (fault->details.facts & (FL_FAULT_END_UNKNOWN | FL_FAULT_IN_EXEC))
+		return false;
+	if (fl_section_wants_stack(slot)) {
+		slot->section.stacks_due--;
+		if (fl_stack_choose_for(choice, slot, FL_SUBJECT_FAULT, fault->start,
+					FL_TAKEN_AFTER_MARK))
+			return true;
+	}
+	return fl_stack_choose_at_end(choice, slot, FL_SUBJECT_FAULT, fault->start, end,
 				      fault->details.spent.blocked);
 }
 
@@ -191,12 +199,12 @@ static __always_inline void note_old_page(struct fl_fault *fault, struct vm_area
 	if (!fl_wants(FL_RECORD_CAUSES))
 		return;
 	old = fl_pte_at(vma->vm_mm, fault->address);
-	if (!fl_pte_present(old) || fl_pte_writable(old)) {
+	if (!fl_pte_read_only(old)) {
 		fault->state |= FL_STATE_NOT_BRIEF;
 	} else if (fl_pte_is_anonymous(old)) {
 		fault->old_pfn = fl_pte_pfn(old, fault->address);
 		fault->state |= FL_STATE_MAYBE_COPIED;
-	} else if (vma_is_anonymous(vma) || is_zero_pfn(fl_pte_pfn(old, fault->address))) {
+	} else if (vma_is_anonymous(vma)) {
 		fault->write_fact = FL_FAULT_WAS_ZERO;
 		fault->word |= fault->word & FL_REC_BRIEF ?
 				       FL_BRIEF_WAS_ZERO << FL_BRIEF_WRITE_SHIFT :
@@ -213,7 +221,7 @@ static __always_inline void note_new_page(struct fl_fault *fault, struct mm_stru
 	u32 state = fault->state;
 
 	fault->state &= ~PAGE_TABLE_CHECKS;
-	if (!fl_pte_present(new)) {
+	if (!fl_pte_accessible(new)) {
 		fault->state |= FL_STATE_NOT_BRIEF;
 		return;
 	}
@@ -289,7 +297,8 @@ static __always_inline bool enter_brief(struct fl_slot *slot, struct vm_area_str
 {
 	struct fl_fault *fault = &slot->faults.open[0];
 
-	if (READ_ONCE(fault->state) || !fl_places_bind(slot, vma, flags))
+	if (READ_ONCE(fault->state) || fl_section_wants_stack(slot) ||
+	    !fl_places_bind(slot, vma, flags))
 		return false;
 	if (writes_present_page(fault)) {
 		local_irq_disable();
@@ -371,7 +380,7 @@ static __always_inline bool leave_brief(struct fl_slot *slot, vm_fault_t result,
 	struct fl_fault *fault = &slot->faults.open[0];
 
 	if ((fault->state & ~PAGE_TABLE_CHECKS) || !(fault->word & FL_REC_BRIEF) ||
-	    (result & FL_UNCOMMON_RESULTS))
+	    (result & FL_UNCOMMON_RESULTS) || fl_wants(FL_RECORD_ALL_STACKS))
 		return false;
 	if (fault->state) {
 		bool maybe_copied = fault->state & FL_STATE_MAYBE_COPIED;

@@ -44,21 +44,31 @@ void fl_fault_fill(struct fl_rec_fault *record, const struct fl_slot *slot,
 		   const struct fl_fault *fault, u64 end);
 
 /*
- * On entry to handle_mm_fault(), while the VMA is still locked: can a brief record name the place
- * at @index, which is where the VMA's @key leads? If it is not anonymous, fl_place_has_file() must
- * agree before fl_fault_bind(). Failing either, fl_fault_enter() must be asked. That is also for a
- * fault on a page that is present, whose page table is worth a look.
+ * On entry to handle_mm_fault(): may the fault be brief, if the page has its place? If not,
+ * fl_fault_enter() must be asked. That is also for a fault on a page that is present, whose page
+ * table is worth a look.
  *
  * This can be interrupted or preempted anywhere: what would spoil its findings also sets
  * FL_STATE_NOT_BRIEF, which fl_fault_leave_fast() looks at. And a fault that awaits its first
  * attempt can only be the caller's, so there is no need to tell get_user_pages() apart.
  */
-static __always_inline bool fl_fault_is_common(const struct fl_slot *slot, u32 index, long key)
+static __always_inline bool fl_fault_is_common(const struct fl_slot *slot)
 {
 	return likely(
-		slot->known.place_keys[index] == key &&
 		!(slot->faults.open[0].word_and_state & ~(u64)(FL_FAULT_WRITE | FL_FAULT_FETCH)) &&
 		fl_code_is_latest(slot));
+}
+
+/* Take @duration from the CPU's budget, unless that would use it up. */
+static __always_inline bool fl_brief_budget_spend(struct fl_buffer *buffer, u64 duration)
+{
+	bool enough;
+
+	/* The compiler would take five instructions where this takes two. */
+	asm("subq %2, %0" : "+m"(buffer->brief_budget), "=@cca"(enough) : "r"(duration));
+	if (unlikely(!enough))
+		buffer->brief_budget += duration;
+	return enough;
 }
 
 /*
@@ -77,12 +87,11 @@ static __always_inline bool fl_fault_leave_fast(struct fl_slot *slot, vm_fault_t
 	/* No writer can be beneath us. Enter before the tests, so that no NMI turns the page. */
 	fl_ring_enter_outermost(ring);
 	if (unlikely((fault->state | (__force u32)(result & FL_UNCOMMON_RESULTS)) ||
-		     duration >= buffer->brief_budget || now >= buffer->brief_deadline ||
-		     !fl_ring_fits(ring, sizeof(*record)))) {
+		     now >= buffer->brief_deadline || !fl_ring_fits(ring, sizeof(*record)) ||
+		     !fl_brief_budget_spend(buffer, duration))) {
 		fl_ring_leave(ring);
 		return false;
 	}
-	buffer->brief_budget -= duration;
 	record = fl_ring_take_event(ring, sizeof(*record));
 	record->word = fault->word | (u32)duration << FL_BRIEF_DURATION_SHIFT;
 	record->end = now;

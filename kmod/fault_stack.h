@@ -16,14 +16,20 @@
 /* Supplied by the user of this file: @fault has ended at @end, which may be before @now. */
 void fl_fault_record(struct fl_slot *slot, const struct fl_fault *fault, u64 end, u64 now);
 
+/* Its start, address and ip have been filled in. */
+static __always_inline void fl_fault_open(struct fl_fault *fault, u32 state, unsigned long access)
+{
+	/* Pairs with fl_slot_copy(). */
+	smp_store_release(&fault->word_and_state, (u64)state << 32 | (access & FL_FAULT_ACCESS));
+}
+
 static __always_inline void fl_fault_begin(struct fl_fault *fault, u32 state, unsigned long address,
 					   unsigned long ip, unsigned long access, u64 now)
 {
 	fault->start = now;
 	fault->address = address;
 	fault->ip = ip;
-	/* Pairs with fl_slot_copy(). */
-	smp_store_release(&fault->word_and_state, (u64)state << 32 | (access & FL_FAULT_ACCESS));
+	fl_fault_open(fault, state, access);
 }
 
 /* If the first fault was to be brief, copy its mappings from the slot's caches into it. */

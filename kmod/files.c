@@ -25,7 +25,8 @@
 static struct fl_file_table *newest(void)
 {
 	return rcu_dereference_check(fl_recording.files.newest,
-				     lockdep_is_held(&fl_recording.files.lock));
+				     rcu_read_lock_sched_held() ||
+					     lockdep_is_held(&fl_recording.files.lock));
 }
 
 static struct fl_file_table *oldest(void)
@@ -39,7 +40,8 @@ static struct fl_file_entry *entry_of(u32 id)
 	struct fl_file_entry *entry = NULL;
 	struct fl_file_table *table;
 
-	for_each_table(table, oldest()) entry = entry ?: fl_file_table_entry(table, id);
+	for_each_table(table, oldest())
+		entry = entry ?: fl_file_table_entry(table, id);
 	return entry;
 }
 
@@ -170,10 +172,11 @@ static void name_deferred(struct work_struct *work)
 	u32 i;
 
 	mutex_lock(&fl_recording.files.lock);
-	for_each_table(table, oldest()) for (i = 0; i < fl_file_table_count(table); i++)
-		/* Pairs with the release in name_later(). */
-		if (smp_load_acquire(&table->entries[i].state) == FL_ENTRY_UNNAMED)
-			name_entry(table, &table->entries[i]);
+	for_each_table(table, oldest())
+		for (i = 0; i < fl_file_table_count(table); i++)
+			/* Pairs with the release in name_later(). */
+			if (smp_load_acquire(&table->entries[i].state) == FL_ENTRY_UNNAMED)
+				name_entry(table, &table->entries[i]);
 	mutex_unlock(&fl_recording.files.lock);
 }
 
@@ -254,6 +257,23 @@ static __always_inline bool is_still(const struct fl_file_info *info, const stru
 			    info->mtime_nsec == fl_inode_mtime(inode).tv_nsec);
 }
 
+/* As rcu_read_lock(), which is a call on most kernels. PREEMPT_RT must stay free to sleep. */
+static __always_inline void hold_tables(void)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		rcu_read_lock();
+	else
+		rcu_read_lock_sched();
+}
+
+static __always_inline void release_tables(void)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		rcu_read_unlock();
+	else
+		rcu_read_unlock_sched();
+}
+
 static __always_inline u32 file_id(struct file *file, bool as_code, bool may_defer)
 {
 	const struct fl_file_entry *entry;
@@ -264,13 +284,13 @@ static __always_inline u32 file_id(struct file *file, bool as_code, bool may_def
 	if (unlikely(!current->fs))
 		return 0;
 	hash = (fingerprint(file, as_code) + fl_rename_count()) * GOLDEN_RATIO_64;
-	rcu_read_lock();
+	hold_tables();
 	entry = fl_file_table_cached(newest(), hash);
 	if (likely(entry && is_still(&entry->info, file_inode(file), as_code)))
 		id = entry->info.id;
 	else
 		id = name_and_cache(file, as_code, may_defer, hash);
-	rcu_read_unlock();
+	release_tables();
 	return id;
 }
 

@@ -18,8 +18,7 @@ static void put_late(struct work_struct *work)
 {
 	struct late_put *put, *next;
 
-	llist_for_each_entry_safe(put, next, llist_del_all(&late_puts), node)
-	{
+	llist_for_each_entry_safe(put, next, llist_del_all(&late_puts), node) {
 		fput(put->file);
 		kfree(put);
 	}

@@ -21,6 +21,9 @@ static void write_mark(struct fl_slot *slot, const char *name, size_t size)
 		memcpy((void *)record + sizeof(*record), name, size);
 		fl_write_end();
 	}
+	atomic_inc(&fl_recording.marks);
+	/* Its next fault must leave the inline path, to find that a section has begun. */
+	fl_slot_forget_page(slot);
 	fl_trigger_check_mark(slot, name, size);
 }
 

@@ -3,7 +3,19 @@
 #ifndef FL_MARKS_H
 #define FL_MARKS_H
 
-#include "slot.h"
+#include "recording.h"
+
+#define FL_STACKS_AFTER_MARK 8
+
+/* Whether the task's next fault should have its stack, for being early in a section. */
+static __always_inline bool fl_section_wants_stack(struct fl_slot *slot)
+{
+	u32 marks = atomic_read(&fl_recording.marks);
+
+	if (unlikely(slot->section.number != marks))
+		slot->section = (struct fl_section){ marks, FL_STACKS_AFTER_MARK };
+	return unlikely(slot->section.stacks_due);
+}
 
 /* The current task, whose slot this is, has called faultline_mark(). Interrupts must be off. */
 void fl_mark_from_user(struct fl_slot *slot, const char __user *name, size_t size);

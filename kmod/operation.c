@@ -159,7 +159,8 @@ static __always_inline void write_call(struct fl_slot *slot, s64 result, u64 now
 	if (unlikely(operation->drops_pages &&
 		     fl_stack_choose_for(&choice, slot, FL_SUBJECT_OPERATION, operation->start,
 					 FL_TAKEN_DROPS_PAGES)) ||
-	    unlikely(fl_stack_choose_at_end(&choice, slot, FL_SUBJECT_OPERATION, operation->start,
+	    unlikely(operation->type != FL_OPERATION_EXIT &&
+		     fl_stack_choose_at_end(&choice, slot, FL_SUBJECT_OPERATION, operation->start,
 					    now, operation->spent.blocked)))
 		fl_user_stack_write(slot, &choice, now);
 	record = fl_write_begin(slot, FL_REC_OPERATION, operation->flags,

@@ -50,16 +50,23 @@ static __always_inline bool fl_pte_present(struct fl_pte pte)
 	return pte.value;
 }
 
-static __always_inline bool fl_pte_writable(struct fl_pte pte)
+static __always_inline bool fl_pte_accessible(struct fl_pte pte)
 {
-	return pte.value & _PAGE_RW;
+	return pte.value & _PAGE_PRESENT;
 }
 
+static __always_inline bool fl_pte_read_only(struct fl_pte pte)
+{
+	return (pte.value & (_PAGE_PRESENT | _PAGE_RW)) == _PAGE_PRESENT;
+}
+
+/* Of an entry that is not PROT_NONE, in which the number would be inverted. */
 static __always_inline unsigned long fl_pte_pfn(struct fl_pte pte, unsigned long address)
 {
 	unsigned long within = (1UL << pte.order) - 1;
 
-	return (pte_pfn(native_make_pte(pte.value)) & ~within) | (address >> PAGE_SHIFT & within);
+	return (PHYS_PFN(pte_val(native_make_pte(pte.value)) & PTE_PFN_MASK) & ~within) |
+	       (address >> PAGE_SHIFT & within);
 }
 
 /* Ordinary memory that can be read now: not the zero page, nor a device's. */

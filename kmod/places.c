@@ -150,6 +150,7 @@ bool fl_places_add(struct fl_slot *slot, struct vm_area_struct *vma, long key, u
 		place->path = 0;
 
 	local_irq_disable();
+	slot->known.repeat_key = FL_NO_PLACE;
 	written = fl_write_mapping(slot, FL_REC_PLACE + index, &place->mapping);
 	slot->known.place_keys[index] = written ? key : FL_NO_PLACE;
 	if (written)
@@ -177,6 +178,7 @@ bool fl_places_find_code(struct fl_slot *slot, struct vm_area_struct *vma, unsig
 		in_page = true;
 	}
 	if (in_page) {
+		slot->known.repeat_key = FL_NO_PLACE;
 		slot->known.code_base = code->mapping.base;
 		slot->known.code_size = code->size;
 		slot->known.code_word = FL_REC_BRIEF | index << FL_BRIEF_CODE_SHIFT;

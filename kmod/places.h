@@ -67,6 +67,14 @@ static __always_inline void fl_fault_bind(struct fl_slot *slot, u32 index)
 	slot->faults.open[0].word |= slot->known.code_word | index << FL_BRIEF_PLACE_SHIFT;
 }
 
+/* The same for an anonymous place, whose @key a run of faults will then find at one glance. */
+static __always_inline void fl_fault_bind_for_run(struct fl_slot *slot, u32 index, long key)
+{
+	slot->known.repeat_key = key;
+	slot->known.repeat_word = slot->known.code_word | index << FL_BRIEF_PLACE_SHIFT;
+	slot->faults.open[0].word |= slot->known.repeat_word;
+}
+
 /* These four need @vma, which faulted, to be locked; fl_slot_hold(); and interrupts on. */
 
 /* Put in the page the place of the task's first fault; or its code, and make that the latest. */

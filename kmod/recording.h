@@ -30,6 +30,7 @@ struct fl_recording {
 	struct fl_slots slots;
 	struct fl_files files;
 	struct fl_trigger trigger;
+	atomic_t marks;
 	atomic_t troubles; /* FL_TOTALS_* flags */
 	atomic64_t missed; /* what never became an event, as a probe or a slot had no room for it */
 	atomic_t code_changes[FL_CODE_CHANGE_COUNTERS] ____cacheline_aligned;

@@ -137,6 +137,9 @@ struct fl_known_mappings {
 	u64 code_base;
 	u64 code_size;
 	u32 code_word;
+	/* An anonymous place that was lately named with that code, and the word that names both. */
+	u32 repeat_word;
+	long repeat_key; /* means nothing while @code_size is 0 */
 	u8 codes_in_page; /* a bit each */
 	u8 next_code;
 	long place_keys[FL_PLACES]; /* see fl_place_key(); FL_NO_PLACE if the page lacks it */
@@ -305,6 +308,17 @@ static inline void fl_cpu_time_reset(struct fl_cpu_time *time)
 	*time = (struct fl_cpu_time){};
 }
 
+/* A section may have too few faults for the draw to find any, so its first ones get stacks. */
+struct fl_section {
+	u32 number; /* of the latest mark that the task has heard of */
+	u32 stacks_due;
+};
+
+static inline void fl_section_reset(struct fl_section *section)
+{
+	*section = (struct fl_section){};
+}
+
 struct fl_buffer;
 
 struct fl_slot {
@@ -322,6 +336,7 @@ struct fl_slot {
 	struct fl_identity identity;
 	struct fl_program program;
 	struct fl_cpu_time cpu_time;
+	struct fl_section section;
 	struct fl_work_stack work;
 	struct fl_fills fills;
 	struct fl_operation operation;
@@ -339,6 +354,7 @@ static inline void fl_slot_reset(struct fl_slot *slot)
 	fl_known_mappings_reset(&slot->known);
 	fl_program_reset(&slot->program);
 	fl_cpu_time_reset(&slot->cpu_time);
+	fl_section_reset(&slot->section);
 	fl_work_stack_reset(&slot->work);
 	fl_fills_reset(&slot->fills);
 	fl_operation_reset(&slot->operation);

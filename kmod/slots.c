@@ -84,7 +84,7 @@ static void take_stamp(struct stamp *stamp, const struct fl_slot *slot)
 	stamp->task = READ_ONCE(slot->task);
 	for (depth = 0; depth < FL_FAULT_DEPTH; depth++) {
 		const struct fl_fault *fault = &slot->faults.open[depth];
-		/* Pairs with fl_fault_begin(). */
+		/* Pairs with fl_fault_open(). */
 		bool idle = smp_load_acquire(&fault->state) & FL_STATE_IDLE;
 
 		stamp->faults[depth] = idle ? 0 : READ_ONCE(fault->start);

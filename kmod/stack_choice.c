@@ -6,7 +6,8 @@
 #include "clock.h"
 #include "user_stack.h"
 
-#define FIRST_PERIOD_US 50
+#define FIRST_FAULT_PERIOD_US 100
+#define FIRST_OPERATION_PERIOD_US 400
 #define LONGEST_PERIOD_US 1000
 /* A certain stack spends this much of the allowance, which the clock fills up to the burst. */
 #define STACK_PRICE_US 25
@@ -23,10 +24,12 @@ static u64 us_to_ticks(u64 us)
 
 void fl_stack_state_init(struct fl_buffer *buffer)
 {
-	u64 first = us_to_ticks(FIRST_PERIOD_US), longest = us_to_ticks(LONGEST_PERIOD_US);
+	u64 longest = us_to_ticks(LONGEST_PERIOD_US);
 
-	fl_draw_init(&buffer->stacks.faults, first, longest, get_random_u32());
-	fl_draw_init(&buffer->stacks.operations, first, longest, get_random_u32());
+	fl_draw_init(&buffer->stacks.faults, us_to_ticks(FIRST_FAULT_PERIOD_US), longest,
+		     get_random_u32());
+	fl_draw_init(&buffer->stacks.operations, us_to_ticks(FIRST_OPERATION_PERIOD_US), longest,
+		     get_random_u32());
 }
 
 void fl_brief_budget_renew(struct fl_buffer *buffer)
@@ -90,18 +93,14 @@ static u64 draw_weight(struct fl_buffer *buffer, struct fl_draw *draw, u64 durat
 		return fl_draw_random(draw) % SLOW_THINNING ? 0 : duration * SLOW_THINNING;
 	if (draw != &buffer->stacks.faults)
 		return fl_draw_add(draw, duration);
-	if (duration < buffer->brief_budget) {
-		buffer->brief_budget -= duration;
-		return 0;
-	}
 	fl_brief_budget_renew(buffer);
 	weight = fl_draw_add(draw, duration);
 	fl_brief_budget_renew(buffer);
 	return weight;
 }
 
-bool fl_stack_choose_at_end(struct fl_stack_choice *choice, struct fl_slot *slot,
-			    enum fl_stack_subject subject, u64 start, u64 end, bool blocked)
+bool fl_stack_draw(struct fl_stack_choice *choice, struct fl_slot *slot,
+		   enum fl_stack_subject subject, u64 start, u64 end, bool blocked)
 {
 	struct fl_buffer *buffer = slot->buffer;
 	struct fl_draw *draw = subject == FL_SUBJECT_FAULT ? &buffer->stacks.faults :
@@ -111,10 +110,16 @@ bool fl_stack_choose_at_end(struct fl_stack_choice *choice, struct fl_slot *slot
 
 	if (!can_take(slot))
 		return false;
-	if (unlikely(blocked || duration >= draw->period || fl_wants(FL_RECORD_ALL_STACKS)) &&
-	    fl_stack_choose_for(choice, slot, subject, start,
-				blocked ? FL_TAKEN_BLOCKED : FL_TAKEN_SLOW))
+	if (fl_wants(FL_RECORD_ALL_STACKS)) {
+		*choice = (struct fl_stack_choice){ start, 0, subject, FL_TAKEN_ALL };
 		return true;
+	}
+	if ((blocked || duration >= draw->period) &&
+	    fl_stack_choose_for(choice, slot, subject, start,
+				blocked ? FL_TAKEN_BLOCKED : FL_TAKEN_SLOW)) {
+		fl_draw_grow(draw, min(duration, draw->period));
+		return true;
+	}
 	weight = draw_weight(buffer, draw, duration);
 	if (weight)
 		*choice = (struct fl_stack_choice){ start, weight, subject, FL_TAKEN_SAMPLED };

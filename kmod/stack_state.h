@@ -25,7 +25,8 @@ struct fl_word_run {
 	u16 end;
 };
 
-/* Runs are at least two words apart. */
-#define FL_MAX_WORD_RUNS (PAGE_SIZE / sizeof(u64) / 3 + 1)
+/* A run ends at this many unchanged words. Fewer cost less to copy than another record would. */
+#define FL_RUN_GAP 3
+#define FL_MAX_WORD_RUNS (PAGE_SIZE / sizeof(u64) / (FL_RUN_GAP + 1) + 1)
 
 #endif

@@ -56,6 +56,7 @@ static struct fl_slot *add_slot(struct task_struct *task)
 
 	if (slot) {
 		fl_task_identify(slot, task);
+		slot->section.number = atomic_read(&fl_recording.marks);
 		fl_slot_publish(slot, task);
 	}
 	return slot;

@@ -86,7 +86,7 @@ static void scan_slots(u64 now, u64 threshold)
 		enum fl_trigger_cause cause = fl_trigger_cause_of(&slot->operation);
 
 		if (!start && fl_in_fault(slot)) {
-			/* Pairs with fl_fault_begin(). */
+			/* Pairs with fl_fault_open(). */
 			smp_rmb();
 			cause = FL_TRIGGER_FAULT;
 			start = READ_ONCE(slot->faults.open[0].start);

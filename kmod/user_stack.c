@@ -141,55 +141,65 @@ bool fl_stack_image_refresh(struct fl_slot *slot)
 	return true;
 }
 
-/* One unchanged word between two runs costs no more than the head of a record would. */
-static __always_inline struct fl_word_run *add_to_runs(struct fl_word_run *runs,
-						       struct fl_word_run *end, u16 index)
+/* Unlike unsafe_get_user(), this needs no test afterwards. It gives 0 if the page has just gone. */
+static __always_inline u64 load_user_word(const u64 __user *address)
 {
-	if (end == runs || index > end[-1].end + 1)
-		end++->first = index;
-	end[-1].end = index + 1;
-	return end;
+	u64 word;
+
+	asm volatile("1: movq %1, %0\n2:\n" _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, % 0)
+		     : "=r"(word)
+		     : "m"(*(const u64 __force *)address));
+	return word;
+}
+
+#define WORDS_AT_ONCE 8
+
+/* The index of the first word from @i on that differs, or @count. */
+static __always_inline size_t skip_equal(const u64 *image, const u64 __user *user, size_t i,
+					 size_t count)
+{
+	int j;
+
+	for (; i + WORDS_AT_ONCE <= count; i += WORDS_AT_ONCE) {
+#pragma GCC unroll 8
+		for (j = 0; j < WORDS_AT_ONCE; j++)
+			if (unlikely(load_user_word(user + i + j) != image[i + j]))
+				return i + j;
+	}
+	while (i < count && load_user_word(user + i) == image[i])
+		i++;
+	return i;
 }
 
 /*
- * Bring @count words of one page into @image, and list those that changed up to *@end. False if
- * they could not all be read; what was changed until then is still listed.
+ * Bring @count words of one page into @image, and list those that changed. Gives the end of the
+ * list, or NULL if the page cannot be read.
  */
-static noinline bool update_image(u64 *image, const u64 __user *user, size_t count,
-				  struct fl_word_run *runs, struct fl_word_run **end)
+static noinline struct fl_word_run *update_image(u64 *image, const u64 __user *user, size_t count,
+						 struct fl_word_run *run)
 {
-	struct fl_word_run *next = runs;
-	bool whole = false;
-	size_t i = 0;
+	size_t i = 0, changed;
 	u64 word;
 
-#define UPDATE_WORD(index)                                     \
-	do {                                                   \
-		unsafe_get_user(word, &user[index], out);      \
-		if (unlikely(word != image[index])) {          \
-			image[index] = word;                   \
-			next = add_to_runs(runs, next, index); \
-		}                                              \
-	} while (0)
-
-	*end = runs;
 	if (!user_read_access_begin(user, count * sizeof(u64)))
-		return false;
-	/* Unrolled by hand, since the compiler will not do it to a loop with an exception table. */
-	for (; i + 4 <= count; i += 4) {
-		UPDATE_WORD(i);
-		UPDATE_WORD(i + 1);
-		UPDATE_WORD(i + 2);
-		UPDATE_WORD(i + 3);
+		return NULL;
+	/* A protection key can forbid what the page table allows. */
+	unsafe_get_user(word, user, refused);
+	while ((i = skip_equal(image, user, i, count)) < count) {
+		run->first = i;
+		for (changed = i; i < count && i - changed <= FL_RUN_GAP; i++) {
+			word = load_user_word(user + i);
+			if (word != image[i])
+				changed = i;
+			image[i] = word;
+		}
+		run++->end = changed + 1;
 	}
-	for (; i < count; i++)
-		UPDATE_WORD(i);
-	whole = true;
-out:
 	user_read_access_end();
-	*end = next;
-	return whole;
-#undef UPDATE_WORD
+	return run;
+refused:
+	user_read_access_end();
+	return NULL;
 }
 
 static bool clear_image(struct fl_slot *slot, u64 *image, size_t count)
@@ -206,24 +216,23 @@ static bool write_page(struct fl_slot *slot, struct fl_stack_span *span, unsigne
 	struct fl_scratch *scratch = slot->buffer->scratch;
 	size_t count = (min(PAGE_ALIGN(address + 1), span->end) - address) / sizeof(u64);
 	u64 *image = scratch->stack_image + address % FL_STACK_IMAGE_SIZE / sizeof(u64);
-	struct fl_word_run *run, *end = scratch->runs;
-	/* Looking first keeps us off a device's memory, and saves the price of an exception. */
-	bool whole = fl_pte_is_readable_memory(fl_pte_at(current->mm, address));
+	struct fl_word_run *run, *end = NULL;
 
-	if (whole) {
+	/* Looking first keeps us off a device's memory, and saves the price of an exception. */
+	if (fl_pte_is_readable_memory(fl_pte_at(current->mm, address))) {
 		slot->buffer->stacks.used_image_pages |=
 			BIT(address % FL_STACK_IMAGE_SIZE / PAGE_SIZE);
 		fl_user_read_begin(slot);
-		whole = update_image(image, (const u64 __user *)address, count, scratch->runs,
-				     &end);
+		end = update_image(image, (const u64 __user *)address, count, scratch->runs);
 		fl_user_read_end(slot);
 	}
+	if (!end)
+		return !fl_stack_span_skip(span, address, task_pt_regs(current)->sp) ||
+		       clear_image(slot, image, count);
 	for (run = scratch->runs; run < end; run++)
 		if (!write_words(slot, 0, image + run->first, run->end - run->first))
 			return false;
-	if (whole || !fl_stack_span_skip(span, address, task_pt_regs(current)->sp))
-		return true;
-	return clear_image(slot, image, count);
+	return true;
 }
 
 static bool write_bytes(struct fl_slot *slot, struct fl_stack_span *span)

@@ -28,7 +28,7 @@ void fl_stack_state_init(struct fl_buffer *buffer);
 /* Tell the draw what brief faults have spent, and give them as much as it has no interest in. */
 void fl_brief_budget_renew(struct fl_buffer *buffer);
 
-/* Each of the three gives true, and fills in @choice, if the current task's stack is to be taken.
+/* Each of these gives true, and fills in @choice, if the current task's stack is to be taken.
  */
 
 /* For a subject that has a claim to one, if the CPU's allowance has room. */
@@ -37,9 +37,33 @@ bool fl_stack_choose_for(struct fl_stack_choice *choice, struct fl_slot *slot,
 /* For an exec or an exit. */
 bool fl_stack_choose_at_start(struct fl_stack_choice *choice, struct fl_slot *slot,
 			      enum fl_stack_subject subject, u64 start);
-/* For a fault or another operation. */
-bool fl_stack_choose_at_end(struct fl_stack_choice *choice, struct fl_slot *slot,
-			    enum fl_stack_subject subject, u64 start, u64 end, bool blocked);
+/* For a fault or another operation. Call it through the next. */
+bool fl_stack_draw(struct fl_stack_choice *choice, struct fl_slot *slot,
+		   enum fl_stack_subject subject, u64 start, u64 end, bool blocked);
+
+static __always_inline bool fl_stack_choose_at_end(struct fl_stack_choice *choice,
+						   struct fl_slot *slot,
+						   enum fl_stack_subject subject, u64 start,
+						   u64 end, bool blocked)
+{
+	struct fl_buffer *buffer = slot->buffer;
+	struct fl_draw *operations = &buffer->stacks.operations;
+	u64 duration = end - start;
+
+	if (!fl_wants(FL_RECORD_STACKS))
+		return false;
+	if (unlikely(blocked || fl_wants(FL_RECORD_ALL_STACKS)))
+		return fl_stack_draw(choice, slot, subject, start, end, blocked);
+	/* Most are too short to reach the next point. */
+	if (subject == FL_SUBJECT_FAULT && duration < buffer->brief_budget)
+		buffer->brief_budget -= duration;
+	else if (subject != FL_SUBJECT_FAULT &&
+		 duration < min_t(u64, operations->left, operations->period))
+		operations->left -= duration;
+	else
+		return fl_stack_draw(choice, slot, subject, start, end, false);
+	return false;
+}
 
 void fl_user_stack_write(struct fl_slot *slot, const struct fl_stack_choice *choice, u64 now);
 /* Begin the image anew if it is time to. False if the ring has no room for that. */

@@ -76,6 +76,9 @@ enum fl_stack_reason {
 	FL_TAKEN_BLOCKED,
 	FL_TAKEN_DROPS_PAGES, /* a call that may give pages back, and not the loader's */
 	FL_TAKEN_OPEN, /* in a snapshot: the thread is blocked in its subject */
+	/* One of a thread's first faults in a section, which may be its only ones. From the
+	   allowance. */
+	FL_TAKEN_AFTER_MARK,
 };
 
 /*

@@ -35,12 +35,6 @@ static bool on_huge_path(const struct fl_site *site, unsigned long first, unsign
 	return false;
 }
 
-/* An anonymous fault asks this before it tries for a multi-size page, if any size is enabled. */
-static bool on_size_choice(const struct fl_site *site, unsigned long vma, unsigned long second)
-{
-	return vma_is_anonymous((struct vm_area_struct *)vma) && on_huge_path(site, vma, second);
-}
-
 /* A page that is locked and has no data yet is being read. */
 static bool on_page_wait(const struct fl_site *site, unsigned long folio, unsigned long bit)
 {
@@ -164,8 +158,9 @@ static const struct fl_site sites[] = {
 	{ "do_set_pmd", on_huge_path },
 	{ "folio_wait_bit_common", on_page_wait, .flags = FL_SITE_ARGUMENTS | FL_SITE_ANY_CONTEXT },
 
-	{ "__thp_vma_allowable_orders", on_size_choice, NULL, 0, CAUSES,
-	  FL_SITE_ARGUMENTS | FL_SITE_MAY_LACK },
+	/* An anonymous fault asks this just before it tries for a multi-size page. */
+	{ "vma_thp_gfp_mask", on_huge_path, NULL, 0, CAUSES,
+	  IF_BUILT(CONFIG_TRANSPARENT_HUGEPAGE) },
 	{ "workingset_refault", on_refault, NULL, 0, CAUSES, FL_SITE_ARGUMENTS },
 	{ "swap_readpage", on_swap_read, NULL, 0, CAUSES, FL_SITE_ARGUMENTS | FL_SITE_MAY_LACK },
 	{ "swap_read_folio", on_swap_read, NULL, 0, CAUSES, FL_SITE_ARGUMENTS | FL_SITE_MAY_LACK },

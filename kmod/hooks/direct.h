@@ -8,6 +8,7 @@
 
 #include <linux/ftrace.h>
 #include <linux/percpu.h>
+#include <asm/ibt.h>
 
 /* All zeros while it is not attached. */
 struct fl_direct_call {
@@ -46,8 +47,9 @@ static __always_inline void fl_wrapper_leave(void)
 /* See direct_stubs.S. */
 struct fl_slot;
 void fl_fault_trampoline(void);
-vm_fault_t fl_fault_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
-			    struct pt_regs *regs, struct fl_slot *slot);
+__noendbr vm_fault_t fl_fault_wrapper(struct vm_area_struct *vma, unsigned long address,
+				      unsigned int flags, struct pt_regs *regs,
+				      struct fl_slot *slot);
 vm_fault_t fl_handle_mm_fault_body(struct vm_area_struct *vma, unsigned long address,
 				   unsigned int flags, struct pt_regs *regs);
 void fl_site_trampoline(void);

@@ -20,14 +20,18 @@ static void on_user_fault(void *data, unsigned long address, struct pt_regs *reg
 			  unsigned long error_code)
 {
 	struct fl_slot *slot = fl_current_slot();
+	struct fl_fault *fault;
 
 	if (!slot)
 		return;
+	fault = &slot->faults.open[0];
 	/* With no call of its own, the common case has no register to save. */
-	if (fl_tsc_in_use() && likely(!fl_in_fault(slot)))
-		fl_fault_begin(&slot->faults.open[0], 0, address, regs->ip, error_code, rdtsc());
-	else
-		begin_user_fault_slowly(slot, address, regs, error_code);
+	if (!fl_tsc_in_use() || unlikely(fault->state != FL_STATE_IDLE))
+		return begin_user_fault_slowly(slot, address, regs, error_code);
+	fault->ip = regs->ip;
+	fault->address = address;
+	fl_store_tsc(&fault->start);
+	fl_fault_open(fault, 0, error_code);
 }
 
 static void on_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,

@@ -64,36 +64,40 @@ static noinline vm_fault_t wrap_uncommon(struct vm_area_struct *vma, unsigned lo
 	return result;
 }
 
-static __always_inline vm_fault_t wrap_common(struct vm_area_struct *vma, unsigned long address,
-					      unsigned int flags, struct pt_regs *regs,
-					      struct fl_slot *slot, u32 index)
-{
-	fl_fault_bind(slot, index);
-	fl_wrapper_enter();
-	return follow_attempt(vma, address, flags, regs);
-}
-
+/* The page has a place at @index under the key of this VMA, which is not anonymous. */
 static noinline vm_fault_t wrap_file(struct vm_area_struct *vma, unsigned long address,
 				     unsigned int flags, struct pt_regs *regs, struct fl_slot *slot,
 				     u32 index)
 {
 	if (unlikely(!fl_place_has_file(&slot->known.places[index], vma)))
 		return wrap_uncommon(vma, address, flags, regs);
-	return wrap_common(vma, address, flags, regs, slot, index);
+	fl_fault_bind(slot, index);
+	fl_wrapper_enter();
+	return follow_attempt(vma, address, flags, regs);
 }
 
 /* Until a task has counted itself in it does not sleep, so Tasks RCU protects this and @slot. */
-vm_fault_t fl_fault_wrapper(struct vm_area_struct *vma, unsigned long address, unsigned int flags,
-			    struct pt_regs *regs, struct fl_slot *slot)
+__noendbr vm_fault_t fl_fault_wrapper(struct vm_area_struct *vma, unsigned long address,
+				      unsigned int flags, struct pt_regs *regs,
+				      struct fl_slot *slot)
 {
 	long key = fl_place_key(vma, slot->faults.open[0].address);
-	u32 index = fl_place_index(key);
 
-	if (!fl_fault_is_common(slot, index, key))
+	if (!fl_fault_is_common(slot))
 		return wrap_uncommon(vma, address, flags, regs);
-	if (unlikely(key < 0))
-		return wrap_file(vma, address, flags, regs, slot, index);
-	return wrap_common(vma, address, flags, regs, slot, index);
+	if (likely(key == slot->known.repeat_key)) {
+		slot->faults.open[0].word |= slot->known.repeat_word;
+	} else {
+		u32 index = fl_place_index(key);
+
+		if (slot->known.place_keys[index] != key)
+			return wrap_uncommon(vma, address, flags, regs);
+		if (key < 0)
+			return wrap_file(vma, address, flags, regs, slot, index);
+		fl_fault_bind_for_run(slot, index, key);
+	}
+	fl_wrapper_enter();
+	return follow_attempt(vma, address, flags, regs);
 }
 
 #endif

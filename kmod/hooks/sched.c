@@ -131,7 +131,8 @@ static void on_cgroup_move(void *data, struct cgroup *cgroup, const char *path,
 		return;
 	rcu_read_lock();
 	if (whole_process)
-		for_each_thread(task, thread) note_move(thread);
+		for_each_thread(task, thread)
+			note_move(thread);
 	else
 		note_move(task);
 	rcu_read_unlock();
