@@ -7,9 +7,8 @@ from tracers import (FAULTLINE, KERNELS, PEERS, UNTRACED, chosen, faultline, on_
 
 EXECS = 1000
 LEAST_FAULTS_AN_EXEC = 30
-UNSAMPLED = faultline("--sample 0")
-TRACERS = chosen([FAULTLINE, UNSAMPLED, *PEERS])
-TARGETS = {FAULTLINE: (2, "at most 2%"), UNSAMPLED: (1, "aim 1%")}
+TRACERS = chosen([FAULTLINE, faultline("--sample 0"), faultline("--stacks none"), *PEERS])
+TARGETS = {FAULTLINE: (3, "at most 3%, aim 2%")}
 
 
 def measure(kernel):

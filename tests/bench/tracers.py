@@ -25,7 +25,7 @@ PREAMBLE = f"""set -e
 results=$PWD
 TIMEFORMAT='cpu %3U %3S'
 cd /tmp
-cp {shlex.quote(str(ROOT))}/build/bench/load {shlex.quote(str(TOOL))} /bin/true .
+cp {shlex.quote(str(ROOT))}/build/bench/{{load,peer,peer.bpf.o}} {shlex.quote(str(TOOL))} /bin/true .
 cp -L --parents /etc/ld.so.cache $(ldd true | grep -o '/[^ ]*') .
 PATH=/tmp:/usr/sbin:/usr/bin
 """
@@ -73,10 +73,24 @@ class Bpftrace(Tracer):
         return sum(map(int, re.findall(r"^\[.*[)\]] +(\d+) \|", run.log, re.MULTILINE)))
 
 
+class Libbpf(Tracer):
+    def faults_seen(self, run):
+        return int(re.search(r"^recorded (\d+)", run.log, re.MULTILINE)[1])
+
+
 class Perf(Tracer):
     def faults_seen(self, run):
         events = output_of("perf", "script", "--force", "-F", "event", "-i", run.trace)
         return events.count("bench:fault_end")
+
+
+class PerfStacks(Tracer):
+    """It cannot keep up with the loop, so what it saw is its samples and what it says it lost."""
+
+    def faults_seen(self, run):
+        lost = output_of("perf", "script", "--force", "--show-lost-events", "-G", "-F", "event",
+                         "-i", run.trace)
+        return lost.count("page-faults") + sum(map(int, re.findall(r"lost (\d+)", lost)))
 
 
 def faultline(options=""):
@@ -104,7 +118,12 @@ PERF = Perf(
     "-e bench:fault_end {load}",
     before="echo 'r:bench/fault_end handle_mm_fault' >/sys/kernel/tracing/kprobe_events",
     after=": >/sys/kernel/tracing/kprobe_events")
-PEERS = [FTRACE, FTRACE_EVENTS, BPFTRACE, PERF]
+LIBBPF = Libbpf("libbpf, written by hand", "peer peer.bpf.o {load}")
+PERF_STACKS = PerfStacks(
+    "perf record --call-graph dwarf",
+    "perf record -o trace -m 64M -B -N --no-bpf-event -e page-faults -c 1 -d --call-graph dwarf "
+    "{load}")
+PEERS = [LIBBPF, FTRACE, FTRACE_EVENTS, BPFTRACE, PERF]
 
 
 def chosen(tracers):
