@@ -15,6 +15,7 @@
 #include <linux/mount.h>
 
 #include "files.h"
+#include "late_put.h"
 #include "paths.h"
 #include "recording.h"
 #include "wakeup.h"
@@ -501,7 +502,7 @@ void fl_files_deinit(struct fl_files *files)
 	for (table = rcu_dereference_protected(files->oldest, true); table; table = next) {
 		for (i = 0; i < fl_file_table_count(table); i++)
 			if (table->entries[i].held)
-				fput(table->entries[i].held);
+				fl_file_put_without_waiting(table->entries[i].held);
 		next = table->next;
 		kvfree(table);
 	}

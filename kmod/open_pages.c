@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/highmem.h>
+#include <linux/hugetlb.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
@@ -122,6 +123,15 @@ static void add_code_map(struct lister *lister, struct mm_struct *mm)
 				    add_record(lister, FL_REC_CODE_MAP, reader.flags, size));
 }
 
+static bool get_resident_page(struct mm_struct *mm, unsigned long address, struct page **page)
+{
+	struct vm_area_struct *vma = vma_lookup(mm, address);
+
+	/* It would warn just below a stack, and older kernels fault hugetlb pages in regardless. */
+	return vma && !is_vm_hugetlb_page(vma) &&
+	       get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, page, NULL) == 1;
+}
+
 static void read_stack(struct lister *lister, struct mm_struct *mm, struct fl_stack_span *span,
 		       unsigned long sp)
 {
@@ -132,7 +142,7 @@ static void read_stack(struct lister *lister, struct mm_struct *mm, struct fl_st
 		u8 *bytes = lister->stack + address % FL_STACK_IMAGE_SIZE;
 		struct page *page;
 
-		if (get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, &page, NULL) == 1) {
+		if (get_resident_page(mm, address, &page)) {
 			memcpy_from_page(bytes, page, offset_in_page(address), size);
 			put_page(page);
 		} else if (fl_stack_span_skip(span, address, sp)) {

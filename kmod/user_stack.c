@@ -81,7 +81,7 @@ void fl_user_stack_fill(struct fl_rec_user_stack *record, struct task_struct *ta
 	record->code_map = code_map;
 	record->address = span->start;
 	record->size = span->end - span->start;
-	record->uid = __kuid_val(task == current ? current_euid() : task_euid(task));
+	record->uid = __kuid_val(task == current ? current_euid() : task_cred_xxx(task, euid));
 	*registers++ = regs->ax;
 	*registers++ = regs->dx;
 	*registers++ = regs->cx;
@@ -146,9 +146,11 @@ static __always_inline u64 load_user_word(const u64 __user *address)
 {
 	u64 word;
 
-	asm volatile("1: movq %1, %0\n2:\n" _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, % 0)
-		     : "=r"(word)
-		     : "m"(*(const u64 __force *)address));
+	/* clang-format off */
+	asm volatile("1: movq %1, %0\n2:\n"
+		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %0)
+		     : "=r"(word) : "m"(*(const u64 __force *)address));
+	/* clang-format on */
 	return word;
 }
 

@@ -55,6 +55,12 @@ static int refuse_to_share(struct ftrace_ops *ops, enum ftrace_ops_cmd command)
 	return command == FTRACE_OPS_CMD_ENABLE_SHARE_IPMODIFY_SELF ? -ETXTBSY : -EBUSY;
 }
 
+/* Newer kernels also say which function. The type of the field chooses between the two. */
+static int refuse_to_share_at(struct ftrace_ops *ops, unsigned long ip, enum ftrace_ops_cmd command)
+{
+	return refuse_to_share(ops, command);
+}
+
 /*
  * The stubs need the word on top of the stack to be the address of the function's body. It is if
  * the function begins with a call, and is not if ftrace has put a jump there.
@@ -80,7 +86,10 @@ static int attach(struct fl_direct_call *call, void (*trampoline)(void), unsigne
 {
 	int err;
 
-	call->ops = (struct ftrace_ops){ .ops_func = refuse_to_share };
+	call->ops = (struct ftrace_ops){};
+	call->ops.ops_func =
+		__builtin_choose_expr(__same_type(*call->ops.ops_func, refuse_to_share),
+				      refuse_to_share, refuse_to_share_at);
 	err = ftrace_set_filter_ips(&call->ops, addresses, count, 0, 0);
 	if (!err)
 		err = register_ftrace_direct(&call->ops, (unsigned long)trampoline);

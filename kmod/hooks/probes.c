@@ -57,8 +57,16 @@ void fl_note_unprobed(const char *function)
 		 function);
 }
 
+static bool ftrace_is_dead;
+
+bool fl_ftrace_is_dead(void)
+{
+	return ftrace_is_dead;
+}
+
 void fl_ftrace_has_failed(void)
 {
+	ftrace_is_dead = true;
 	atomic_or(FL_TOTALS_FTRACE_OFF, &fl_recording.troubles);
 	/* Its calls to us may remain, so the module must too. */
 	__module_get(THIS_MODULE);

@@ -32,6 +32,8 @@ void fl_tracepoints_detach(struct fl_tracepoint *tracepoints);
 void fl_note_unprobed(const char *function);
 /* ftrace has shut itself down, and would not let go of us. */
 void fl_ftrace_has_failed(void);
+/* If so it may still have our ftrace_ops, which must not be used again. */
+bool fl_ftrace_is_dead(void);
 
 /* Kretprobes that come off together. All zeros is empty. */
 struct fl_return_probes {

@@ -285,9 +285,10 @@ static int attach_probe(struct attachment *attachment)
 
 int fl_sites_attach(const struct fl_site *const *tables, int table_count, enum fl_hook hook)
 {
-	int err = list_sites(tables, table_count) ?: look_up_all();
+	int err = fl_ftrace_is_dead() ? -ENODEV : list_sites(tables, table_count);
 	u32 i;
 
+	err = err ?: look_up_all();
 	err = err ?: attach_by_ftrace();
 	err = err ?: attach_by_direct_call(hook);
 	for (i = 0; i < sites.count && !err; i++)
