@@ -7,7 +7,7 @@ import pytest
 from outcome import HOOKS, addresses, only
 from ring_records import OPERATIONS, having, records_of
 
-pytestmark = pytest.mark.scenario("records", hooks=HOOKS)
+pytestmark = pytest.mark.scenario("records", deep_hooks=HOOKS)
 
 THREAD, VFORK, SHARES_MEMORY = 1, 2, 4
 PREPARE, COPY_MEMORY, WAIT_FOR_CHILD, FREE_MEMORY, CLOSE_FILES, FINISH = range(6)
@@ -109,12 +109,19 @@ def test_a_write_says_what_it_found(run, records, fact):
         assert bool(fault.advice & ADVICE_RANDOM) == (fact == "was_file")
 
 
-@pytest.mark.scenario("records", hooks=HOOKS, kernels=["6.12", "7.x", "7.3", "debug"])
+@pytest.mark.scenario("records", deep_hooks=HOOKS, kernels=["6.12", "7.x", "7.3", "debug"])
 def test_a_multi_size_page_has_its_order(run, records):
     answer = run.answer("calls", "multi-size")
     for address in addresses(answer):
         fault = fault_at(records, answer, address)
         assert (4096 << fault.page_order, fault.advice) == (answer["stride"], ADVICE_HUGEPAGE)
+
+
+@pytest.mark.scenario("dax", needs="FS_DAX_PMD", vm="--append memmap=128M!768M", deep=True)
+def test_a_dax_fault_that_maps_two_megabytes_is_huge(run):
+    for answer in run.answers("dax", "whole"):
+        fault = only(run.dump("dax").at(answer["tid"], answer["address"]))
+        assert (fault["kind"], fault["page_size"]) == ("huge", 2 << 20)
 
 
 @pytest.mark.parametrize("label, flags", [("cold", IN_FAULT), ("evicted", IN_FAULT | REFAULT)])

@@ -7,7 +7,7 @@ import pytest
 from outcome import HOOKS, addresses, only
 from ring_records import having, records_of
 
-with_all = pytest.mark.scenario("records", hooks=HOOKS)
+with_all = pytest.mark.scenario("records", deep_hooks=HOOKS)
 under_strain = pytest.mark.scenario("stack_records")
 
 FAULT = 0

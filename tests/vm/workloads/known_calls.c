@@ -80,8 +80,8 @@ int main(int argc, char **argv)
 	lone_page = anonymous_region(2);
 	touch(lone_page.start, WRITE);
 	faultline_mark("children");
-	touch(region_page(&lone_page, 1), WRITE);
-	answer("after-mark", "\"address\": %ld", (long)region_page(&lone_page, 1));
+	touch(region_page(&lone_page, 1) + MARK, WRITE);
+	answer("after-mark", "\"address\": %ld", (long)region_page(&lone_page, 1) + MARK);
 	make_children();
 	return 0;
 }
