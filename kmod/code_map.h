@@ -18,9 +18,9 @@ static inline atomic_t *fl_code_changes(const struct mm_struct *mm)
 }
 
 /*
- * Any change to the code moves the count of executable pages, but unloading one library and
- * loading another can move it back. So mmap() of code is counted too. Address spaces that share a
- * counter only cause each other's maps to be written again.
+ * The count of executable pages notices code that goes. But it can come back to an earlier value,
+ * and leaves out writable code, so each mmap() and mprotect() of code is counted too. Address
+ * spaces that share a counter only cause each other's maps to be written again.
  */
 static inline u64 fl_code_map_id(const struct mm_struct *mm)
 {

@@ -53,9 +53,10 @@ static bool on_mmap(const struct fl_site *site, unsigned long regs, unsigned lon
 				  (call.flags & MAP_FIXED) && !is_loaders_call(regs));
 }
 
-static void on_mmap_return(const struct fl_site *site, long result)
+/* mmap() and mprotect(), which both have the protection as their third argument. */
+static void on_protection_return(const struct fl_site *site, long result)
 {
-	fl_operation_return(FL_OPERATION_MMAP, result);
+	fl_operation_return(site->value, result);
 	if (fl_syscall_argument((unsigned long)current_pt_regs(), 2) & PROT_EXEC)
 		atomic_inc(fl_code_changes(current->mm));
 }
@@ -136,12 +137,12 @@ static void on_return(const struct fl_site *site, long result)
 		SITE("__ia32_sys_" name, enter, leave, type, FL_SITE_MAY_LACK)
 
 static const struct fl_site sites[] = {
-	SITE("__x64_sys_mmap", on_mmap, on_mmap_return, MMAP, 0),
-	SITE("__ia32_sys_mmap_pgoff", on_mmap, on_mmap_return, MMAP, FL_SITE_MAY_LACK),
+	SITE("__x64_sys_mmap", on_mmap, on_protection_return, MMAP, 0),
+	SITE("__ia32_sys_mmap_pgoff", on_mmap, on_protection_return, MMAP, FL_SITE_MAY_LACK),
 	IN_BOTH_ABIS("munmap", on_munmap, on_return, MUNMAP),
 	IN_BOTH_ABIS("mremap", on_mremap, on_return, MREMAP),
-	IN_BOTH_ABIS("mprotect", on_range_call, on_return, MPROTECT),
-	IN_BOTH_ABIS("pkey_mprotect", on_range_call, on_return, MPROTECT),
+	IN_BOTH_ABIS("mprotect", on_range_call, on_protection_return, MPROTECT),
+	IN_BOTH_ABIS("pkey_mprotect", on_range_call, on_protection_return, MPROTECT),
 	IN_BOTH_ABIS("madvise", on_range_call, on_madvise_return, MADVISE),
 	IN_BOTH_ABIS("brk", on_brk, on_return, BRK),
 	{},

@@ -17,7 +17,8 @@ static void note(const char *mistake, long result)
 
 static struct future_setup good_setup(void)
 {
-	struct future_setup future = { .setup = { .size = sizeof(future), .config = small_config() } };
+	struct future_setup future = { .setup = { .size = sizeof(future),
+						  .config = small_config() } };
 
 	future.setup.config.pid = 0;
 	future.setup.config.flags = FL_RECORD_OVERWRITE | FL_RECORD_MARKS;

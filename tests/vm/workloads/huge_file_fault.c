@@ -11,14 +11,16 @@ int main(int argc, char **argv)
 	char *start;
 
 	must(fallocate(fd, 0, 0, COUNT * HUGE_PAGE));
-	start = (char *)must(mmap(NULL, COUNT * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0));
+	start = (char *)must(
+		mmap(NULL, COUNT * HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0));
 	for (char *page = start; page < start + COUNT * HUGE_PAGE; page += HUGE_PAGE) {
 		long before;
 
 		touch(page + MARK, WRITE);
 		before = faults_so_far();
 		touch(page + HUGE_PAGE / 2, WRITE);
-		answer(faults_so_far() == before ? "whole" : "small", "\"address\": %ld", (long)page + MARK);
+		answer(faults_so_far() == before ? "whole" : "small", "\"address\": %ld",
+		       (long)page + MARK);
 	}
 	return 0;
 }
