@@ -257,7 +257,6 @@ static enum fl_status await_answer(struct top *top, struct fl_error *err)
 		struct pollfd answer = fl_link_awaited(&top->link);
 
 		poll(&answer, 1, FL_LINK_PERIOD_NS * 1000 / FL_NS_PER_SEC);
-		fl_history_go_on_saving(&top->history);
 		status = take_answer(top, err);
 	}
 	return status;
@@ -285,6 +284,9 @@ static enum fl_status run(struct top *top, struct fl_error *err)
 		quit(top);
 	fl_recorder_stop(&top->recorder);
 	close_screen(top);
+	fl_history_finish_saving(&top->history);
+	/* The analyst or our reader may be slow, and from here on a signal can simply end us. */
+	fl_watch_deinit(&top->recorder.watch);
 	status = status ?: fl_child_check(&top->recorder.child, err);
 	status = status ?: await_answer(top, err);
 	status = status ?: ask(top, FL_WANT_PRINTED, true, err);
@@ -315,9 +317,6 @@ enum fl_status fl_top(struct fl_context *context, const struct fl_top_options *o
 	fl_link_deinit(&top.link);
 	fl_session_close(&top.recorder.session);
 	fl_history_deinit(&top.history);
-
-	/* The reader may be slow, and from here on a signal can simply end us. */
-	fl_watch_deinit(&top.recorder.watch);
 	while (!status && top.unprinted.size)
 		status = print_some(&top, err);
 	*exit_status = fl_recorder_deinit(&top.recorder);

@@ -68,11 +68,6 @@ void fl_history_init(struct fl_history *history, struct fl_recorder *recorder, u
 
 void fl_history_deinit(struct fl_history *history)
 {
-	while (fl_history_go_on_saving(history)) {
-		struct pollfd message = { fl_finisher_awaited(history->finisher), POLLIN, 0 };
-
-		poll(&message, 1, FL_FINISHER_PERIOD_MS);
-	}
 	while (history->oldest)
 		drop_oldest(history);
 }
@@ -197,4 +192,13 @@ bool fl_history_go_on_saving(struct fl_history *history)
 	history->finisher = NULL;
 	fl_raw_dump_close(dump);
 	return false;
+}
+
+void fl_history_finish_saving(struct fl_history *history)
+{
+	while (fl_history_go_on_saving(history)) {
+		struct pollfd message = { fl_finisher_awaited(history->finisher), POLLIN, 0 };
+
+		poll(&message, 1, FL_FINISHER_PERIOD_MS);
+	}
 }

@@ -30,7 +30,7 @@ struct fl_history {
 
 /* @max_size is in bytes, and has room for several pages. */
 void fl_history_init(struct fl_history *history, struct fl_recorder *recorder, u64 max_size);
-/* It waits for a dump that is being saved. */
+/* No dump may be being saved. */
 void fl_history_deinit(struct fl_history *history);
 
 /* The next page, or NULL. It lasts until the next drain. A reader that lags misses pages. */
@@ -45,5 +45,7 @@ void fl_history_rewind(struct fl_history *history);
 void fl_history_save(struct fl_history *history, const char *trigger);
 /* Move the saving along, without waiting. True if it wants to be called again. */
 bool fl_history_go_on_saving(struct fl_history *history);
+/* Wait until no dump is being saved. */
+void fl_history_finish_saving(struct fl_history *history);
 
 #endif

@@ -9,7 +9,7 @@ static struct fl_board *board_of(struct fl_sink *sink)
 	return container_of(sink, struct fl_board, sink);
 }
 
-static void remember(struct fl_recent *recent, const struct fl_operation *op)
+static void remember(struct fl_recent_ops *recent, const struct fl_operation *op)
 {
 	struct fl_recent_op *item = &recent->items[recent->added++ % FL_RECENT_MAX];
 
@@ -31,7 +31,7 @@ static void take_op(struct fl_sink *sink, const struct fl_operation *op)
 		remember(&board->lists[FL_TOP_EXECS], op);
 }
 
-static void add_startup(struct fl_recent *recent, const struct fl_operation *exec)
+static void add_startup(struct fl_recent_ops *recent, const struct fl_operation *exec)
 {
 	for (u32 i = 0; i < fl_recent_count(recent); i++) {
 		struct fl_recent_op *item = &recent->items[i];

@@ -29,7 +29,7 @@ struct fl_recent_op {
 };
 
 /* The latest FL_RECENT_MAX operations of some sort. */
-struct fl_recent {
+struct fl_recent_ops {
 	struct fl_recent_op items[FL_RECENT_MAX]; /* by number, modulo the size */
 	u64 added;
 };
@@ -39,7 +39,7 @@ struct fl_board {
 	u64 slow_ns;
 	u64 interval_start_ns;
 	struct fl_summary summaries[FL_TOP_PERIODS];
-	struct fl_recent lists[FL_TOP_LISTS];
+	struct fl_recent_ops lists[FL_TOP_LISTS];
 };
 
 /* An operation that lasts @slow_ns is slow. The board must not move, nor outlive its recording. */
@@ -58,13 +58,13 @@ void fl_board_other_ops(const struct fl_board *board, enum fl_top_period period,
 /* What @op is to be compared with, in the whole run; or NULL. */
 const struct fl_group *fl_board_peers(struct fl_board *board, const struct fl_operation *op);
 
-static inline u32 fl_recent_count(const struct fl_recent *recent)
+static inline u32 fl_recent_count(const struct fl_recent_ops *recent)
 {
 	return FL_MIN(recent->added, FL_RECENT_MAX);
 }
 
 /* The latest is at 0. */
-static inline const struct fl_recent_op *fl_recent_at(const struct fl_recent *recent, u32 index)
+static inline const struct fl_recent_op *fl_recent_at(const struct fl_recent_ops *recent, u32 index)
 {
 	return &recent->items[(recent->added - 1 - index) % FL_RECENT_MAX];
 }
