@@ -167,6 +167,23 @@ static inline u16 brief_flags(const struct fl_page_decoder *decoder, u32 word, u
 	return flags | FL_WAS_PRESENT;
 }
 
+/* Set the fields that are the same for every brief fault. They stay until another event comes. */
+static void begin_briefs(struct fl_page_decoder *decoder)
+{
+	struct fl_op_event *op = &decoder->event.op;
+
+	decoder->holds_brief = true;
+	decoder->event.type = FL_EVENT_FAULT;
+	fl_begin_fault_event(op, 0);
+	op->work = decoder->no_work;
+	op->time.blocked_ns = 0;
+	op->time.runnable_ns = 0;
+	op->time.open = false;
+	op->fault.retries = 0;
+	op->fault.mode = FL_MODE_USER;
+	op->fault.page_shift = decoder->no_work ? FL_SMALL_PAGE_SHIFT : 0;
+}
+
 static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 {
 	const struct fl_tsc_clock *clock = &decoder->context->clock;
@@ -181,7 +198,7 @@ static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 		return FL_E_CORRUPT;
 	place = &decoder->places[FL_BRIEF_PLACE(brief.word)];
 	code = &decoder->codes[FL_BRIEF_CODE(brief.word)];
-	if (unlikely(!decoder->has_task || !place->class.known || !code->class.known))
+	if (unlikely(!(decoder->has_task & place->class.known & code->class.known)))
 		return FL_E_CORRUPT;
 	in_place = brief.address - (u32)place->base;
 	in_code = brief.ip - (u32)code->base;
@@ -195,29 +212,22 @@ static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 		end_ns = fl_ticks_to_ns(clock, end);
 	}
 
-	decoder->event.type = FL_EVENT_FAULT;
+	if (unlikely(!decoder->holds_brief))
+		begin_briefs(decoder);
 	decoder->event.time_ns = end_ns;
-	fl_begin_fault_event(op, 0);
-	op->work = decoder->no_work;
 	op->time.start_ns = start_ns;
 	op->time.duration_ns = end_ns - start_ns;
 	op->time.cpu_ns = end_ns - start_ns;
-	op->time.blocked_ns = 0;
-	op->time.runnable_ns = 0;
-	op->time.open = false;
 	fault->address = place->base + in_place;
 	fault->ip = (struct fl_code){ code->base + in_code, code->file, code->offset + in_code };
 	fault->file = place->file;
 	fault->offset = place->class.flags & FL_MAP_FILE ? place->offset + in_place : FL_UNKNOWN;
 	fault->last_attempt_ns = start_ns;
-	fault->retries = 0;
 	fault->kind = place->class.kinds[brief.word & (FL_FAULT_PRESENT | FL_FAULT_WRITE)];
-	fault->mode = FL_MODE_USER;
 	fault->access = fl_access_of(brief.word);
 	fault->region = place->class.region;
 	fault->flags = brief_flags(decoder, brief.word, place->class.flags);
 	fault->advice = place->class.advice;
-	fault->page_shift = decoder->no_work ? FL_SMALL_PAGE_SHIFT : 0;
 	decoder->events_seen++;
 	return FL_OK;
 }
@@ -256,6 +266,7 @@ static enum fl_status read_record(struct fl_page_decoder *decoder)
 		/* A cursor of its own, so that the one above can stay in registers. */
 		struct fl_cursor event = fl_cursor_over(record.next, start.head.size, NULL, 0);
 
+		decoder->holds_brief = false;
 		decoder->event.time_ns = fl_ticks_to_ns(&decoder->context->clock, start.time);
 		status = fl_decode_event(decoder, start.head.type, &event);
 		decoder->task_was_shown |= status == FL_OK;

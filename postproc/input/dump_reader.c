@@ -143,7 +143,7 @@ static enum fl_status start(struct fl_reader *reader, const struct fl_demand *de
  * A thread that is renamed while it runs on another CPU is not described again in that page.
  * Its own renames are spread too, since a cursor that is ahead may have been given an older name.
  */
-static void spread_rename(struct dump_reader *self, const struct fl_event *event)
+static FL_NOINLINE void spread_rename(struct dump_reader *self, const struct fl_event *event)
 {
 	for (size_t i = 0; i < self->dump.rings.count; i++) {
 		struct fl_task *task = &self->cursors[i].decoder.task;
@@ -176,6 +176,16 @@ static inline enum fl_status give(struct dump_reader *self, struct fl_event *cho
 	return FL_OK;
 }
 
+static inline enum fl_status give_earliest(struct dump_reader *self, const struct fl_event **event)
+{
+	struct fl_ring_cursor *cursor = self->given = self->heap.entries.items[0].value;
+
+	self->others_ns = fl_heap_second_key(&self->heap);
+	if (unlikely(cursor->event->type == FL_EVENT_RENAME))
+		spread_rename(self, cursor->event);
+	return give(self, cursor->event, event);
+}
+
 /* @status is what the page of the cursor that was given last has just said, if it was asked. */
 static FL_NOINLINE enum fl_status choose_cursor(struct dump_reader *self, enum fl_status status,
 						const struct fl_event **event, struct fl_error *err)
@@ -206,14 +216,10 @@ static FL_NOINLINE enum fl_status choose_cursor(struct dump_reader *self, enum f
 		if (!self->heap.entries.count)
 			return finish(self);
 	}
-	cursor = self->given = self->heap.entries.items[0].value;
-	self->others_ns = fl_heap_second_key(&self->heap);
-	if (cursor->event->type == FL_EVENT_RENAME)
-		spread_rename(self, cursor->event);
-	return give(self, cursor->event, event);
+	return give_earliest(self, event);
 }
 
-/* Most events follow one of the same CPU, in the same page. */
+/* Mostly the page that gave the last event has another. */
 static enum fl_status next(struct fl_reader *reader, const struct fl_event **event,
 			   struct fl_error *err)
 {
@@ -225,10 +231,14 @@ static enum fl_status next(struct fl_reader *reader, const struct fl_event **eve
 		return choose_cursor(self, FL_END, event, err);
 	decoder = &self->given->decoder;
 	status = fl_page_next(decoder, &self->damage);
-	if (status || decoder->event.time_ns >= self->others_ns ||
-	    decoder->event.type == FL_EVENT_RENAME)
+	if (unlikely(status))
 		return choose_cursor(self, status, event, err);
-	return give(self, &decoder->event, event);
+	if (decoder->event.time_ns < self->others_ns &&
+	    likely(decoder->event.type != FL_EVENT_RENAME))
+		return give(self, &decoder->event, event);
+	self->heap.entries.items[0].key = decoder->event.time_ns;
+	fl_heap_settle(&self->heap);
+	return give_earliest(self, event);
 }
 
 static void destroy(struct fl_reader *reader)

@@ -96,63 +96,33 @@ void fl_join_entry(struct fl_live_process *process, u64 entry_ns)
 	process->in_loader = false;
 }
 
-/* Count the fault towards the operation that it lies in, and the exec that it follows. */
-static void count_fault(struct fl_join *join, struct fl_thread *thread, struct fl_operation *op)
-{
-	struct fl_live_process *process = thread->process;
-	const struct fl_op_event *event = op->event;
-	const struct fl_interval *time = &event->time;
-	bool counts = join->unfiltered || fl_filter_sort_of_fault(join->filter, op);
-
-	if (unlikely(event->inside & (FL_IN_EXEC | FL_IN_CALL))) {
-		if (counts)
-			fl_pending_add_fault(&thread->pending, time);
-		if (event->inside & FL_IN_EXEC)
-			return;
-	}
-	if (time->start_ns >= process->startup_until_ns) {
-		if (unlikely(process->startup_until_ns))
-			fl_join_settle(join, process);
-		return;
-	}
-	if (unlikely(process->unstarted) && event->fault.ip.file == process->unstarted) {
-		process->unstarted = NULL;
-		process->startup_until_ns = time->start_ns + FL_STARTUP_NS;
-	}
-	if (thread->task.tid == process->main.tid && time->duration_ns != FL_UNKNOWN)
-		process->startup_until_ns += time->duration_ns;
-	if (counts && process->settling)
-		fl_fault_total_add(&process->settling->faults_after, time->duration_ns);
-	op->startup = true;
-}
-
-bool fl_join_fault(struct fl_join *join, struct fl_thread *thread, struct fl_operation *op)
+bool fl_join_any_fault(struct fl_join *join, struct fl_thread *thread, struct fl_operation *op)
 {
 	const struct fl_op_event *event = op->event;
+	const bool counts = fl_filter_sort_of_fault(join->filter, op);
+	const bool passes = join->unfiltered ||
+			    (thread->selected && fl_filter_operation(join->filter, op));
 	struct fl_pending *pending = &thread->pending;
-	struct fl_sink *sink = join->sink;
-	bool passes;
 
-	count_fault(join, thread, op);
-	if (unlikely(pending->attempts.count)) {
+	if (counts && event->inside & (FL_IN_EXEC | FL_IN_CALL))
+		fl_pending_add_fault(pending, &event->time);
+	if (!(event->inside & FL_IN_EXEC))
+		fl_join_startup(join, thread, op, counts);
+	if (pending->attempts.count) {
 		size_t first = fl_pending_first_attempt(pending, &event->time);
 
 		op->attempts = pending->attempts.items + first;
 		op->attempt_count = pending->attempts.count - first;
 		pending->attempts.count = event->inside & FL_IN_FAULT ? first : 0;
 	}
-	passes = join->unfiltered || (thread->selected && fl_filter_operation(join->filter, op));
 	if (passes) {
-		if (unlikely(pending->waits.count))
+		if (pending->waits.count)
 			claim_waits(join, pending, op);
-		fl_fault_total_add(&thread->process->record.faults, event->time.duration_ns);
-		if (sink->operation && sink->ops & BIT(FL_OP_FAULT))
-			sink->operation(sink, op);
-		deliver_settled(sink, op);
+		fl_join_deliver_fault(join, thread, op);
 	}
 	if (!event->inside) {
 		thread->in_exec = false;
-		if (unlikely(pending->waits.count || pending->faults.count))
+		if (pending->waits.count || pending->faults.count)
 			fl_join_flush(join, thread);
 	}
 	return passes;

@@ -37,6 +37,17 @@ static bool is_other_library_work(const struct fl_function *function)
 	return matches("*(_|GI|libc)@(malloc_trim|pthread_*|nptl_*|dl*)", function->name);
 }
 
+/* A caller that has no symbol is named for its file, and is no longer the frame itself. */
+static bool is_caller(const struct fl_named_stack *stack, const struct fl_location *location)
+{
+	const struct fl_function *function = location->frame.function;
+
+	return location == stack->caller ||
+	       (stack->caller && function->flags & FL_FUNCTION_UNKNOWN &&
+		function->module == stack->caller->frame.function->module &&
+		!is_glibc_malloc(function));
+}
+
 enum fl_pattern fl_pattern_of_drop(struct fl_recording *recording, const struct fl_drop *drop)
 {
 	const struct fl_named_stack *stack = fl_name_stack(recording, drop->charged_stack);
@@ -45,7 +56,7 @@ enum fl_pattern fl_pattern_of_drop(struct fl_recording *recording, const struct 
 
 	if (!stack)
 		return FL_PATTERN_COUNT;
-	for (i = 0; i < stack->depth && &stack->frames[i] != stack->caller; i++) {
+	for (i = 0; i < stack->depth && !is_caller(stack, &stack->frames[i]); i++) {
 		const struct fl_function *function = stack->frames[i].frame.function;
 
 		if (is_jemalloc(function))

@@ -96,7 +96,7 @@ static enum fl_pattern pattern_of_drop(struct fl_evidence *evidence,
 	return *pattern;
 }
 
-static void take_given_back(struct fl_evidence *evidence, const struct fl_operation *op)
+static FL_NOINLINE void take_given_back(struct fl_evidence *evidence, const struct fl_operation *op)
 {
 	const enum fl_pattern pattern = pattern_of_drop(evidence, op);
 	const struct fl_drop *drop = op->drop;
@@ -145,7 +145,7 @@ static struct fl_case *eviction_case(struct fl_evidence *evidence, const struct 
 	return case_of(evidence, FL_PATTERN_EVICTED, origin->task->cgroup, origin);
 }
 
-static void take_evicted(struct fl_evidence *evidence, const struct fl_operation *op)
+static FL_NOINLINE void take_evicted(struct fl_evidence *evidence, const struct fl_operation *op)
 {
 	const struct fl_fault_detail *fault = &op->event->fault;
 	struct fl_case *found = eviction_case(evidence, &op->origin);
@@ -272,7 +272,7 @@ struct child {
 	struct fl_suspect suspect;
 };
 
-static void take_fork(struct fl_evidence *evidence, const struct fl_operation *op)
+static FL_NOINLINE void take_fork(struct fl_evidence *evidence, const struct fl_operation *op)
 {
 	const struct fl_fork_detail *fork = &op->event->fork;
 	const uintptr_t recording = (uintptr_t)op->origin.recording;
@@ -312,7 +312,7 @@ static void take_spawn(struct fl_evidence *evidence, const struct fl_operation *
 	free(child);
 }
 
-static void take_exec(struct fl_evidence *evidence, const struct fl_operation *op)
+static FL_NOINLINE void take_exec(struct fl_evidence *evidence, const struct fl_operation *op)
 {
 	struct fl_context *context = op->origin.recording->context;
 	const struct fl_op_event *event = op->event;
@@ -334,7 +334,7 @@ static void take_exec(struct fl_evidence *evidence, const struct fl_operation *o
 	}
 }
 
-void fl_evidence_take_op(struct fl_evidence *evidence, const struct fl_operation *op)
+void fl_evidence_examine(struct fl_evidence *evidence, const struct fl_operation *op)
 {
 	const struct fl_op_event *event = op->event;
 

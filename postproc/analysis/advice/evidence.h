@@ -95,9 +95,17 @@ struct fl_evidence {
 };
 
 /* For the settled, fill and costs callbacks of a sink that asks for causes and charged stacks. */
-void fl_evidence_take_op(struct fl_evidence *evidence, const struct fl_operation *op);
 void fl_evidence_take_fill(struct fl_evidence *evidence, const struct fl_fill *fill);
 void fl_evidence_take_costs(struct fl_evidence *evidence, const struct fl_costs *costs);
+
+void fl_evidence_examine(struct fl_evidence *evidence, const struct fl_operation *op);
+
+static inline void fl_evidence_take_op(struct fl_evidence *evidence, const struct fl_operation *op)
+{
+	/* No pattern fits a fault in a recording that has no causes. */
+	if (op->event->work || op->event->type != FL_OP_FAULT)
+		fl_evidence_examine(evidence, op);
+}
 
 /* NULL if there is none. */
 const struct fl_case *fl_evidence_find(const struct fl_evidence *evidence, enum fl_pattern pattern,

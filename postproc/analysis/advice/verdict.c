@@ -29,7 +29,7 @@ void fl_say_code(struct fl_verdict *verdict, const char *before, const struct fl
 	fl_buf_printf(&verdict->text, " %s %s", before, function->name);
 	if (code->source)
 		fl_buf_printf(&verdict->text, " (%s:%u)", basename(code->source), code->line);
-	else if (function->module && strcmp(basename(function->module), function->name) != 0)
+	else if (function->module && !strstr(function->name, basename(function->module)))
 		fl_buf_printf(&verdict->text, " (%s)", basename(function->module));
 	fl_buf_add_byte(&verdict->text, '.');
 }
