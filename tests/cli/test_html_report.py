@@ -229,7 +229,9 @@ def test_two_dumps_of_one_host(browser, recording):
     browser.open(recording.dump.with_name("both.html"))
     assert check_page(browser, recording.faultline, *both)["faults"]["count"] == 2 * FAULTS
     assert {row["Recording"] for row in browser.rows("#process-tree")} == set(both)
-    assert set(browser.texts("#stories summary > :nth-child(8)")[:2]) == set(both)
+    slowest = [row["input"] for row in recording.faultline.json("faults", "--slowest", 20, *both)]
+    assert browser.texts("#stories summary > :nth-child(8)") == slowest
+    assert set(slowest) == set(both)
 
 
 def test_a_report_of_part_of_the_time_says_so(browser, recording):
