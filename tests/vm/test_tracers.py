@@ -50,12 +50,19 @@ def test_a_fexit_after_us_is_refused(run):
     run.check_pages("ours-first", "pages")
 
 
+def need_ftrace_switch(run):
+    if (run.directory / "no-switch").exists():
+        pytest.skip("this kernel's ftrace cannot be turned off")
+
+
 @scenario("ftrace_off")
 def test_ftrace_disabled_beforehand(run):
+    need_ftrace_switch(run)
     run.check_refusal("before", "ftrace_enabled")
 
 
 @scenario("ftrace_off")
 def test_ftrace_disabled_meanwhile_is_refused(run):
+    need_ftrace_switch(run)
     assert run.status("switch-off") != 0
     run.check_pages("during", "pages")

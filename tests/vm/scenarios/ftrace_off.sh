@@ -3,7 +3,7 @@
 # kernel.ftrace_enabled=0, before a recording and in the middle of one.
 switch=/proc/sys/kernel/ftrace_enabled
 
-echo 0 >$switch
+echo 0 >$switch || { touch no-switch; exit; }
 record before -- pages 100
 echo 1 >$switch
 
