@@ -56,6 +56,7 @@ static struct fl_finding best_case(const struct rule *rule, struct fl_verdict *v
 		if ((*found)->pattern != rule->pattern)
 			continue;
 		verdict->found = *found;
+		verdict->waits = rule->explains & FL_TOPIC_READS;
 		verdict->text.size = verdict->advice.size = 0;
 		win_ns = rule->judge(verdict);
 		if (win_ns < LEAST_WIN_NS || win_ns <= best.win_ns ||
@@ -75,10 +76,7 @@ static struct fl_finding best_case(const struct rule *rule, struct fl_verdict *v
 void fl_apply_rules(struct fl_search *search)
 {
 	const struct fl_group *costs = &search->summary->costs;
-	struct fl_verdict verdict = {
-		.summary = search->summary,
-		.job_ns = costs->latency.total_ns + fl_group_sums(costs)->cost_blocked_ns,
-	};
+	struct fl_verdict verdict = { .summary = search->summary };
 
 	/* Without the job's time, as in a dump of release 0.1.0, nothing can be weighed. */
 	for (size_t i = 0; costs->latency.total_ns && i < ARRAY_SIZE(rules); i++) {

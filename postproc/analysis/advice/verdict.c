@@ -6,8 +6,12 @@
 
 void fl_say_cost(struct fl_verdict *verdict, u64 ns)
 {
-	fl_buf_printf(&verdict->text, "%s, %d%% of the job's time", fl_format_duration(ns).text,
-		      (int)fl_percent_of(FL_MIN(ns, verdict->job_ns), verdict->job_ns));
+	const struct fl_summary *summary = verdict->summary;
+	u64 whole_ns = (verdict->waits ? &summary->faults : &summary->costs)->latency.total_ns;
+
+	fl_buf_printf(&verdict->text, "%s, %d%% of %s time", fl_format_duration(ns).text,
+		      (int)fl_percent_of(FL_MIN(ns, whole_ns), whole_ns),
+		      verdict->waits ? "fault" : "the job's CPU");
 }
 
 void fl_say_count_and_cost(struct fl_verdict *verdict, const char *thing, u64 ns)

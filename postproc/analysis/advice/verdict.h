@@ -9,7 +9,7 @@
 struct fl_verdict {
 	const struct fl_summary *summary;
 	const struct fl_case *found;
-	u64 job_ns; /* the job's time on the CPU, and blocked inside operations */
+	bool waits; /* the case's time can be spent off the CPU */
 	struct fl_buf text; /* the cause and the code */
 	struct fl_buf advice; /* the change to try */
 };
@@ -25,9 +25,9 @@ fl_judge fl_judge_memory_limit, fl_judge_little_readahead, fl_judge_much_readahe
 /* process_rules.c */
 fl_judge fl_judge_fork_to_exec, fl_judge_tiny_processes, fl_judge_search, fl_judge_loader;
 
-/* "120 ms, 31% of the job's time". */
+/* "120 ms, 31% of the job's CPU time"; or "of fault time", for a case that waits. */
 void fl_say_cost(struct fl_verdict *verdict, u64 ns);
-/* ": 14,507 faults, 120 ms, 31% of the job's time." with the case's count, and @thing. */
+/* ": 14,507 faults, 120 ms, 31% of fault time." with the case's count, and @thing. */
 void fl_say_count_and_cost(struct fl_verdict *verdict, const char *thing, u64 ns);
 /* " @before fill (server.c:30).", if @code is known. */
 void fl_say_code(struct fl_verdict *verdict, const char *before, const struct fl_location *code);
