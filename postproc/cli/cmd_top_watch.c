@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -89,6 +90,13 @@ static void describe_target(struct fl_buf *out, const struct fl_target *target)
 		fl_buf_printf(out, "%s%s", out->size ? " " : "", *word);
 }
 
+/* With ncurses's handlers, a resize would interrupt the system calls of a helper. */
+static void drop_screen_handlers(void)
+{
+	signal(SIGWINCH, SIG_DFL);
+	signal(SIGTSTP, SIG_DFL);
+}
+
 static void open_screen(struct top *top)
 {
 	struct fl_buf target = {};
@@ -96,11 +104,15 @@ static void open_screen(struct top *top)
 	describe_target(&target, &top->options->record.target);
 	top->screen = fl_screen_create(stdin, stdout, fl_buf_string(&target), &top->choice);
 	fl_buf_deinit(&target);
-	if (!top->screen)
+	if (!top->screen) {
+		drop_screen_handlers();
 		fl_notice(&top->context,
 			  "TERM names no terminal that can show the view, so tables are printed");
-	else /* Ctrl-\ would leave the terminal as ncurses has set it. */
-		signal(SIGQUIT, SIG_IGN);
+		return;
+	}
+	pthread_atfork(NULL, NULL, drop_screen_handlers);
+	/* The quit key would leave the terminal as ncurses has set it. */
+	signal(SIGQUIT, SIG_IGN);
 }
 
 /* What the screen was told stays in the terminal, and totals for the whole run will follow it. */
@@ -109,6 +121,7 @@ static void close_screen(struct top *top)
 	if (!top->screen)
 		return;
 	fl_screen_destroy(top->screen, &top->choice);
+	drop_screen_handlers();
 	top->screen = NULL;
 	top->choice.period = FL_TOP_WHOLE_RUN;
 	fl_vec_for_each(message, &top->held_messages)
