@@ -101,8 +101,9 @@ static void name_places(struct traced_code *code, const struct fl_user_stacks *s
 			if (file)
 				close_binary(slot_of(code, file));
 			file = where.file;
-			fl_progress(stacks->context, "reading symbols: %zu%%",
-				    (size_t)(place - places->items) * 100 / places->count);
+			if (file)
+				fl_progress(stacks->context, "reading the symbols of %s",
+					    file->path);
 		}
 		if (fl_user_code_describe(&code->base, &where, fl_user_place_pid(*place), &names))
 			fl_user_names_add(&writer, *place, &names);

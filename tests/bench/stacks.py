@@ -2,11 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """User stacks beside perf's DWARF ones: the cost to take them, to unwind them and to keep them."""
 
+import os
 import shlex
+import subprocess
 
 from tracers import (KERNELS, ROOT, TOOL, UNTRACED, Faultline, Tracer, cost, faultline,
                      on_each_kernel, output_of, print_row, run_in_guest, verdict)
 
+FRAMES = ROOT / "build/frames"
 NONE, AUTO, ALL = (faultline(f"--stacks {setting}") for setting in ("none", "auto", "all"))
 UNFINISHED = Faultline("unfinished", ALL.command.replace("--stacks", "--no-pack --stacks"))
 PERF = "perf record -o trace -B -N --no-bpf-event -m 64M -e page-faults -c 1 -d --call-graph dwarf"
@@ -50,29 +53,41 @@ def show_taking():
     print_row("Events lost under all", lost, verdict(not any(lost), "0"))
 
 
+def cpu_seconds(*command):
+    """Of one run, and of the programs that it starts."""
+    before = os.times()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4])
+
+
+def show_speed(unfinished, stacks, perf):
+    script = ["perf", "script", "--force", "-i", perf]
+    samples = len(output_of(*script, "-G", "-F", "tid").splitlines())
+    rows = [
+        ("faultline, unwinding alone", stacks, cost(FRAMES, unfinished, "count")[0]),
+        ("faultline faults --by caller", stacks,
+         cost(TOOL, "faults", "--by", "caller", unfinished)[0]),
+        ("perf script --no-inline", samples, cost(*script, "--no-inline")[0]),
+        # It finds inlined functions through addr2line, which is most of its time.
+        ("perf script", samples, cpu_seconds(*script)),
+    ]
+    print_row("A build and a start of Python", ["stacks", "CPU s", "us each"])
+    for label, count, seconds in rows:
+        print_row(label, [f"{count:,}", f"{seconds:.2f}", f"{1e6 * seconds / count:.1f}"])
+    unwinding, named, no_inline, whole = (seconds / count for _, count, seconds in rows)
+    print_row("Times as fast, both with inlined functions", [f"{whole / named:.1f}"],
+              verdict(whole >= 10 * named, "at least 10"))
+    print_row("Unwinding alone, against --no-inline", [f"{no_inline / unwinding:.1f}"])
+
+
 def show_unwinding_and_size():
     none, finished, unfinished, perf = run_in_guest(
         KERNELS[-1], ["--memory", "2G"],
         [(tracer, "sh job") for tracer in (NONE, ALL, UNFINISHED, PERF_DEEP)], PREPARE)
-    unwind = [ROOT / "build/frames", unfinished.trace, "count"]
-    whole, cut = map(int, output_of(*unwind).split())
+    whole, cut = map(int, output_of(FRAMES, unfinished.trace, "count").split())
     stacks = whole + cut
-    script = ["perf", "script", "--force", "--no-inline", "-i", perf.trace]
-    theirs = len(output_of(*script, "-G", "-F", "tid").splitlines())
-
-    print_row("A build and a start of Python", ["stacks", "CPU s", "us each", "MB"])
-    each = []
-    for label, count, command in (
-            ("faultline, unwinding", stacks, unwind),
-            ("faultline, with names, inlined functions and lines", stacks,
-             [TOOL, "faults", "--by", "caller", unfinished.trace]),
-            ("perf script --no-inline", theirs, script)):
-        seconds, memory = cost(*command)
-        each.append(1e6 * seconds / count)
-        print_row(label, [f"{count:,}", f"{seconds:.2f}", f"{each[-1]:.1f}", f"{memory:.0f}"])
-    print_row("Times as fast as perf: unwinding; with names",
-              [f"{each[2] / ours:.1f}" for ours in each[:2]],
-              verdict(each[2] >= 10 * each[0], "unwinding at least 10"))
+    show_speed(unfinished.trace, stacks, perf.trace)
     print_row("Stacks that reach the entry point", [f"{whole / stacks:.2%}"],
               verdict(whole >= 0.95 * stacks, "at least 95%"))
     size = (finished.trace.stat().st_size - none.trace.stat().st_size) / stacks

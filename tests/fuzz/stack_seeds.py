@@ -17,7 +17,8 @@ def make_unwind(seeds, *_):
     small = ["-Os", "-Wl,-z,noseparate-code,-z,norelro"]
     for name, flags in {"stripped": ["-s"], "dwarf": ["-g1", "-fno-asynchronous-unwind-tables"],
                         "inlined": ["-g1", "-Dnoinline=unused"]}.items():
-        subprocess.run(["gcc", *small, *flags, PROGRAMS / "calls.c", "-o", seeds / name], check=True)
+        subprocess.run(["gcc", *small, *flags, PROGRAMS / "calls.c", "-o", seeds / name],
+                       check=True)
 
 
 def columns(*parts):
@@ -28,7 +29,7 @@ def go_table():
     """One function of 64 bytes, in the form of Go 1.20."""
     names, units, files = b"main.f\0\0", struct.pack("<I", 0), b"f.go\0\0\0\0"
     values = bytes([0, 2, 4, 48, 60, 0, 2, 64, 0, 22, 64, 0])
-    functions = struct.pack("<4I", 0, 16, 64, 0) + struct.pack("<10I4x", 0, 0, 0, 0, 1, 6, 9, 0, 0, 10)
+    functions = struct.pack("<14I4x", 0, 16, 64, 0, 0, 0, 0, 0, 1, 6, 9, 0, 0, 10)
     parts = [names, units, files, values, functions]
     offsets = [72 + sum(map(len, parts[:i])) for i in range(5)]
     return struct.pack("<I2xBB8Q", 0xFFFFFFF1, 1, 8, 1, 1, 0x401000, *offsets) + b"".join(parts)
