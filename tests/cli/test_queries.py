@@ -215,7 +215,8 @@ def test_damage_is_never_passed_off_as_good(faultline, dump):
     data[len(data) // 2] ^= 1
     assert re.search("DAMAGED.*offset 0x", faultline("check", "-", stdin=data, status=1).stdout,
                      re.DOTALL)
-    assert re.search("Warning.*damaged", faultline("report", "-", stdin=data).stdout)
+    report = faultline("report", "-", stdin=data).stdout
+    assert re.search("Warning.*damaged", report) and "--buffer-size" not in report
 
 
 @pytest.mark.parametrize("command", ["report", "faults --slowest 2", "faults --by ip,pid", "execs",

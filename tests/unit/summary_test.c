@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is made of a summary: findings. And the process tree. */
+/* What is made of a summary: findings. And the process tree, and what is said of loss. */
 #include "script.h"
 
 #include "analysis/advice/findings.h"
+#include "analysis/latency/coverage.h"
 #include "analysis/latency/process_tree.h"
 #include "base/buf.h"
 
@@ -117,6 +118,33 @@ static void the_tree_adds_descendants_to_their_ancestors(void **state)
 	fl_process_tree_deinit(&tree);
 }
 
+/* @recording has one gap, whose message names the option @remedy, or with NULL none at all. */
+static void expect_remedy(struct fl_recording recording, const char *remedy)
+{
+	struct fl_gaps gaps;
+	const char *option;
+
+	recording.content = FL_HAS_FAULTS;
+	fl_find_gaps(&gaps, &recording);
+	assert_int_equal(gaps.count, 1);
+	option = strstr(gaps.items[0].message.text, "--");
+	assert_string_equal(option ?: "", remedy ?: "");
+}
+
+static void a_remedy_is_offered_only_where_it_would_help(void **state)
+{
+	expect_remedy((struct fl_recording){ .lost_events = 5, .dropped_events = 5 },
+		      "--buffer-size");
+	expect_remedy((struct fl_recording){ .lost_events = 5, .missed_events = 5 }, NULL);
+	expect_remedy((struct fl_recording){ .lost_events = 5, .overwritten_events = 5 }, NULL);
+	expect_remedy((struct fl_recording){ .lost_events = 5 }, NULL);
+	expect_remedy((struct fl_recording){ .damage = 1 }, NULL);
+	expect_remedy((struct fl_recording){ .untraced_tasks = 1 }, "--max-tasks");
+	expect_remedy((struct fl_recording){ .unnamed_files = 1 }, "--max-files");
+	expect_remedy((struct fl_recording){ .overlong_paths = 1 }, NULL);
+	expect_remedy((struct fl_recording){ .silenced = "kprobes were switched off" }, NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -124,6 +152,7 @@ int main(void)
 		SCRIPTED_TEST(findings_name_the_weightiest_causes),
 		SCRIPTED_TEST(a_stuck_fault_is_a_finding),
 		SCRIPTED_TEST(the_tree_adds_descendants_to_their_ancestors),
+		cmocka_unit_test(a_remedy_is_offered_only_where_it_would_help),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

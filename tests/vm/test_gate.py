@@ -6,7 +6,7 @@ import io
 
 import pytest
 
-from outcome import faultline, only, where
+from outcome import HOOKS, faultline, only, where
 
 pytestmark = pytest.mark.scenario("gate")
 
@@ -56,3 +56,10 @@ def test_names_are_no_formulas_in_csv_and_whole_in_json(run):
     assert (last["section"], last["cgroup"], last["argv"]) == (NAME, f"/{NAME}", ["nothing", NAME])
     rows = list(csv.DictReader(io.StringIO(dump.text("execs", "--list", "--format", "csv"))))
     assert rows[-1]["section"] == "'" + NAME.replace("\033", r"\x1b")
+
+
+@pytest.mark.scenario("loss", hooks=HOOKS)
+def test_loss_that_could_hide_a_breach_does_not_pass(run):
+    seen = len(run.dump("stalled").faults)
+    result = faultline("assert", "--max-faults", seen, run.dump("stalled").path)
+    assert result.returncode == 1 and "--buffer-size" in only(result.stderr.splitlines())

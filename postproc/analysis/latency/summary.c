@@ -168,7 +168,9 @@ static void take_op(struct fl_sink *sink, const struct fl_operation *op)
 {
 	struct fl_summary *summary = summary_of(sink);
 
-	fl_evidence_take_op(&summary->evidence, op);
+	/* A fault whose cause was not recorded is evidence of nothing. */
+	if (op->event->type != FL_OP_FAULT || (op->origin.recording->content & FL_HAS_CAUSES))
+		fl_evidence_take_op(&summary->evidence, op);
 	if (unlikely(op->event->type == FL_OP_EXEC))
 		add_exec(summary, op);
 	else if (unlikely(op->event->type != FL_OP_FAULT))
