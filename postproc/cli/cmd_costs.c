@@ -51,12 +51,19 @@ static enum fl_status answer(struct fl_query *query)
 	return status;
 }
 
+/* Not every field of a task is a key here: a thread's run spans sections and CPUs. */
+static enum fl_status parse_keys(const struct fl_option *option, const char *text,
+				 struct fl_error *err)
+{
+	u32 unused = 0;
+
+	keys = text;
+	return fl_parse_set(&(struct fl_option){ .target = &unused, .choices = option->choices },
+			    text, err);
+}
+
 static int run(struct fl_args *args)
 {
-	struct fl_error err;
-
-	if (fl_groups_check_keys(&fl_cost_entity, keys, &err))
-		return fl_usage_error("--by: %s", err.text);
 	if (fl_args_filter_beyond_tasks(args))
 		return fl_usage_error(
 			"CPU time is known only for a task's whole run of a program, so "
@@ -74,7 +81,7 @@ const struct fl_command fl_cmd_costs = {
 		"as a share of its row's CPU time, and their sum as COST. Of the filters it takes --pid, --comm and --cgroup.",
 	.options =
 		(const struct fl_option[]){
-			{ "by", 0, "KEY,...", fl_parse_string, &keys,
+			{ "by", 0, "KEY,...", parse_keys, NULL,
 			  "what to group by (default: exe)",
 			  (const char *const[]){ "exe", "pid", "tid", "comm", "cgroup", "host",
 						 NULL } },

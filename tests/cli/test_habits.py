@@ -110,6 +110,7 @@ def test_version(faultline, root):
     ("diff --vs a b", "no file is before it"),
     ("faults --by kind,colour", "'colour' is not one of"),
     ("assert --during steady", "--max-faults"),
+    ("costs --by section", "'section' is not one of"),
     ("costs --from 1", "takes no filter but"),
     ("diff a b --fail-above -1", "not a percentage"),
 ])

@@ -114,7 +114,7 @@ static void numbers_are_written_as_printf_would(void **state)
 {
 	struct fl_buf ours = {}, expected = {};
 
-	for (u64 power = 1, i = 0; i < 64; i++, power = i < 20 ? power * 10 : 1ULL << i) {
+	for (u64 power = 1, i = 0; i < 64; i++, power = i < 20 ? power * 10 : 1ULL << i % 64) {
 		for (u64 value = power - 2; value != power + 2; value++) {
 			fl_add_decimal(&ours, value);
 			fl_add_signed(&ours, (s64)value);

@@ -66,10 +66,11 @@ def test_execs_have_their_arguments_and_loader(run):
     assert dump.text("execs", "--tree").count("-true 'an argument'\n") == 5
 
 
+@pytest.mark.scenario("cold_read", vm="--disk 64M,iops=200")
 def test_a_report_names_the_option_that_shows_reads(run):
     assert "record --reads" in run.dump("cold").text("report")
     dump = run.dump("cold--reads")
     assert "record --reads" not in dump.text("report")
-    cold = only(where(dump.json("ops", "--op", "read", "--by", "file"), file="/mnt/cold"))
+    cold = only(where(dump.json("ops", "--op", "read", "--by", "file"), file="/tmp/slow/cold"))
     assert cold["read_bytes"] == 2 << 20 and cold["blocked_ns"] > 0
-    assert where(dump.json("ops", "--list"), op="lookup", file="/mnt/cold")
+    assert where(dump.json("ops", "--list"), op="lookup", file="/tmp/slow/cold")
