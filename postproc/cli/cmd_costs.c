@@ -81,8 +81,7 @@ const struct fl_command fl_cmd_costs = {
 		"as a share of its row's CPU time, and their sum as COST. Of the filters it takes --pid, --comm and --cgroup.",
 	.options =
 		(const struct fl_option[]){
-			{ "by", 0, "KEY,...", parse_keys, NULL,
-			  "what to group by (default: exe)",
+			{ "by", 0, "KEY,...", parse_keys, NULL, "what to group by (default: exe)",
 			  (const char *const[]){ "exe", "pid", "tid", "comm", "cgroup", "host",
 						 NULL } },
 			{ "top", 0, "N", fl_parse_positive, &top, "only the first N groups" },

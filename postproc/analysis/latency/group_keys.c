@@ -103,8 +103,8 @@ static void take_costs(struct fl_sink *sink, const struct fl_costs *costs)
 /* A long build has a great many processes, but only those alive need their buckets. */
 static void freeze_process(struct fl_sink *sink, const struct fl_process *process)
 {
-	struct fl_group *group = fl_map_remove(&groups_of(sink)->by_identity, process->origin.process,
-					    0);
+	struct fl_group *group = fl_map_remove(&groups_of(sink)->by_identity,
+					       process->origin.process, 0);
 
 	if (group)
 		fl_histogram_freeze(&group->latency);
