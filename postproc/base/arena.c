@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/arena.h"
 
-#define BLOCK_SIZE ((size_t)64 << 10)
+/* Blocks double in size, since each of hundreds of inputs has several arenas that stay small. */
+#define FIRST_BLOCK_SIZE ((size_t)2 << 10)
+#define LARGEST_BLOCK_SIZE ((size_t)64 << 10)
 
 struct fl_arena_block {
 	struct fl_arena_block *older;
+	size_t size;
 	char bytes[];
 };
 
@@ -14,9 +17,12 @@ void *fl_arena_alloc(struct fl_arena *arena, size_t size)
 
 	size = (size + 7) & ~(size_t)7;
 	if (size > arena->room || !arena->blocks) {
-		size_t room = FL_MAX(size, BLOCK_SIZE);
+		size_t usual = arena->blocks ? FL_MIN(2 * arena->blocks->size, LARGEST_BLOCK_SIZE) :
+					       FIRST_BLOCK_SIZE;
+		size_t room = FL_MAX(size, usual);
 		struct fl_arena_block *block = fl_calloc(1, sizeof(*block) + room);
 
+		block->size = room;
 		block->older = arena->blocks;
 		*arena = (struct fl_arena){ .blocks = block, .next = block->bytes, .room = room };
 	}

@@ -23,6 +23,7 @@ struct fl_context {
 	struct fl_map functions; /* see fl_function_get() */
 	struct fl_map cache;
 	struct fl_map reported; /* by the hash and size of the text */
+	u64 mapped_bytes; /* of all its sources */
 	u64 process_count; /* the model numbers the processes of all inputs in one sequence */
 	char *volatile temporaries[2]; /* see fl_temporary_beside() */
 };

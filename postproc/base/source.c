@@ -12,6 +12,7 @@
 #include "base/temporary.h"
 
 #define MAX_FAULT_AROUND ((size_t)2 << 20)
+#define MAPPED_BEFORE_PARKING (128ULL << 20)
 #define SPOOL_BLOCK (64L * 1024)
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define GZIP_WINDOW (16 + MAX_WBITS) /* zlib's way of asking for the gzip wrapper */
@@ -182,6 +183,7 @@ static bool map_file(struct fl_source *source, int fd)
 	source->data = data;
 	source->size = info.st_size;
 	source->mapped = data;
+	source->context->mapped_bytes += source->size;
 	return true;
 }
 
@@ -218,6 +220,9 @@ static enum fl_status load(struct fl_source *source, int fd, struct fl_error *er
 	if (!S_ISREG(info.st_mode) || !info.st_size || lseek(fd, 0, SEEK_CUR) ||
 	    !map_file(source, fd))
 		status = respool(source, copy_stream, &fd, err);
+	else if (fd != STDIN_FILENO)
+		source->inode = info.st_ino;
+	source->device = info.st_dev;
 	if (!status && is_gzip(source->data, source->size))
 		status = respool(source, gunzip, NULL, err);
 	if (!status && is_utf16(source->data, source->size))
@@ -285,11 +290,15 @@ enum fl_status fl_source_collect(struct fl_context *context, struct fl_source *s
 
 void fl_source_close(struct fl_source *source)
 {
-	if (source->mapped)
+	if (source->mapped) {
 		munmap((void *)source->data, source->size);
+		source->context->mapped_bytes -= source->size;
+	}
 	source->data = NULL;
 	source->size = 0;
 	source->mapped = false;
+	source->parked = false;
+	source->inode = 0;
 }
 
 void fl_source_release(const struct fl_source *source, size_t offset, size_t size)
@@ -300,4 +309,42 @@ void fl_source_release(const struct fl_source *source, size_t offset, size_t siz
 	if (source->mapped && offset < source->size)
 		madvise((void *)(source->data + start),
 			offset - start + FL_MIN(size, source->size - offset), MADV_DONTNEED);
+}
+
+void fl_source_park(const struct fl_source *constant)
+{
+	struct fl_source *source = (struct fl_source *)constant;
+	const struct fl_source before = *source;
+
+	if (!source->mapped || !source->inode ||
+	    source->context->mapped_bytes - source->size < MAPPED_BEFORE_PARKING)
+		return;
+	fl_source_close(source);
+	source->size = before.size;
+	source->inode = before.inode;
+	source->parked = true;
+}
+
+enum fl_status fl_source_wake(const struct fl_source *constant, struct fl_error *err)
+{
+	struct fl_source *source = (struct fl_source *)constant;
+	const u64 inode = source->inode;
+	enum fl_status status = FL_OK;
+	struct stat info;
+	int fd;
+
+	if (!source->parked)
+		return FL_OK;
+	fd = open(source->name, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	if (fd < 0)
+		return fl_fail_errno(err, "%s", source->name);
+	if (fstat(fd, &info) || info.st_dev != source->device || info.st_ino != inode ||
+	    (size_t)info.st_size < source->size)
+		status = fl_fail(err, FL_E_SYSTEM, "%s: was replaced while it was being read",
+				 source->name);
+	else if (!map_file(source, fd))
+		status = fl_fail_errno(err, "%s: cannot map", source->name);
+	source->inode = inode;
+	close(fd);
+	return status;
 }

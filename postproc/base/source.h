@@ -13,6 +13,11 @@ struct fl_source {
 	bool mapped; /* false when a test or fuzzer supplies the bytes */
 	bool cut; /* it came from a gzip file that ends too soon */
 	const char *directory; /* interned, if this is the "data" of a directory; else NULL */
+
+	/* See fl_source_park(). */
+	bool parked;
+	u64 device;
+	u64 inode; /* 0 unless the bytes are those of the file called @name */
 };
 
 /*
@@ -32,5 +37,13 @@ void fl_source_close(struct fl_source *source);
 
 /* Drop a range that has been read from resident memory. It can still be read again. */
 void fl_source_release(const struct fl_source *source, size_t offset, size_t size);
+
+/*
+ * Hundreds of files would not all fit in a limited address space. If much else is mapped, parking
+ * unmaps this one, and @data is of no use until it has been woken. Its contents do not change,
+ * so both take a const source. Waking fails if the file has been replaced meanwhile.
+ */
+void fl_source_park(const struct fl_source *source);
+enum fl_status fl_source_wake(const struct fl_source *source, struct fl_error *err);
 
 #endif

@@ -261,11 +261,16 @@ void fl_dump_check_traces(const struct fl_dump *dump, struct fl_recording *recor
 
 void fl_dump_read_stream(const struct fl_dump *dump, enum fl_stream stream, struct fl_buf *bytes)
 {
+	const bool was_parked = dump->source->parked;
 	struct fl_buf scratch = {};
 	struct fl_cursor piece;
 	struct fl_error err;
 
 	bytes->size = 0;
+	if (fl_source_wake(dump->source, &err)) {
+		fl_warn(dump->source->context, "%s", err.text);
+		return;
+	}
 	fl_vec_for_each(chunk, &dump->streams[stream]) {
 		if (chunk->header.first != bytes->size)
 			break;
@@ -283,6 +288,8 @@ void fl_dump_read_stream(const struct fl_dump *dump, enum fl_stream stream, stru
 		fl_buf_add(bytes, piece.next, fl_cursor_left(&piece));
 	}
 	fl_buf_deinit(&scratch);
+	if (was_parked)
+		fl_source_park(dump->source);
 }
 
 static u64 ticks_at(const struct fl_info *info, u64 ns)

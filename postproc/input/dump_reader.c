@@ -117,6 +117,8 @@ static enum fl_status start(struct fl_reader *reader, const struct fl_demand *de
 	u64 from, until;
 	bool limited = fl_dump_span_of(dump, &demand->range, &from, &until);
 
+	if (fl_source_wake(dump->source, err))
+		return FL_E_SYSTEM;
 	close_cursors(self);
 	self->context.types = demand->types;
 	self->context.user_stacks = fl_dump_stacks_table(&self->names.user);
@@ -154,6 +156,13 @@ static FL_NOINLINE void spread_rename(struct dump_reader *self, const struct fl_
 	}
 }
 
+/* Between passes. The reader of a PT trace goes to the dump's chunks in its own time. */
+static void park(const struct dump_reader *self)
+{
+	if (!self->dump.streams[FL_STREAM_PERF_DATA].count)
+		fl_source_park(self->dump.source);
+}
+
 static enum fl_status finish(struct dump_reader *self)
 {
 	struct fl_recording *recording = &self->reader.recording;
@@ -161,6 +170,7 @@ static enum fl_status finish(struct dump_reader *self)
 
 	recording->duration_ns = FL_MAX(self->time_ns, fl_ticks_to_ns(&self->context.clock, end));
 	self->counters[OVERWRITTEN].value = recording->overwritten_events;
+	park(self);
 	return FL_END;
 }
 
@@ -310,6 +320,7 @@ static enum fl_status create(const struct fl_source *source, const struct fl_rea
 	};
 	fl_kernel_namer_init(&self->namer, source->context, kernel_frame);
 	self->cursors = fl_calloc(self->dump.rings.count, sizeof(*self->cursors));
+	park(self);
 	*reader = &self->reader;
 	return FL_OK;
 }
