@@ -12,7 +12,10 @@ build/pt/calls build/pt/calls-dynamic: tests/pt/calls.c
 build/pt/wordcount: tests/pt/wordcount.c
 build/pt/faults: $(addprefix tests/pt/,faults.c guest_state.c guest_state.h marker.h)
 build/pt/qemu_plugin.so: tests/pt/qemu_plugin.c tests/pt/marker.h
-build/pt/qemu_plugin.so: PT_LINK := -shared -fPIC
+# 702 for QEMU 7.2.
+QEMU_VERSION = $(shell qemu-system-x86_64 --version | \
+	awk -F '[ .]' 'NR == 1 { print $$4 * 100 + $$5 }')
+build/pt/qemu_plugin.so: PT_LINK = -shared -fPIC -DQEMU_VERSION=$(QEMU_VERSION)
 build/pt/calls build/pt/faults: PT_LINK := -static
 build/pt/calls-dynamic build/pt/wordcount: PT_LINK := -fPIE -pie
 

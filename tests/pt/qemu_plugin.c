@@ -13,24 +13,45 @@
 
 #include "marker.h"
 
-/* Version 1 of QEMU's plugin interface, for which Debian ships no header. */
+/* QEMU's plugin interface, for which Debian ships no header. pt.mk gives QEMU_VERSION. */
+#ifndef QEMU_VERSION
+#define QEMU_VERSION 702
+#endif
+
 struct qemu_block;
 struct qemu_insn;
 
 #define QEMU_READS_NO_REGISTERS 0
 
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(uint64_t, struct qemu_block *));
+#if QEMU_VERSION >= 1101
+const int qemu_plugin_version = 7;
+#define TRANSLATION_PARAMETERS struct qemu_block *block, void *data
+#else
+const int qemu_plugin_version = QEMU_VERSION >= 900 ? 2 : 1;
+#define TRANSLATION_PARAMETERS uint64_t id, struct qemu_block *block
+#endif
+
+/* Before version 7 these two have no @data, and on x86-64 an extra argument does no harm. */
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*)(TRANSLATION_PARAMETERS),
+					   void *data);
+void qemu_plugin_uninstall(uint64_t id, void *done, void *data);
+
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_insn *insn, void (*)(unsigned int, void *),
 					    int flags, void *data);
-void qemu_plugin_uninstall(uint64_t id, void (*done)(uint64_t));
 size_t qemu_plugin_tb_n_insns(const struct qemu_block *block);
 struct qemu_insn *qemu_plugin_tb_get_insn(const struct qemu_block *block, size_t index);
 uint64_t qemu_plugin_insn_vaddr(const struct qemu_insn *insn);
 size_t qemu_plugin_insn_size(const struct qemu_insn *insn);
+
+#if QEMU_VERSION >= 901
+size_t qemu_plugin_insn_data(const struct qemu_insn *insn, void *to, size_t size);
+#define COPY_CODE(insn, to, size) qemu_plugin_insn_data(insn, to, size)
+#else
 const void *qemu_plugin_insn_data(const struct qemu_insn *insn);
+#define COPY_CODE(insn, to, size) memcpy(to, qemu_plugin_insn_data(insn), size)
+#endif
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);
-const int qemu_plugin_version = 1;
 
 /* The log is an array of these: see STEP in instructions.py. */
 struct step {
@@ -56,7 +77,7 @@ static void on_marker(unsigned int cpu, void *unused)
 			err(1, "%s", log_path);
 		log_file = NULL;
 		/* The rest of the job runs several times as fast. */
-		qemu_plugin_uninstall(plugin_id, NULL);
+		qemu_plugin_uninstall(plugin_id, NULL, NULL);
 	} else {
 		log_file = fopen(log_path, "w");
 		if (!log_file)
@@ -75,13 +96,13 @@ static void instrument(struct qemu_insn *insn)
 		err(1, "instruction log");
 	step->address = qemu_plugin_insn_vaddr(insn);
 	step->size = size < sizeof(step->code) ? size : sizeof(step->code);
-	memcpy(step->code, qemu_plugin_insn_data(insn), step->size);
+	COPY_CODE(insn, step->code, step->size);
 	qemu_plugin_register_vcpu_insn_exec_cb(
 		insn, memcmp(step->code, marker, sizeof(marker)) ? on_instruction : on_marker,
 		QEMU_READS_NO_REGISTERS, step);
 }
 
-static void on_translation(uint64_t id, struct qemu_block *block)
+static void on_translation(TRANSLATION_PARAMETERS)
 {
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); i++)
 		instrument(qemu_plugin_tb_get_insn(block, i));
@@ -97,6 +118,6 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 	}
 	plugin_id = id;
 	log_path = strdup(argv[0] + strlen(option));
-	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
+	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation, NULL);
 	return log_path ? 0 : -1;
 }
