@@ -110,7 +110,7 @@ static void run_timeline(struct fl_reader *reader, unsigned int variant)
 	fl_summary_init(&summary, 3);
 	fl_tee_init(&tee, sinks, content & (FL_HAS_BRANCHES | FL_HAS_CALLS) ? 3 : 2);
 	fl_model_run(reader, filter, &tee.sink, &err);
-	fl_summary_finish(&summary);
+	fl_summary_update(&summary);
 	require(!fl_timeline_finish(&timeline, &err));
 
 	for (size_t i = 0; i < timeline.threads.in_order.count; i++)
