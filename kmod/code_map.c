@@ -5,12 +5,16 @@
 #include "user_stack.h"
 #include "writer.h"
 
+/* A walk must end soon, since it may run with preemption off. Few processes may have more. */
+#define MAX_MAPPINGS 65536
+
 void fl_code_reader_init(struct fl_code_reader *reader, struct mm_struct *mm)
 {
 	VMA_ITERATOR(vmas, mm, 0);
 
 	reader->vmas = vmas;
 	reader->id = fl_code_map_id(mm);
+	reader->visited = 0;
 	reader->first = 0;
 	reader->count = 0;
 	reader->flags = 0;
@@ -41,6 +45,8 @@ size_t fl_code_reader_next(struct fl_code_reader *reader)
 
 		if (!vma)
 			reader->flags = FL_CODE_MAP_LAST;
+		else if (reader->visited++ == MAX_MAPPINGS)
+			reader->flags = FL_CODE_MAP_LAST | FL_CODE_MAP_CUT;
 		else if (!(vma->vm_flags & VM_EXEC))
 			continue;
 		else if (reader->first + reader->count == FL_MAX_CODE_RANGES)
@@ -95,9 +101,14 @@ void fl_code_map_write(struct fl_slot *slot)
 {
 	struct mm_struct *mm = current->mm;
 	struct fl_code_reader reader;
+	bool affordable;
 	size_t size;
 
-	if (!fl_try_mmap_lock(mm))
+	local_irq_disable();
+	affordable = fl_code_map_afford(this_cpu_ptr(&fl_buffer.stacks),
+					min(READ_ONCE(mm->map_count), MAX_MAPPINGS));
+	local_irq_enable();
+	if (!affordable || !fl_try_mmap_lock(mm))
 		return;
 	fl_code_reader_init(&reader, mm);
 	while ((size = fl_code_reader_next(&reader)) && write_piece(slot, &reader, size))

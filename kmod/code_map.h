@@ -39,7 +39,8 @@ static inline u64 *fl_code_map_entry(struct fl_slot *slot, u64 id)
 /* Whether a stack of the current task's, taken now, would find its map already there. */
 bool fl_code_map_is_written(struct fl_slot *slot);
 
-/* Write the current task's map, unless its lock is taken. Needs fl_slot_hold() and interrupts on.
+/* Write the current task's map, unless its lock is taken or the allowance is spent. Needs
+ * fl_slot_hold() and interrupts on.
  */
 void fl_code_map_write(struct fl_slot *slot);
 void fl_code_map_write_if_missing(bool for_stack);
@@ -60,6 +61,7 @@ static __always_inline void fl_code_map_prepare(bool for_stack)
 struct fl_code_reader {
 	struct vma_iterator vmas;
 	u64 id;
+	u32 visited;
 	u16 first;
 	u16 count;
 	u8 flags; /* fl_code_map_flags */

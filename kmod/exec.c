@@ -80,6 +80,8 @@ static void write_program(struct fl_slot *slot, const struct linux_binprm *bprm)
 		record->arguments_size = size;
 		record->head.flags |= FL_PROGRAM_HAS_ARGUMENTS |
 				      (size < whole ? FL_PROGRAM_ARGUMENTS_CUT : 0);
+	} else {
+		memset((void *)record + sizeof(*record), 0, size);
 	}
 	fl_write_end();
 }

@@ -116,9 +116,8 @@ void fl_fault_record(struct fl_slot *slot, const struct fl_fault *fault, u64 end
 {
 	struct fl_stack_choice choice;
 
-	/* An interrupt's fault is not of the task's making, and may have come in any of our code.
-	 */
-	if (in_task()) {
+	/* An atomic fault may have come in any of our code, even in the taking of a stack. */
+	if (in_task() && !(fault->details.facts & FL_FAULT_ATOMIC)) {
 		fl_fills_flush(slot, now);
 		if (choose_stack(&choice, slot, fault, end))
 			fl_user_stack_write(slot, &choice, now);

@@ -71,10 +71,16 @@ const char *fl_file_table_keep_name(struct fl_file_table *table, const char *nam
 	return offset < 0 ? NULL : memcpy(table->names + offset, name, size);
 }
 
+/* Of all that can differ without bound, so that no program can make one chain long. */
 static u32 hash_of(const struct fl_file_key *key)
 {
-	return key->fingerprint ? key->fingerprint >> 32 :
-				  jhash(key->path, key->info.path_size, key->info.inode);
+	const struct fl_file_info *info = &key->info;
+	u32 seed = jhash_3words(info->inode, info->generation, info->device,
+				key->fingerprint >> 32);
+
+	if (info->flags & FL_FILE_CODE)
+		seed = jhash_3words(info->mtime_sec, info->mtime_sec >> 32, info->mtime_nsec, seed);
+	return jhash(key->path, info->path_size, seed);
 }
 
 /* A program that is rewritten in place keeps its inode, but must not keep its symbols. */

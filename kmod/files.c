@@ -218,8 +218,14 @@ static noinline struct fl_file_entry *name_later(struct fl_file_table **table, s
 	};
 	struct fl_file_entry *entry = fl_file_table_find(*table, &key);
 
-	if (entry || !(entry = add(table, &key)))
+	if (entry)
 		return entry;
+	/* See should_hold(). */
+	if (file->f_mode & FMODE_WRITE)
+		return NULL;
+	entry = add(table, &key);
+	if (!entry)
+		return NULL;
 	entry->root = data_race(current->fs->root);
 	entry->held = get_file(file);
 	/* Pairs with the acquire in name_deferred(). */

@@ -3,6 +3,7 @@
 #include <linux/hugetlb.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "code_map.h"
@@ -16,6 +17,9 @@
 
 /* More than this of the threads that are blocked at one moment go without a stack. */
 #define MAX_STACKS 256
+/* Traced programs must not decide how much time and memory a snapshot takes. */
+#define MAX_CODE_MAPS 256
+#define MAX_MAPPINGS_VISITED (1 << 18)
 
 struct lister {
 	struct fl_slot slot; /* a copy of the one that is being listed */
@@ -23,7 +27,9 @@ struct lister {
 	struct fl_page *page; /* the one being filled, or NULL */
 	u64 now;
 	u32 stacks;
-	u64 latest_code_map;
+	u32 mappings_visited;
+	u32 code_map_count;
+	u64 code_maps[MAX_CODE_MAPS];
 	u8 stack[FL_STACK_IMAGE_SIZE];
 };
 
@@ -113,11 +119,17 @@ static void add_code_map(struct lister *lister, struct mm_struct *mm)
 {
 	struct fl_code_reader reader;
 	size_t size;
+	u32 i;
 
-	fl_code_reader_init(&reader, mm);
-	if (reader.id == lister->latest_code_map)
+	if (lister->code_map_count == MAX_CODE_MAPS ||
+	    lister->mappings_visited >= MAX_MAPPINGS_VISITED)
 		return;
-	lister->latest_code_map = reader.id;
+	fl_code_reader_init(&reader, mm);
+	for (i = 0; i < lister->code_map_count; i++)
+		if (lister->code_maps[i] == reader.id)
+			return;
+	lister->code_maps[lister->code_map_count++] = reader.id;
+	lister->mappings_visited += mm->map_count;
 	while ((size = fl_code_reader_next(&reader)))
 		fl_code_reader_fill(&reader,
 				    add_record(lister, FL_REC_CODE_MAP, reader.flags, size));
@@ -281,7 +293,8 @@ void fl_open_pages_add(struct fl_chunks *chunks, u64 now)
 	}
 	lister->chunks = chunks;
 	lister->now = now;
-	while ((slot = fl_slot_next(&fl_recording.slots, &index))) {
+	while (!chunks->failed && (slot = fl_slot_next(&fl_recording.slots, &index))) {
+		chunks->failed = fatal_signal_pending(current);
 		if (fl_slot_copy(&lister->slot, slot, now))
 			add_task(lister);
 		cond_resched();

@@ -9,9 +9,16 @@
 #define FIRST_FAULT_PERIOD_US 100
 #define FIRST_OPERATION_PERIOD_US 400
 #define LONGEST_PERIOD_US 1000
-/* A certain stack spends this much of the allowance, which the clock fills up to the burst. */
-#define STACK_PRICE_US 25
+/*
+ * An allowance is filled by the clock, up to the burst. The prices are about ten times the real
+ * cost, and hold what either allowance can put in a ring to 40 MB a second.
+ */
 #define BURST_US 100000
+#define STACK_PRICE_US 15
+#define WORDS_READ_PER_US 50
+#define WORDS_WRITTEN_PER_US 5
+#define CODE_MAP_PRICE_US 15
+#define MAPPINGS_PER_US 1
 /* With the allowance spent, one in this many slow intervals stands for them all. */
 #define SLOW_THINNING 16
 /* A process with this much in memory takes about the longest period to give it back. */
@@ -49,19 +56,31 @@ void fl_brief_budget_renew(struct fl_buffer *buffer)
 
 static __always_inline bool can_take(const struct fl_slot *slot)
 {
-	return fl_wants(FL_RECORD_STACKS) && !fl_in_operation(slot, FL_OPERATION_EXEC) &&
-	       !(current->flags & PF_EXITING) && fl_has_user_mode();
+	return fl_wants(FL_RECORD_STACKS) && slot->task == current &&
+	       !fl_in_operation(slot, FL_OPERATION_EXEC) && !(current->flags & PF_EXITING) &&
+	       fl_has_user_mode();
 }
 
-static bool spend_allowance(struct fl_stack_state *state)
+static bool spend(u64 *spent_until, u64 price_us)
 {
 	u64 now = fl_now();
 
-	if (state->allowance_spent_until > now + us_to_ticks(BURST_US))
+	if (*spent_until > now + us_to_ticks(BURST_US))
 		return false;
-	state->allowance_spent_until = max(state->allowance_spent_until, now) +
-				       us_to_ticks(STACK_PRICE_US);
+	*spent_until = max(*spent_until, now) + us_to_ticks(price_us);
 	return true;
+}
+
+void fl_stack_charge_size(struct fl_stack_state *state, u32 words_read, u32 words_written)
+{
+	state->stacks_spent_until +=
+		us_to_ticks(words_read / WORDS_READ_PER_US + words_written / WORDS_WRITTEN_PER_US);
+}
+
+bool fl_code_map_afford(struct fl_stack_state *state, u32 mappings)
+{
+	return fl_wants(FL_RECORD_ALL_STACKS) ||
+	       spend(&state->code_maps_spent_until, CODE_MAP_PRICE_US + mappings / MAPPINGS_PER_US);
 }
 
 bool fl_stack_choose_for(struct fl_stack_choice *choice, struct fl_slot *slot,
@@ -71,7 +90,7 @@ bool fl_stack_choose_for(struct fl_stack_choice *choice, struct fl_slot *slot,
 		return false;
 	if (fl_wants(FL_RECORD_ALL_STACKS))
 		reason = FL_TAKEN_ALL;
-	else if (!spend_allowance(&slot->buffer->stacks))
+	else if (!spend(&slot->buffer->stacks.stacks_spent_until, STACK_PRICE_US))
 		return false;
 	*choice = (struct fl_stack_choice){ start, 0, subject, reason };
 	return true;

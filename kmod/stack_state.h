@@ -13,7 +13,9 @@ struct fl_stack_state {
 	struct fl_draw faults;
 	struct fl_draw operations;
 	u64 budget_granted; /* what brief faults may spend, before @faults has to hear of it */
-	u64 allowance_spent_until;
+	u64 stacks_spent_until; /* these two are the allowances */
+	u64 code_maps_spent_until;
+	u32 words_written; /* for the stack that is being taken */
 	u64 next_reset; /* a page's sequence number. A flush clears it, from any CPU */
 	u32 used_image_pages; /* a bit for each page of the image that may not be zeros */
 	u64 code_maps[FL_KNOWN_CODE_MAPS]; /* written since the reset, by hash */

@@ -111,6 +111,7 @@ static bool write_words(struct fl_slot *slot, u8 flags, const u64 *words, u32 co
 
 	if (!record)
 		return false;
+	slot->buffer->stacks.words_written += count;
 	record->offset = (words - image) * sizeof(u64);
 #pragma GCC unroll 4
 	for (i = 0; i < count; i++)
@@ -258,12 +259,17 @@ void fl_user_stack_write(struct fl_slot *slot, const struct fl_stack_choice *cho
 	struct pt_regs *regs = task_pt_regs(current);
 	struct fl_stack_span span = fl_stack_span_of(slot, current, regs, current->mm);
 	u64 code_map = fl_code_map_id(current->mm);
+	struct fl_stack_state *state = &slot->buffer->stacks;
 	struct fl_rec_user_stack *record;
 
+	state->words_written = 0;
 	if (!write_bytes(slot, &span)) {
 		fl_ring_drop(&slot->buffer->ring);
 		return;
 	}
+	if (choice->reason != FL_TAKEN_SAMPLED && choice->reason != FL_TAKEN_ALL)
+		fl_stack_charge_size(state, (span.end - span.start) / sizeof(u64),
+				     state->words_written);
 	if (*fl_code_map_entry(slot, code_map) != code_map)
 		slot->program.owed_code_map = code_map;
 	record = fl_write_begin(slot, FL_REC_USER_STACK, span.flags, sizeof(*record), now);

@@ -65,6 +65,11 @@ static __always_inline bool fl_stack_choose_at_end(struct fl_stack_choice *choic
 	return false;
 }
 
+/* A stack from the allowance has proved to be this large. */
+void fl_stack_charge_size(struct fl_stack_state *state, u32 words_read, u32 words_written);
+/* Whether a walk over so many mappings is within the CPU's allowance for code maps. */
+bool fl_code_map_afford(struct fl_stack_state *state, u32 mappings);
+
 void fl_user_stack_write(struct fl_slot *slot, const struct fl_stack_choice *choice, u64 now);
 /* Begin the image anew if it is time to. False if the ring has no room for that. */
 bool fl_stack_image_refresh(struct fl_slot *slot);

@@ -128,7 +128,8 @@ static void fill_tail(struct fl_rec_wait *record, const struct fl_wait *wait)
 	tail->operation = wait->operation;
 	/* The size was worked out from an earlier look at what the waker writes. */
 	tail->waker_depth = min_t(size_t, tail->waker_depth, room / sizeof(s32));
-	memcpy((void *)tail + sizeof(*tail), wait->wake.frames, tail->waker_depth * sizeof(s32));
+	memcpy_and_pad((void *)tail + sizeof(*tail), room, wait->wake.frames,
+		       tail->waker_depth * sizeof(s32), 0);
 }
 
 void fl_wait_fill(struct fl_rec_wait *record, const struct fl_wait *wait)

@@ -19,6 +19,7 @@
  * stack that needs it since the last reset. If it cannot lock the address space then, as for a
  * sample or a wait, the map comes later, in any CPU's pages or a snapshot's; rarely, never. It
  * also comes later, just after the subject, if that is a call which only proved to need a stack.
+ * A snapshot names a map's files by the paths that its reader sees, which may not be the task's.
  */
 #ifndef FAULTLINE_STACKS_H
 #define FAULTLINE_STACKS_H
@@ -63,7 +64,7 @@ enum fl_stack_subject {
  * One with any other reason was outside that draw, and stands for itself alone. So the weights of
  * the sampled faults estimate the total duration of the faults that have a sampled stack or none;
  * scale them to that total. The same goes for operations. Faults inside an exec or an exit have no
- * user stack, and are outside the draw too.
+ * user stack, nor have those with FL_FAULT_ATOMIC; they are outside the draw too.
  */
 enum fl_stack_reason {
 	FL_TAKEN_SAMPLED,
@@ -119,7 +120,7 @@ struct fl_code_range {
 
 enum fl_code_map_flags {
 	FL_CODE_MAP_LAST = 1 << 0, /* the map's last piece */
-	FL_CODE_MAP_CUT = 1 << 1, /* with that: there were more than FL_MAX_CODE_RANGES */
+	FL_CODE_MAP_CUT = 1 << 1, /* with that: too many ranges, or mappings of any sort */
 };
 
 /*

@@ -126,13 +126,20 @@ static bool on_refault(const struct fl_site *site, unsigned long folio, unsigned
 	return false;
 }
 
-/* The argument is a page or a folio, by the kernel's age. */
-static bool on_swap_read(const struct fl_site *site, unsigned long page, unsigned long second)
+static bool is_page(unsigned long argument)
 {
+	return pfn_valid(page_to_pfn((struct page *)argument));
+}
+
+/* By the kernel's age it has a page or a folio, as its first argument or its second. */
+static bool on_swap_read(const struct fl_site *site, unsigned long first, unsigned long second)
+{
+	unsigned long page = is_page(first) ? first : second;
+
 	fl_with_current_slot(slot, {
 		struct fl_work *work = fl_work_account(slot);
 
-		if (work)
+		if (work && is_page(page))
 			work->read_bytes += folio_size(page_folio((struct page *)page));
 		fl_fault_note(slot, 0, FL_RETRY_READ);
 	});

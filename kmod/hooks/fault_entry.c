@@ -34,12 +34,21 @@ static void on_user_fault(void *data, unsigned long address, struct pt_regs *reg
 	fl_fault_open(fault, 0, error_code);
 }
 
+/*
+ * Inside the scheduler the running slot is already the next task's. Another tracer can fault there,
+ * as it reads the user stack of the task that is leaving.
+ */
+static bool is_own(const struct fl_slot *slot)
+{
+	return slot && slot->task == current;
+}
+
 static void on_kernel_fault(void *data, unsigned long address, struct pt_regs *regs,
 			    unsigned long error_code)
 {
 	struct fl_slot *slot = fl_current_slot();
 
-	if (slot)
+	if (is_own(slot))
 		fl_fault_begin_kernel(slot, address, regs, error_code);
 }
 
@@ -59,7 +68,7 @@ static void on_signal_delivered(void *data, int signal, struct kernel_siginfo *i
 
 static bool on_fixup(const struct fl_site *site, unsigned long regs, unsigned long trap)
 {
-	if ((int)trap == X86_TRAP_PF)
+	if ((int)trap == X86_TRAP_PF && is_own(fl_current_slot()))
 		fl_with_current_slot(slot,
 				     fl_fault_end_by_fixup(slot, ((struct pt_regs *)regs)->ip));
 	return false;
@@ -71,7 +80,7 @@ static bool on_refusal(const struct fl_site *site, unsigned long first, unsigned
 
 	fl_slot_hold();
 	slot = fl_current_slot();
-	if (slot)
+	if (is_own(slot))
 		fl_fault_refused(slot);
 	fl_slot_release();
 	return false;

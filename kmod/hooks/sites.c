@@ -138,6 +138,9 @@ static int look_up(struct attachment *attachment)
 	if (err)
 		return err;
 	attachment->address = (unsigned long)kprobe->addr;
+	/* It may need a breakpoint, and then enter() would turn every call away. */
+	if (!kprobe_ftrace(kprobe) && !(site->flags & FL_SITE_ANY_CONTEXT))
+		fl_note_unprobed(site->function);
 	if (!site->leave)
 		attachment->method = kprobe_ftrace(kprobe) ? BY_FTRACE : BY_KPROBE;
 	else if (kprobe_ftrace(kprobe) && (site->flags & FL_SITE_HOT))
@@ -305,7 +308,10 @@ u64 fl_sites_missed(void)
 	u32 i;
 
 	for (i = 0; i < sites.count; i++)
-		missed += READ_ONCE(sites.all[i].probe.nmissed);
+		missed += READ_ONCE(sites.all[i].probe.nmissed) +
+			  (sites.all[i].method == BY_KRETPROBE ?
+				   READ_ONCE(sites.all[i].probe.kp.nmissed) :
+				   0);
 	return missed;
 }
 
