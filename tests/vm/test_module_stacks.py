@@ -8,7 +8,7 @@ from outcome import HOOKS, addresses, only
 from ring_records import having, records_of
 
 with_all = pytest.mark.scenario("records", deep_hooks=HOOKS)
-under_strain = pytest.mark.scenario("stack_records")
+under_strain = pytest.mark.scenario("stack_records", deep=True)
 
 FAULT = 0
 TOP = 1
@@ -72,6 +72,14 @@ def test_weights_add_up_to_the_time_that_they_stand_for(run):
     total = sum((fault.end or fault.time) - fault.start for fault in drawn)
     assert sum(stack.weight for stack in stacks) == pytest.approx(total, rel=0.1)
     assert len(stacks) < len(drawn) / 2
+
+
+@under_strain
+def test_another_tracers_faults_in_the_scheduler_are_not_the_next_tasks(run):
+    answer = run.answer("profiled", "switches")
+    assert answer["count"] >= 25
+    assert not [fault for fault in records_of(run, "neighbour").faults
+                if fault.address >> 12 == answer["address"] >> 12]
 
 
 @under_strain

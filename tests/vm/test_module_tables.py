@@ -8,8 +8,10 @@ import pytest
 from outcome import only
 from ring_records import having, records_of
 
-tables = pytest.mark.scenario("tables")
-switches = pytest.mark.scenario("switches")
+# To save time, `make test` runs one of these on each of its two kernels.
+DEEP_KERNELS = ["6.1-rt", "6.12-rt", "7.x", "7.3", "clang", "debug"]
+tables = pytest.mark.scenario("tables", kernels=["6.12", *DEEP_KERNELS])
+switches = pytest.mark.scenario("switches", kernels=["6.1", *DEEP_KERNELS])
 
 KPROBES_OFF, SUSPENDED = 2, 8
 TSC = 0
@@ -96,7 +98,7 @@ def test_only_a_cpu_with_a_traced_task_is_sampled(run):
     assert {sample.cpu for sample in records_of(run, "quiet").samples} == {0}
 
 
-@pytest.mark.scenario("switches", kernels=["6.1", "6.12"])
+@pytest.mark.scenario("switches", kernels=["6.1", "7.x"])
 def test_a_recording_by_the_tsc_ends_at_a_suspend(run):
     records = records_of(run, "suspended")
     ended = records.info.clock == TSC
