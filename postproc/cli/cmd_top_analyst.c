@@ -142,7 +142,7 @@ static bool answer(struct analyst *analyst, const struct fl_analyst_question *qu
 	if (question->wanted != FL_WANT_NOTHING)
 		fl_board_update(&analyst->board);
 	if (question->wanted == FL_WANT_FRAME)
-		fl_write_top_frame(out, &analyst->board, recording, question->width);
+		fl_write_top_frame(out, &analyst->board, recording, question->choice.width);
 	else if (question->wanted == FL_WANT_PRINTED)
 		fl_write_top(out, &analyst->board, recording, &question->choice);
 	return fl_memfd_send(analyst->socket, &message, sizeof(message), out);

@@ -32,8 +32,7 @@ struct fl_analyst_question {
 	u64 interval_start_ns;
 	bool last; /* no page is to come */
 	enum fl_wanted_answer wanted;
-	size_t width; /* of a frame's stories */
-	struct fl_top_choice choice; /* of what is printed */
+	struct fl_top_choice choice; /* of what is printed; a frame takes only the width */
 };
 
 struct fl_analyst_message {

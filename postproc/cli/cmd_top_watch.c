@@ -135,15 +135,15 @@ static enum fl_status ask(struct top *top, enum fl_wanted_answer wanted, bool la
 	struct fl_session *session = &top->recorder.session;
 	const struct fl_tsc_clock clock = fl_clock_of(&session->info);
 	/* The totals are read first, so that the flush hands over all that came before them. */
-	const struct fl_analyst_question question = {
+	struct fl_analyst_question question = {
 		.totals = fl_session_totals(session),
 		.interval_start_ns = top->interval_start_ns,
 		.last = last,
 		.wanted = wanted,
-		.width = top->screen ? fl_screen_width(top->screen) : 0,
 		.choice = top->choice,
 	};
 
+	question.choice.width = fl_terminal_width(stdout);
 	fl_session_flush(session);
 	if (wanted != FL_WANT_NOTHING)
 		top->interval_start_ns = fl_ticks_to_ns(&clock, question.totals.end_time);

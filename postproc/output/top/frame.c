@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/callers.h"
 #include "output/story/story.h"
+#include "output/top/printed.h"
 
 #define MAX_STORY_STEPS 200
 
@@ -32,14 +33,7 @@ static size_t keep_name(struct fl_top_frame *frame, const struct fl_groups *grou
 {
 	struct fl_buf name = {};
 
-	fl_vec_for_each(at, &groups->shown) {
-		if (!group->values[*at].known)
-			continue;
-		fl_buf_add_string(&name, name.size ? "  " : "");
-		fl_add_value(&name, groups->fields.items[*at].field->type, group->values[*at]);
-	}
-	if (!name.size)
-		fl_buf_add_string(&name, "[unknown]");
+	fl_add_group_name(&name, groups, group);
 	return keep_visibly(frame, &name);
 }
 

@@ -5,8 +5,11 @@
 #include "output/prose.h"
 #include "output/table/group_table.h"
 
-/* With these, a row fits in 80 columns. JSON has every field. */
+/* Those that the screen has. JSON has every field. */
 #define TEXT_FIELDS "total_ns,percent,count,p99_ns,max_ns"
+#define FIGURES_FORMAT "%7s %6s %11s %8s  "
+#define FIGURES_WIDTH 37
+#define LEAST_NAME_WIDTH 20
 
 struct period {
 	u64 start_ns;
@@ -55,6 +58,53 @@ static void write_total(FILE *out, const struct total *total, u64 duration_ns)
 			      fl_format_duration(fl_histogram_percentiles(latency).p99_ns).text);
 }
 
+void fl_add_group_name(struct fl_buf *out, const struct fl_groups *groups,
+		       const struct fl_group *group)
+{
+	const size_t start = out->size;
+
+	fl_vec_for_each(at, &groups->shown) {
+		if (!group->values[*at].known)
+			continue;
+		fl_buf_add_string(out, out->size > start ? "  " : "");
+		fl_add_value(out, groups->fields.items[*at].field->type, group->values[*at]);
+	}
+	if (out->size == start)
+		fl_buf_add_string(out, "[unknown]");
+}
+
+/* The usual table asks its stream for the width, and this stream is not yet the terminal. */
+static void write_fitted_groups(FILE *out, const struct fl_groups *groups,
+				const struct fl_top_choice *choice)
+{
+	const size_t room = FL_MAX(choice->width, FIGURES_WIDTH + LEAST_NAME_WIDTH) - FIGURES_WIDTH;
+	const size_t count = FL_MIN(groups->all.count, choice->limit);
+	const u64 whole_ns = fl_groups_total_ns(groups);
+
+	fprintf(out, FIGURES_FORMAT "%s", "TOTAL", "SHARE", "COUNT", "P99",
+		groups->fields.items[groups->shown.items[0]].field->heading);
+	if (count < groups->all.count)
+		fprintf(out, " (%zu of %s)", count, fl_format_count(groups->all.count).text);
+	fputc('\n', out);
+	for (size_t i = 0; i < count; i++) {
+		const struct fl_group *group = groups->all.items[i];
+		struct fl_buf name = {}, visible = {};
+
+		fl_add_group_name(&name, groups, group);
+		fl_text_visible(&visible, fl_buf_string(&name), name.size);
+		name.size = 0;
+		fl_text_fit(&name, fl_buf_string(&visible), room);
+		fprintf(out, FIGURES_FORMAT "%s\n",
+			fl_format_duration(group->latency.total_ns).text,
+			fl_format_share(group->latency.total_ns, whole_ns).text,
+			fl_format_count(group->count).text,
+			fl_format_duration(fl_histogram_percentiles(&group->latency).p99_ns).text,
+			fl_buf_string(&name));
+		fl_buf_deinit(&name);
+		fl_buf_deinit(&visible);
+	}
+}
+
 static void write_text(FILE *out, const struct period *period, const struct fl_top_choice *choice)
 {
 	const u64 estimated_ns = fl_groups_estimated_ns(period->groups);
@@ -66,7 +116,9 @@ static void write_text(FILE *out, const struct period *period, const struct fl_t
 	fputs(period->groups->all.count ? "\n" : "\nFaults   none\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(period->totals); i++)
 		write_total(out, &period->totals[i], period->duration_ns);
-	if (period->groups->all.count)
+	if (period->groups->all.count && choice->width)
+		write_fitted_groups(out, period->groups, choice);
+	else if (period->groups->all.count)
 		fl_write_groups(&(struct fl_destination){ .out = out,
 							  .limit = choice->limit,
 							  .only = TEXT_FIELDS },

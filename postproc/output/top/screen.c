@@ -66,11 +66,6 @@ void fl_screen_destroy(struct fl_screen *screen, struct fl_top_choice *choice)
 	free(screen);
 }
 
-size_t fl_screen_width(const struct fl_screen *screen)
-{
-	return COLS;
-}
-
 static void show_held_frame(struct fl_screen *screen)
 {
 	struct fl_buf *held = &screen->held_frame;

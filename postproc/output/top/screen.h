@@ -20,8 +20,6 @@ struct fl_screen *fl_screen_create(FILE *in, FILE *out, const char *target,
 /* Put the terminal back as it was. @choice gets the grouping that was last shown. */
 void fl_screen_destroy(struct fl_screen *screen, struct fl_top_choice *choice);
 
-size_t fl_screen_width(const struct fl_screen *screen);
-
 /* Show what fl_write_top_frame() wrote; after a pause, if there is one. */
 void fl_screen_take_frame(struct fl_screen *screen, struct fl_cursor bytes);
 /* Show @text, which can hold names from a trace, until the next key. */

@@ -76,12 +76,18 @@ static void put_ending_at(int line, int end, attr_t style, const char *text)
 	put(line, FL_MAX(0, end - width_of(text)), style, text);
 }
 
-/* What is too long loses its middle, since a path's end says most. */
+/* A path that is too long loses its first folders, and any other name its middle. */
 static void put_name(int line, int column, int room, attr_t style, const char *name)
 {
+	const char *tail = *name == '/' && width_of(name) > room ? name : NULL;
 	struct fl_buf fitted = {};
 
-	fl_text_fit(&fitted, name, room);
+	while (tail && width_of(DOTS) + width_of(tail) > room)
+		tail = strchr(tail + 1, '/');
+	if (tail)
+		fl_buf_printf(&fitted, DOTS "%s", tail);
+	else
+		fl_text_fit(&fitted, name, room);
 	put(line, column, style, fl_buf_string(&fitted));
 	fl_buf_deinit(&fitted);
 }
@@ -359,11 +365,12 @@ static void draw_list(const struct fl_top_view *view, int line, int room, enum f
 /* @keys has a key and then what it does, over and over, and ends in NULL. */
 static void draw_keys(const char *const *keys)
 {
+	fill_line(LINES - 1, A_REVERSE);
 	for (int column = 1; *keys; keys += 2) {
 		if (column + width_of(keys[0]) + 1 + width_of(keys[1]) >= COLS)
 			return;
-		column = put(LINES - 1, column, ACCENT | A_BOLD, keys[0]) + 1;
-		column = put(LINES - 1, column, A_NORMAL, keys[1]) + 2;
+		column = put(LINES - 1, column, A_REVERSE | A_BOLD, keys[0]) + 1;
+		column = put(LINES - 1, column, A_REVERSE, keys[1]) + 2;
 	}
 }
 
