@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Guest instructions that each tracer adds to a fault."""
 
-from tracers import (FAULTLINE, FTRACE_EVENTS, KERNELS, PEERS, PERF_STACKS, UNTRACED, Tracer, chosen,
-                     faultline, on_each_kernel, print_row, run_in_guest, verdict)
+from tracers import (FAULTLINE, FTRACE_EVENTS, KERNELS, PEERS, PERF_STACKS, UNTRACED, Tracer,
+                     chosen, faultline, on_each_kernel, print_row, run_in_guest, verdict)
 
 IDLE = Tracer("faultline loaded, not recording")
 OUTSIDE = Tracer(

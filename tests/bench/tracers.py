@@ -25,7 +25,8 @@ PREAMBLE = f"""set -e
 results=$PWD
 TIMEFORMAT='cpu %3U %3S'
 cd /tmp
-cp {shlex.quote(str(ROOT))}/build/bench/{{load,peer,peer.bpf.o}} {shlex.quote(str(TOOL))} /bin/true .
+cp {shlex.quote(str(ROOT))}/build/bench/{{load,peer,peer.bpf.o}} .
+cp {shlex.quote(str(TOOL))} /bin/true .
 cp -L --parents /etc/ld.so.cache $(ldd true | grep -o '/[^ ]*') .
 PATH=/tmp:/usr/sbin:/usr/bin
 """

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The records from which user stacks are unwound: their bytes, their code maps and their weights."""
+"""The records from which user stacks are unwound: their bytes, code maps and weights."""
 
 import struct
 
