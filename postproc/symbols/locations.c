@@ -74,7 +74,8 @@ static struct fl_location named(struct fl_context *context, const struct fl_code
 	};
 }
 
-static enum owner owner_of(const struct fl_location *location, bool in_static_runtime)
+static enum owner owner_of(struct fl_context *context, const struct fl_location *location,
+			   bool in_static_runtime)
 {
 	const struct fl_function *function = location->frame.function;
 
@@ -82,9 +83,10 @@ static enum owner owner_of(const struct fl_location *location, bool in_static_ru
 		return OWNER_PROGRAM;
 	if (!function->module)
 		return OWNER_UNKNOWN;
-	if (fl_is_runtime_library(function->module))
+	if (fl_is_runtime_library(context, function->module))
 		return OWNER_RUNTIME_LIBRARY;
-	return in_static_runtime || fl_is_runtime_function(function->name, location->source) ?
+	return in_static_runtime ||
+			       fl_is_runtime_function(context, function->name, location->source) ?
 		       OWNER_RUNTIME :
 		       OWNER_PROGRAM;
 }
@@ -107,7 +109,8 @@ static struct instruction *describe(struct fl_stack_namer *namer, const struct f
 
 		*location = names.count ? named(namer->context, code, &names, i) :
 					  unnamed(namer->context, code, pid, names.offset);
-		instruction->frames[i].owner = owner_of(location, names.in_static_runtime);
+		instruction->frames[i].owner = owner_of(namer->context, location,
+							names.in_static_runtime);
 	}
 	return instruction;
 }

@@ -49,23 +49,39 @@ static const char *const sources[] = {
 
 static bool matches_any(const char *const *patterns, size_t count, const char *text)
 {
-	for (size_t i = 0; text && i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const char *pattern = patterns[i];
 
 		/* In a UTF-8 locale fnmatch() is slow, so most patterns are ruled out before it. */
+		if (*pattern != *text && *pattern != '*' && *pattern != '\\')
+			continue;
 		if (!strncmp(pattern, text, strcspn(pattern, "*[\\")) && !fnmatch(pattern, text, 0))
 			return true;
 	}
 	return false;
 }
 
-bool fl_is_runtime_library(const char *path)
+/* @text stays where it is for as long as @context, so the answer is kept by its address. */
+static bool is_listed(struct fl_context *context, const char *const *patterns, size_t count,
+		      const char *text)
 {
-	return path && matches_any(libraries, ARRAY_SIZE(libraries), basename(path));
+	struct {
+		bool known, listed;
+	} *answer = fl_cached(context, patterns, (uintptr_t)text, sizeof(*answer));
+
+	if (!answer->known)
+		answer->listed = matches_any(patterns, count, text);
+	answer->known = true;
+	return answer->listed;
 }
 
-bool fl_is_runtime_function(const char *name, const char *source)
+bool fl_is_runtime_library(struct fl_context *context, const char *path)
 {
-	return matches_any(functions, ARRAY_SIZE(functions), name) ||
-	       matches_any(sources, ARRAY_SIZE(sources), source);
+	return is_listed(context, libraries, ARRAY_SIZE(libraries), basename(path));
+}
+
+bool fl_is_runtime_function(struct fl_context *context, const char *name, const char *source)
+{
+	return is_listed(context, functions, ARRAY_SIZE(functions), name) ||
+	       (source && is_listed(context, sources, ARRAY_SIZE(sources), source));
 }

@@ -3,12 +3,11 @@
 #ifndef FL_SYMBOLS_RUNTIMES_H
 #define FL_SYMBOLS_RUNTIMES_H
 
-#include "base/types.h"
+#include "base/context.h"
 
-/* Whether the file at @path is all runtime: the loader, a language's library or an allocator. */
-bool fl_is_runtime_library(const char *path);
-/* The same for code that is linked or inlined into others. @name is demangled; @source may be NULL.
- */
-bool fl_is_runtime_function(const char *name, const char *source);
+/* Whether the file at @path, interned, is all runtime: the loader, a library or an allocator. */
+bool fl_is_runtime_library(struct fl_context *context, const char *path);
+/* The same for code that is linked or inlined into others. Both are interned, or @source NULL. */
+bool fl_is_runtime_function(struct fl_context *context, const char *name, const char *source);
 
 #endif
