@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The layouts are pcHeader, functab and _func, in Go's runtime/symtab.go and runtime2.go. */
+/* The layouts are pcHeader, moduledata, functab and _func, in Go's runtime/symtab.go and
+ * runtime2.go. */
 #include "symbols/go_table.h"
 
 #include "symbols/elf_file.h"
 
 #define MAGIC_1_18 0xfffffff0
 #define MAGIC_1_20 0xfffffff1
-#define TEXT_FIELD_OFFSET 24 /* in a 64-bit header */
+/* Where the start of the code is given: in the header, and from Go 1.26 in moduledata. */
+#define HEADER_TEXT_OFFSET(word_size) (8 + 2 * (word_size))
+#define MODULE_TEXT_OFFSET(word_size) (22 * (word_size))
 #define MAX_FRAME_SIZE (1 << 30)
 
 #define FUNCTION_TOP_FRAME BIT(0)
@@ -93,6 +96,21 @@ static u64 relocated_value(Elf *elf, u64 address)
 	return 0;
 }
 
+static u64 text_of_module(Elf *elf, u64 word_size)
+{
+	GElf_Shdr header;
+	Elf_Data *data = fl_elf_section_data(elf, ".go.module", &header);
+	struct fl_cursor cur;
+	u64 text = 0;
+
+	if (!data)
+		return 0;
+	cur = from(fl_cursor_over(data->d_buf, data->d_size, NULL, 0),
+		   MODULE_TEXT_OFFSET(word_size));
+	fl_cursor_copy(&cur, &text, word_size);
+	return text ?: relocated_value(elf, header.sh_addr + MODULE_TEXT_OFFSET(word_size));
+}
+
 void fl_go_table_find(struct fl_go_table *table, Elf *elf)
 {
 	GElf_Shdr header;
@@ -104,7 +122,10 @@ void fl_go_table_find(struct fl_go_table *table, Elf *elf)
 		return;
 	fl_go_table_init(table, data->d_buf, data->d_size);
 	if (!table->text)
-		table->text = relocated_value(elf, header.sh_addr + TEXT_FIELD_OFFSET);
+		table->text = text_of_module(elf, table->word_size) ?:
+								      relocated_value(elf,
+										      header.sh_addr +
+											      HEADER_TEXT_OFFSET(table->word_size));
 	if (!table->text)
 		table->function_count = 0;
 }

@@ -198,6 +198,11 @@ def perfs_whole_stacks(path):
             yield *sample.split()[:2], [f"{file}+{offset}" for offset, file in frames]
 
 
+def is_subsequence(part, whole):
+    rest = iter(whole)
+    return all(item in rest for item in part)
+
+
 @pytest.mark.scenario("stacks_real")
 def test_a_compile_and_python_agree_with_perf(run):
     subprocess.run(["make", "-s", "-C", ROOT, "build/frames"], check=True)
@@ -210,5 +215,9 @@ def test_a_compile_and_python_agree_with_perf(run):
     assert ends["whole"] >= 0.95 * ends.total()
 
     theirs = list(perfs_whole_stacks(run.directory / "perf.data"))
-    assert len(theirs) > 2000
-    assert not [sample for sample in theirs if sample[2] not in ours[sample[:2]]]
+    others = [sample for sample in theirs if sample[2] not in ours[sample[:2]]]
+    assert len(theirs) > 2000 and len(others) < 0.05 * len(theirs)
+    # With ASLR, perf leaves out some of the loader's frames in a few processes, though it has
+    # them in the rest. Such a stack is not whole, but what it has must be in ours, in order.
+    for tid, address, frames in others:
+        assert any(is_subsequence(frames, whole) for whole in ours[tid, address]), frames
