@@ -68,6 +68,6 @@ terminal display-message -p '#{alternate_on} #{cursor_flag} #{pane_title}' >stat
 press again PROGRAM Enter
 terminal kill-server
 await is_unused
-cat $CONTROL/enable >after-hang-up
+cat "$CONTROL/enable" >after-hang-up
 release job
 rm -f socket "$name" "$name.map"
