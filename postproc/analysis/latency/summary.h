@@ -65,8 +65,6 @@ void fl_summary_attach(struct fl_summary *summary, struct fl_groups *groups);
 
 /* Bring the totals up to date and sort every list. The pass can go on afterwards. */
 void fl_summary_update(struct fl_summary *summary);
-/* Temporary. */
-#define fl_summary_finish fl_summary_update
 void fl_summary_deinit(struct fl_summary *summary);
 
 #endif
