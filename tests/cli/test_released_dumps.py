@@ -6,6 +6,9 @@ All were recorded in an emulated Linux 6.12 guest, from programs in tests/vm/wor
 `held_fault` that outlasted the recording. v2.data is the same with ASLR, but ends with another
 `pages 20`. v1-snapshot.data is the module's bare snapshot of `pages 20`. Pids, addresses and times
 below are what those programs printed of themselves.
+
+v3.data is a default recording of `./server`. For each of 200 requests, its render() fills eight
+fresh blocks of 100,000 bytes at server.c:14, and its send_reply() frees them at server.c:27.
 """
 
 import subprocess
@@ -64,10 +67,26 @@ def test_execs_and_calls_are_there(faultline, fixtures, name, pid, last):
     assert sum(call["name"] == "do_anonymous_page" for call in calls) >= 20
 
 
-@pytest.mark.parametrize("stride", [499, pytest.param(1, marks=pytest.mark.deep)])
-def test_damage_anywhere_is_told_under_a_memory_cap(root, fixtures, tmp_path, stride):
+def test_version_3_keeps_its_stacks_causes_and_operations(faultline, fixtures):
+    dump = fixtures / "v3.data"
+    faultline("check", dump)
+    assert [row["argv"] for row in faultline.json("execs", "--list", dump)] == [["./server"]]
+    churn = faultline.json("faults", "--by", "why,dropped_by,caller", dump)[0]
+    assert (churn["why"], churn["dropped_by"], churn["caller"]) == ("brk", "send_reply", "render")
+    # malloc keeps a little of the 196 pages that each request needs.
+    assert 199 * 160 < churn["count"] < 199 * 196
+    trims = faultline.json("ops", "--list", "--caller", "send_reply", dump)
+    assert len(trims) >= 200 and {row["op"] for row in trims} == {"brk"}
+    stacks = [row["user_stack"] for row in trims if row["user_stack"]]
+    assert stacks and all(stack[0] == "brk" and stack[-1] == "_start" for stack in stacks)
+
+
+@pytest.mark.parametrize("name, stride", [
+    ("v2.data", 499), ("v3.data", 1999), pytest.param("v2.data", 1, marks=pytest.mark.deep),
+    pytest.param("v3.data", 7, marks=pytest.mark.deep)])
+def test_damage_anywhere_is_told_under_a_memory_cap(root, fixtures, tmp_path, name, stride):
     """With the plain build, since a sanitizer cannot start under the cap."""
-    whole = (fixtures / "v2.data").read_bytes()
+    whole = (fixtures / name).read_bytes()
     harmed = tmp_path / "harmed.data"
     capped = ["prlimit", f"--as={1 << 30}", root / "build/faultline"]
     for at in range(1, len(whole), stride):

@@ -16,13 +16,8 @@ RANDOMISED_KERNEL = "6.1"
 
 @cache
 def release_tree():
-    """Where the last release is built, or None in a checkout without its history."""
-    result = subprocess.run([ROOT / "scripts/release"], stdout=subprocess.PIPE, text=True,
-                            check=False)
-    if result.returncode == 77:
-        return None
-    result.check_returncode()
-    return result.stdout.strip()
+    """Where the last release is built."""
+    return subprocess.check_output([ROOT / "scripts/release"], text=True).strip()
 
 
 @dataclass(frozen=True, order=True)

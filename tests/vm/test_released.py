@@ -8,10 +8,7 @@ import pytest
 from guests import release_tree
 from outcome import HOOKS, MS, Dump, only, where
 
-pytestmark = [
-    pytest.mark.scenario("released", deep_hooks=HOOKS),
-    *([] if release_tree() else [pytest.mark.skip("this checkout's history lacks the release")]),
-]
+pytestmark = pytest.mark.scenario("released", deep_hooks=HOOKS)
 
 
 class ReadByRelease(Dump):
