@@ -65,8 +65,8 @@ def test_a_task_is_traced_while_it_is_in_the_cgroup(run):
     assert not having(records.faults, pid=before["pid"])
     fault = only(having(records.faults, pid=inside["pid"], address=inside["address"]))
     assert (records.path(fault.cgroup), fault.ns_pid) == ("/target/below", inside["pid"])
-    moments = [time.moment for time in having(records.cpu_times, pid=after["pid"])]
-    assert moments == [FIRST_SEEN, LEFT]
+    times = sorted(having(records.cpu_times, pid=after["pid"]), key=lambda each: each.time)
+    assert [each.moment for each in times] == [FIRST_SEEN, LEFT]
     assert not having(records.programs, pid=after["pid"])
 
 
