@@ -202,6 +202,7 @@ struct fl_event {
 	u64 time_ns; /* or FL_UNKNOWN, in inputs without time */
 	struct fl_recording *recording;
 	const struct fl_task *task; /* never NULL; its fields may be unknown */
+	const char *section; /* set by the model for a sink, as in struct fl_origin; else unused */
 	union {
 		struct fl_op_event op;
 		struct fl_attempt_event attempt;

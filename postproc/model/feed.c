@@ -123,11 +123,22 @@ static void process_ends(struct fl_tasks *tasks, struct fl_live_process *process
 	model->sink->process(model->sink, record);
 }
 
+static FL_NOINLINE void deliver_event(struct fl_model *model, const struct fl_event *event,
+				      const char *section)
+{
+	struct fl_event copy = *event;
+
+	copy.section = section;
+	model->sink->event(model->sink, &copy);
+}
+
 /* For the sink's event callback. Operations are judged when they have been joined. */
 static void show_event(struct fl_model *model, const struct fl_event *event)
 {
 	const struct fl_origin origin = { .task = event->task,
-					  .section = model->sections.latest.name };
+					  .section = event->type == FL_EVENT_MARK ?
+							     event->mark.name :
+							     model->sections.latest.name };
 	const struct fl_window *window;
 
 	/* Nothing shows whose events were lost, so loss is never filtered away. */
@@ -135,7 +146,7 @@ static void show_event(struct fl_model *model, const struct fl_event *event)
 	    (fl_filter_task(model->filter, event->task) &&
 	     (!model->moments.scope || INNER_TYPES & BIT(event->type)) &&
 	     fl_moment_passes(&model->moments, &origin, event->time_ns, &window)))
-		model->sink->event(model->sink, event);
+		deliver_event(model, event, origin.section);
 }
 
 static FL_ALWAYS_INLINE void take_fault(struct fl_model *model, struct fl_thread *thread,
@@ -157,7 +168,7 @@ static FL_ALWAYS_INLINE void take_fault(struct fl_model *model, struct fl_thread
 			       &event->op);
 	if (fl_join_fault(&model->join, thread, &op) &&
 	    unlikely(model->event_types & BIT(FL_EVENT_FAULT)))
-		model->sink->event(model->sink, event);
+		deliver_event(model, event, op.origin.section);
 }
 
 /* When a thread that is not the leader succeeds in an exec, it takes the leader's tid. */
@@ -225,7 +236,7 @@ static void take_operation(struct fl_model *model, struct fl_thread *thread,
 			       &event->op);
 	if (fl_join_operation(&model->join, thread, &op) && model->event_types & BIT(event->type) &&
 	    !fl_filter_names_faults(model->filter))
-		model->sink->event(model->sink, event);
+		deliver_event(model, event, op.origin.section);
 	if (has_program)
 		fl_thread_forget_program(thread);
 }

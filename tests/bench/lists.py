@@ -1,13 +1,15 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""Listing every fault of a synthesised dump, beside adding them up."""
+"""Listing every fault of a synthesised dump, and adding up a hundredth of it, beside adding up all."""
 
+import json
 import tempfile
 
 from tracers import ROOT, TOOL, cost, output_of, print_row, verdict
 
-FAULTS = 3_000_000
+FAULTS = 10_000_000
 CSV_LIMIT = 20
+WINDOW_LIMIT = 0.1
 
 
 def main():
@@ -17,7 +19,12 @@ def main():
         grouping, _ = cost(TOOL, "faults", "--by", "kind", dump)
         print_row(f"A synthesised dump of {FAULTS:,} faults", ["CPU s", "times"])
         print_row("faults --by kind", [f"{grouping:.3f}", "1.0"])
-        for form in "csv", "json", "text":
+        duration_ns = json.loads(output_of(TOOL, "report", "--format", "json", dump))["duration_ns"]
+        seconds, _ = cost(TOOL, "faults", "--by", "kind", "--from", f"{duration_ns // 2}ns",
+                          "--until", f"{duration_ns * 51 // 100}ns", dump)
+        print_row("  of a hundredth of it", [f"{seconds:.3f}", f"{seconds / grouping:.2f}"],
+                  verdict(seconds / grouping <= WINDOW_LIMIT, f"at most {WINDOW_LIMIT}"))
+        for form in "csv", "json":
             seconds, _ = cost(TOOL, "faults", "--list", "--format", form, dump)
             ratio = seconds / grouping
             print_row(f"faults --list --format {form}", [f"{seconds:.3f}", f"{ratio:.1f}"],

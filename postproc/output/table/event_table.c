@@ -18,6 +18,7 @@ void fl_event_table_begin(struct fl_event_table *table, const struct fl_destinat
 		{ "detail", "DETAIL", 0 },
 		{ "cgroup", NULL, 0 },
 		{ "ns_pid", NULL, 0 },
+		{ "section", NULL, 0 },
 		{},
 	};
 
@@ -73,6 +74,7 @@ void fl_event_table_add(struct fl_event_table *table, const struct fl_event *eve
 	fl_table_text(cells, describe(table, *fields));
 	fl_table_text(cells, event->task->cgroup);
 	fl_table_id(cells, event->task->ns_pid ?: FL_NO_ID);
+	fl_table_text(cells, event->section);
 	if (fl_table_json(cells))
 		fl_json_fields(fl_table_json(cells), fields, &table->rows.subject);
 	fl_rows_end_row(&table->rows);
