@@ -167,8 +167,7 @@ static enum fl_status convert_spaces(const struct spool *spool, void *unused)
 	return status;
 }
 
-/* Replaces what @source had mapped. False, with errno set, if that cannot be done. */
-static bool map_file(struct fl_source *source, int fd)
+bool fl_source_map(struct fl_source *source, int fd)
 {
 	struct stat info;
 	void *data = NULL;
@@ -198,7 +197,7 @@ static enum fl_status respool(struct fl_source *source,
 	if (spool.fd < 0)
 		return spool_fail(&spool);
 	status = fill(&spool, state);
-	if (!status && !map_file(source, spool.fd))
+	if (!status && !fl_source_map(source, spool.fd))
 		status = fl_fail_errno(err, "%s: cannot map", source->name);
 	close(spool.fd);
 	return status;
@@ -218,7 +217,7 @@ static enum fl_status load(struct fl_source *source, int fd, struct fl_error *er
 		return fl_fail(err, FL_E_UNSUPPORTED, "%s: is a terminal; pipe a trace into it",
 			       source->name);
 	if (!S_ISREG(info.st_mode) || !info.st_size || lseek(fd, 0, SEEK_CUR) ||
-	    !map_file(source, fd))
+	    !fl_source_map(source, fd))
 		status = respool(source, copy_stream, &fd, err);
 	else if (fd != STDIN_FILENO)
 		source->inode = info.st_ino;
@@ -342,7 +341,7 @@ enum fl_status fl_source_wake(const struct fl_source *constant, struct fl_error 
 	    (size_t)info.st_size < source->size)
 		status = fl_fail(err, FL_E_SYSTEM, "%s: was replaced while it was being read",
 				 source->name);
-	else if (!map_file(source, fd))
+	else if (!fl_source_map(source, fd))
 		status = fl_fail_errno(err, "%s: cannot map", source->name);
 	source->inode = inode;
 	close(fd);

@@ -33,6 +33,9 @@ typedef size_t fl_piece_getter(void *state, const void **bytes);
 enum fl_status fl_source_collect(struct fl_context *context, struct fl_source *source,
 				 const char *name, fl_piece_getter *next_piece, void *state,
 				 struct fl_error *err);
+/* Make @source, which has its context, all of @fd. False, with errno set, if that cannot be done.
+ */
+bool fl_source_map(struct fl_source *source, int fd);
 void fl_source_close(struct fl_source *source);
 
 /* Drop a range that has been read from resident memory. It can still be read again. */

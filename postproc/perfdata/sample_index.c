@@ -2,7 +2,6 @@
 #include "perfdata/sample_index.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 
 #include "base/temporary.h"
 
@@ -10,6 +9,7 @@
 
 void fl_perf_index_begin_part(struct fl_perf_sample_index *index, const struct fl_source *source)
 {
+	index->inflated.context = source->context;
 	if (!index->parts.count)
 		*fl_vec_push(&index->parts) = &index->inflated;
 	*fl_vec_push(&index->parts) = source;
@@ -49,17 +49,8 @@ void fl_perf_index_add(struct fl_perf_sample_index *index, const struct fl_perf_
 
 static bool map_inflated(struct fl_perf_sample_index *index)
 {
-	void *bytes;
-
-	if (fflush(index->inflating))
-		return false;
-	bytes = mmap(NULL, index->inflated.size, PROT_READ, MAP_PRIVATE, fileno(index->inflating),
-		     0);
-	if (bytes == MAP_FAILED)
-		return false;
-	index->inflated.data = bytes;
-	index->inflated.mapped = true;
-	return true;
+	return !fflush(index->inflating) &&
+	       fl_source_map(&index->inflated, fileno(index->inflating));
 }
 
 static int by_time(const void *left, const void *right)
