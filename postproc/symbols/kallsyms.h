@@ -30,6 +30,9 @@ enum fl_status fl_kallsyms_parse(struct fl_context *context, const void *text, s
 enum fl_status fl_kallsyms_load(struct fl_context *context, const char *path,
 				struct fl_kallsyms **table, struct fl_error *err);
 
+/* Without a symbol, the frame is fl_locate_unknown()'s. For the main thread only. */
+struct fl_frame fl_kallsyms_frame(struct fl_kallsyms *table, u64 address);
+
 /* From here to fl_kallsyms_destroy(), a NULL @table counts as an empty one. */
 
 /* The function that holds @address, or NULL. Safe in any thread. */
@@ -41,9 +44,6 @@ const struct fl_kernel_symbol *fl_kallsyms_find_name(const struct fl_kallsyms *t
 
 /* Every symbol in address order, then NULL. */
 const struct fl_kernel_symbol *fl_kallsyms_at(const struct fl_kallsyms *table, size_t index);
-
-/* Without a symbol, the frame is fl_locate_unknown()'s. For the main thread only. */
-struct fl_frame fl_kallsyms_frame(struct fl_kallsyms *table, u64 address);
 
 /*
  * To keep only the symbols that a recording needs: append lines that say where this one starts

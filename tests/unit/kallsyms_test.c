@@ -71,7 +71,7 @@ static void does_not_name_gaps(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(gaps); i++)
 		assert_null(fl_kallsyms_find(table, gaps[i]));
 	expect(table, TEXT + 0x200, "kernel", "0xffffffff81000200", FL_UNKNOWN);
-	expect(NULL, TEXT, "kernel", "0xffffffff81000000", FL_UNKNOWN);
+	assert_null(fl_kallsyms_find(NULL, TEXT));
 	fl_kallsyms_destroy(table);
 }
 
