@@ -9,39 +9,47 @@
 /* The entry that maps an address, from whichever level has it. */
 struct fl_pte {
 	pteval_t value; /* 0 if nothing is mapped */
-	u8 order; /* it maps PAGE_SIZE << @order bytes */
+	u8 order; /* it maps PAGE_SIZE << @order bytes, if it maps anything */
 };
+
+/* The entry for @address in the table that @upper leads to, whose entries each span 1 << @shift. */
+static __always_inline pteval_t fl_entry_below(pteval_t upper, unsigned long address, int shift)
+{
+	const pteval_t *table = __va(pte_val(native_make_pte(upper)) & PTE_PFN_MASK);
+
+	return READ_ONCE(table[(address >> shift) % PTRS_PER_PTE]);
+}
+
+static __always_inline bool fl_entry_leads_to_table(pteval_t entry)
+{
+	return likely((entry & (_PAGE_PRESENT | _PAGE_PSE)) == _PAGE_PRESENT);
+}
 
 /*
  * Walk the page tables without locks, as get_user_pages_fast() does. Interrupts must be off, here
  * and while the page is looked at, and @mm must be the current one or locked.
+ *
+ * Every level has the same layout on x86-64. The kernel's accessors for each level would more than
+ * double the cost, since every one of them allows again for a huge page.
  */
 static __always_inline struct fl_pte fl_pte_at(struct mm_struct *mm, unsigned long address)
 {
-	pgd_t *pgdp = pgd_offset(mm, address);
-	p4d_t p4d;
-	pud_t pud;
-	pmd_t pmd;
-	pte_t pte;
+	pteval_t entry = native_pgd_val(READ_ONCE(*pgd_offset(mm, address)));
 
-	if (pgd_none(READ_ONCE(*pgdp)))
+	if (pgtable_l5_enabled() && (entry & _PAGE_PRESENT))
+		entry = fl_entry_below(entry, address, P4D_SHIFT);
+	if (unlikely(!(entry & _PAGE_PRESENT)))
 		return (struct fl_pte){};
-	/* Each level is read once, and the next is found from that copy. */
-	p4d = READ_ONCE(*p4d_offset(pgdp, address));
-	if (!p4d_present(p4d))
-		return (struct fl_pte){};
-	pud = READ_ONCE(*pud_offset(&p4d, address));
-	if (!pud_present(pud))
-		return (struct fl_pte){};
-	if (pud_leaf(pud))
-		return (struct fl_pte){ native_pud_val(pud), PUD_SHIFT - PAGE_SHIFT };
-	pmd = READ_ONCE(*pmd_offset(&pud, address));
-	if (!pmd_present(pmd))
-		return (struct fl_pte){};
-	if (pmd_leaf(pmd))
-		return (struct fl_pte){ native_pmd_val(pmd), PMD_SHIFT - PAGE_SHIFT };
-	pte = READ_ONCE(*pte_offset_kernel(&pmd, address));
-	return (struct fl_pte){ pte_present(pte) ? native_pte_val(pte) : 0 };
+	entry = fl_entry_below(entry, address, PUD_SHIFT);
+	if (!fl_entry_leads_to_table(entry))
+		return (struct fl_pte){ pud_present(native_make_pud(entry)) ? entry : 0,
+					PUD_SHIFT - PAGE_SHIFT };
+	entry = fl_entry_below(entry, address, PMD_SHIFT);
+	if (!fl_entry_leads_to_table(entry))
+		return (struct fl_pte){ pmd_present(native_make_pmd(entry)) ? entry : 0,
+					PMD_SHIFT - PAGE_SHIFT };
+	entry = fl_entry_below(entry, address, PAGE_SHIFT);
+	return (struct fl_pte){ pte_present(native_make_pte(entry)) ? entry : 0 };
 }
 
 /* A page that NUMA balancing or mprotect() has made inaccessible is present too. */
