@@ -148,17 +148,36 @@ static noinline void end_with_code_map(struct fl_slot *slot, const struct fl_fau
 	fl_slot_release();
 }
 
-static void end_handled(struct fl_slot *slot, const struct fl_fault *fault, u64 now)
+/* For a fault that the draw has already heard of, so that it takes nothing from the budget. */
+static __always_inline bool end_briefly(struct fl_slot *slot, u64 now)
+{
+	struct fl_fault *fault = &slot->faults.open[0];
+	struct fl_buffer *buffer = slot->buffer;
+	u64 duration = now - fault->start;
+	bool brief;
+
+	fl_ring_enter_outermost(&buffer->ring);
+	brief = !fault->state && duration < fl_brief_duration_limit() && fl_brief_fits(buffer, now);
+	if (brief)
+		fl_brief_write(&buffer->ring, fault, duration, now);
+	fl_ring_leave(&buffer->ring);
+	return brief;
+}
+
+/* @fault is the innermost. It can stay brief, unless its stack makes the ring turn the page. */
+static noinline void end_handled(struct fl_slot *slot, const struct fl_fault *fault, u64 now)
 {
 	struct fl_stack_choice choice;
 
 	fl_fills_flush(slot, now);
 	if (unlikely(choose_stack(&choice, slot, fault, now))) {
 		if (!fl_code_map_is_written(slot))
-			return end_with_code_map(slot, fault, &choice, now);
+			return end_with_code_map(slot, fl_fault_innermost(slot), &choice, now);
 		fl_user_stack_write(slot, &choice, now);
 	}
-	write_fault(slot, fault, now, now);
+	if (end_briefly(slot, now))
+		return;
+	write_fault(slot, fl_fault_innermost(slot), now, now);
 	fl_fault_pop(slot);
 }
 
@@ -373,14 +392,14 @@ static noinline void leave_full(struct fl_slot *slot, vm_fault_t result, u64 now
 	end_handled(slot, fault, now);
 }
 
-/* The inline path also turns away what only needs a look at the page table, or a new budget. */
-static __always_inline bool leave_brief(struct fl_slot *slot, vm_fault_t result, u64 now)
+/* The inline path also turns away what needs only a look at the page table, a budget or a stack. */
+void fl_fault_leave(struct fl_slot *slot, vm_fault_t result, u64 now)
 {
 	struct fl_fault *fault = &slot->faults.open[0];
 
 	if ((fault->state & ~PAGE_TABLE_CHECKS) || !(fault->word & FL_REC_BRIEF) ||
-	    (result & FL_UNCOMMON_RESULTS) || fl_wants(FL_RECORD_ALL_STACKS))
-		return false;
+	    (result & FL_UNCOMMON_RESULTS))
+		return leave_full(slot, result, now);
 	if (fault->state) {
 		bool maybe_copied = fault->state & FL_STATE_MAYBE_COPIED;
 
@@ -390,15 +409,13 @@ static __always_inline bool leave_brief(struct fl_slot *slot, vm_fault_t result,
 									       FL_BRIEF_REUSED)
 				       << FL_BRIEF_WRITE_SHIFT;
 	}
-	if (now - fault->start >= slot->buffer->brief_budget)
-		fl_brief_budget_renew(slot->buffer);
-	return fl_fault_leave_fast(slot, result, now);
-}
-
-void fl_fault_leave(struct fl_slot *slot, vm_fault_t result, u64 now)
-{
-	if (!leave_brief(slot, result, now))
-		leave_full(slot, result, now);
+	if (!fl_wants(FL_RECORD_ALL_STACKS)) {
+		if (now - fault->start >= slot->buffer->brief_budget)
+			fl_brief_budget_renew(slot->buffer);
+		if (fl_fault_leave_fast(slot, result, now))
+			return;
+	}
+	end_handled(slot, fault, now);
 }
 
 void fl_fault_refused(struct fl_slot *slot)

@@ -71,6 +71,26 @@ static __always_inline bool fl_brief_budget_spend(struct fl_buffer *buffer, u64 
 	return enough;
 }
 
+/* The ring has been entered. */
+static __always_inline bool fl_brief_fits(const struct fl_buffer *buffer, u64 now)
+{
+	return now < buffer->brief_deadline &&
+	       fl_ring_fits(&buffer->ring, sizeof(struct fl_rec_brief));
+}
+
+/* Record the task's first fault in the entered ring, and close it. */
+static __always_inline void fl_brief_write(struct fl_ring *ring, struct fl_fault *fault,
+					   u64 duration, u64 now)
+{
+	struct fl_rec_brief *record = fl_ring_take_event(ring, sizeof(*record));
+
+	record->word = fault->word | (u32)duration << FL_BRIEF_DURATION_SHIFT;
+	record->end = now;
+	record->address = fault->address;
+	record->ip = fault->ip;
+	fault->state = FL_STATE_IDLE;
+}
+
 /*
  * On return from handle_mm_fault(), with interrupts off, if the entry was accepted. False means
  * that fl_fault_leave() must follow. The task may have slept into another recording; its slot
@@ -82,22 +102,15 @@ static __always_inline bool fl_fault_leave_fast(struct fl_slot *slot, vm_fault_t
 	struct fl_buffer *buffer = slot->buffer;
 	struct fl_ring *ring = &buffer->ring;
 	u64 duration = now - fault->start;
-	struct fl_rec_brief *record;
 
 	/* No writer can be beneath us. Enter before the tests, so that no NMI turns the page. */
 	fl_ring_enter_outermost(ring);
 	if (unlikely((fault->state | (__force u32)(result & FL_UNCOMMON_RESULTS)) ||
-		     now >= buffer->brief_deadline || !fl_ring_fits(ring, sizeof(*record)) ||
-		     !fl_brief_budget_spend(buffer, duration))) {
+		     !fl_brief_fits(buffer, now) || !fl_brief_budget_spend(buffer, duration))) {
 		fl_ring_leave(ring);
 		return false;
 	}
-	record = fl_ring_take_event(ring, sizeof(*record));
-	record->word = fault->word | (u32)duration << FL_BRIEF_DURATION_SHIFT;
-	record->end = now;
-	record->address = fault->address;
-	record->ip = fault->ip;
-	fault->state = FL_STATE_IDLE;
+	fl_brief_write(ring, fault, duration, now);
 	fl_ring_leave(ring);
 	return true;
 }

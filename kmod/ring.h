@@ -82,6 +82,12 @@ static __always_inline void *fl_ring_take_event(struct fl_ring *ring, size_t siz
 	return fl_ring_take(ring, size);
 }
 
+/* The record that was last taken has proved to end at @end. */
+static __always_inline void fl_ring_give_back(struct fl_ring *ring, void *end)
+{
+	ring->next = end;
+}
+
 /* Needs no fl_ring_enter(). */
 static inline void fl_ring_drop(struct fl_ring *ring)
 {

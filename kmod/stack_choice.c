@@ -42,7 +42,7 @@ void fl_stack_state_init(struct fl_buffer *buffer)
 void fl_brief_budget_renew(struct fl_buffer *buffer)
 {
 	struct fl_stack_state *state = &buffer->stacks;
-	u64 budget = min_t(u64, fl_recording.trigger.threshold, FL_BRIEF_DURATION_LIMIT);
+	u64 budget = fl_brief_duration_limit();
 
 	if (fl_wants(FL_RECORD_ALL_STACKS)) {
 		budget = 0;

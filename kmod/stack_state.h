@@ -19,6 +19,8 @@ struct fl_stack_state {
 	u64 next_reset; /* a page's sequence number. A flush clears it, from any CPU */
 	u32 used_image_pages; /* a bit for each page of the image that may not be zeros */
 	u64 code_maps[FL_KNOWN_CODE_MAPS]; /* written since the reset, by hash */
+	u64 registers[FL_REGISTER_IP]; /* of the latest stack */
+	u64 registers_page; /* 1 + the sequence number of its page */
 };
 
 /* Words of a page, from @first up to but not including @end. */

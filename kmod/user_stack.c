@@ -67,38 +67,72 @@ bool fl_stack_span_skip(struct fl_stack_span *span, unsigned long address, unsig
 	return span->has_top;
 }
 
-void fl_user_stack_fill(struct fl_rec_user_stack *record, struct task_struct *task,
-			const struct pt_regs *regs, const struct fl_stack_choice *choice,
-			const struct fl_stack_span *span, u64 code_map)
-{
-	u64 *registers = record->registers;
+#define AT(name) offsetof(struct pt_regs, name)
 
+static __always_inline u64 register_of(const struct pt_regs *regs, int dwarf_number)
+{
+	static const u8 offsets[FL_STACK_REGISTERS] = {
+		AT(ax), AT(dx),	 AT(cx),  AT(bx),  AT(si),  AT(di),  AT(bp),  AT(sp), AT(r8),
+		AT(r9), AT(r10), AT(r11), AT(r12), AT(r13), AT(r14), AT(r15), AT(ip),
+	};
+
+	return *(const u64 *)((const void *)regs + offsets[dwarf_number]);
+}
+
+static __always_inline void fill_fields(struct fl_rec_user_stack *record, kuid_t uid,
+					const struct fl_stack_choice *choice,
+					const struct fl_stack_span *span, u64 code_map)
+{
 	record->subject = choice->subject;
 	record->reason = choice->reason;
-	record->reserved = 0;
 	record->subject_start = choice->subject_start;
 	record->weight = choice->weight;
 	record->code_map = code_map;
 	record->address = span->start;
 	record->size = span->end - span->start;
-	record->uid = __kuid_val(task == current ? current_euid() : task_cred_xxx(task, euid));
-	*registers++ = regs->ax;
-	*registers++ = regs->dx;
-	*registers++ = regs->cx;
-	*registers++ = regs->bx;
-	*registers++ = regs->si;
-	*registers++ = regs->di;
-	*registers++ = regs->bp;
-	*registers++ = regs->sp;
-	*registers++ = regs->r8;
-	*registers++ = regs->r9;
-	*registers++ = regs->r10;
-	*registers++ = regs->r11;
-	*registers++ = regs->r12;
-	*registers++ = regs->r13;
-	*registers++ = regs->r14;
-	*registers++ = regs->r15;
-	*registers = regs->ip;
+	record->uid = __kuid_val(uid);
+}
+
+void fl_user_stack_fill(struct fl_rec_user_stack *record, struct task_struct *task,
+			const struct pt_regs *regs, const struct fl_stack_choice *choice,
+			const struct fl_stack_span *span, u64 code_map)
+{
+	int i;
+
+	fill_fields(record, task_cred_xxx(task, euid), choice, span, code_map);
+	record->repeated = 0;
+	for (i = 0; i < FL_STACK_REGISTERS; i++)
+		record->registers[i] = register_of(regs, i);
+}
+
+/* @record is the ring's latest, and has room for them all. In a loop few of them change. */
+static __always_inline void fill_changed_registers(struct fl_rec_user_stack *record,
+						   struct fl_buffer *buffer,
+						   const struct pt_regs *regs)
+{
+	struct fl_stack_state *state = &buffer->stacks;
+	u64 *next = record->registers;
+	u16 changed = 0;
+	int i;
+
+	if (unlikely(state->registers_page != buffer->ring.produced + 1)) {
+		state->registers_page = buffer->ring.produced + 1;
+		memset64(state->registers, 0, ARRAY_SIZE(state->registers));
+	}
+#pragma GCC unroll 16
+	for (i = 0; i < ARRAY_SIZE(state->registers); i++) {
+		u64 value = register_of(regs, i);
+
+		if (likely(value == state->registers[i]))
+			continue;
+		state->registers[i] = value;
+		*next++ = value;
+		changed |= BIT(i);
+	}
+	*next++ = regs->ip;
+	record->repeated = ~changed;
+	record->head.size = (void *)next - (void *)record;
+	fl_ring_give_back(&buffer->ring, next);
 }
 
 static bool write_words(struct fl_slot *slot, u8 flags, const u64 *words, u32 count)
@@ -274,7 +308,8 @@ void fl_user_stack_write(struct fl_slot *slot, const struct fl_stack_choice *cho
 		slot->program.owed_code_map = code_map;
 	record = fl_write_begin(slot, FL_REC_USER_STACK, span.flags, sizeof(*record), now);
 	if (record) {
-		fl_user_stack_fill(record, current, regs, choice, &span, code_map);
+		fill_fields(record, current_euid(), choice, &span, code_map);
+		fill_changed_registers(record, slot->buffer, regs);
 		fl_write_end();
 	}
 }

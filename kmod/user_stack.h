@@ -24,6 +24,12 @@ struct fl_stack_choice {
 	enum fl_stack_reason reason;
 };
 
+/* A fault of this many ticks does not fit a brief record, or must fire the flight recorder. */
+static inline u64 fl_brief_duration_limit(void)
+{
+	return min_t(u64, fl_recording.trigger.threshold, FL_BRIEF_DURATION_LIMIT);
+}
+
 void fl_stack_state_init(struct fl_buffer *buffer);
 /* Tell the draw what brief faults have spent, and give them as much as it has no interest in. */
 void fl_brief_budget_renew(struct fl_buffer *buffer);

@@ -84,15 +84,18 @@ enum fl_stack_reason {
 
 /*
  * It comes before its subject's record, which is the one of this thread and sort whose start (for a
- * sample, whose time) is @subject_start. Mostly that is the CPU's next event, and never a brief
- * fault. But an exec's, an exit's and a wait's stack is taken at its start, and either of the two
- * records can be lost without the other.
+ * sample, whose time) is @subject_start. Mostly that is the CPU's next event, and a brief fault is
+ * always in the same page as its stack. But an exec's, an exit's and a wait's stack is taken at its
+ * start, and either of the two records can be lost without the other.
+ *
+ * The record leaves out each register that has its bit set in @repeated, and is that much shorter.
+ * Such a register is as it was in the page's previous stack, or 0 in the first.
  */
 struct fl_rec_user_stack {
 	struct fl_rec_head head;
 	__u8 subject; /* fl_stack_subject */
 	__u8 reason; /* fl_stack_reason */
-	__u16 reserved;
+	__u16 repeated;
 	__u64 time;
 	__u64 subject_start;
 	__u64 weight; /* the ticks that it stands for if it was sampled, or else 0 */

@@ -4,6 +4,7 @@
 
 #include "dump/fault_kind.h"
 #include "dump/page_events.h"
+#include "dump/user_records.h"
 
 #define NS_PER_MS 1000000ULL
 
@@ -145,8 +146,10 @@ static inline bool read_context(struct fl_page_decoder *decoder, u8 type, struct
 		return read_mapping(decoder, &decoder->places[type - FL_REC_PLACE], cur);
 	if (type < FL_REC_CODE + FL_CODES)
 		return read_mapping(decoder, &decoder->codes[type - FL_REC_CODE], cur);
-	if (type == FL_REC_STACK_ID)
+	if (type == FL_REC_STACK_ID) {
+		decoder->after_stack = true;
 		return fl_cursor_read(cur, &decoder->stack_id);
+	}
 	return type != FL_REC_TASK || read_task(decoder, cur);
 }
 
@@ -184,6 +187,20 @@ static void begin_briefs(struct fl_page_decoder *decoder)
 	op->fault.page_shift = decoder->no_work ? FL_SMALL_PAGE_SHIFT : 0;
 }
 
+/* The record is the one that has just been read. */
+static FL_NOINLINE void attach_stack_to_brief(struct fl_page_decoder *decoder)
+{
+	const size_t size = sizeof(struct fl_rec_brief);
+
+	if (decoder->context->user_stacks)
+		fl_attach_user_stack(decoder->context->user_stacks, decoder->stack_id,
+				     fl_cursor_over(decoder->records.next - size, size, NULL, 0),
+				     decoder->full_time, &decoder->event);
+	decoder->stack_id.id = 0;
+	decoder->after_stack = false;
+	decoder->holds_brief = false;
+}
+
 static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 {
 	const struct fl_tsc_clock *clock = &decoder->context->clock;
@@ -202,7 +219,7 @@ static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 		return FL_E_CORRUPT;
 	in_place = brief.address - (u32)place->base;
 	in_code = brief.ip - (u32)code->base;
-	end = decoder->full_time + (s32)(brief.end - (u32)decoder->full_time);
+	end = fl_brief_end(&brief, decoder->full_time);
 	start = end - FL_MIN(end, brief.word >> FL_BRIEF_DURATION_SHIFT);
 	if (likely(start >= clock->start && end - clock->start < decoder->plain_ticks)) {
 		start_ns = fl_scale_ticks(clock, start - clock->start);
@@ -229,6 +246,8 @@ static inline enum fl_status read_brief(struct fl_page_decoder *decoder)
 	fault->flags = brief_flags(decoder, brief.word, place->class.flags);
 	fault->advice = place->class.advice;
 	decoder->events_seen++;
+	if (unlikely(decoder->after_stack))
+		attach_stack_to_brief(decoder);
 	return FL_OK;
 }
 
@@ -272,7 +291,8 @@ static enum fl_status read_record(struct fl_page_decoder *decoder)
 		decoder->task_was_shown |= status == FL_OK;
 		if (status == FL_OK && decoder->context->user_stacks)
 			fl_attach_user_stack(decoder->context->user_stacks, decoder->stack_id,
-					     record, &decoder->event);
+					     record, start.time, &decoder->event);
+		decoder->after_stack |= start.head.type == FL_REC_USER_STACK;
 	}
 	/* A stack whose subject was skipped must not go to another. */
 	decoder->stack_id.id = 0;

@@ -90,6 +90,7 @@ struct fl_page_decoder {
 	u64 full_time;
 	u64 plain_ticks; /* fewer than this come to less than FL_MAX_NS */
 	bool holds_brief; /* @event is still that of a brief fault */
+	bool after_stack; /* a stack, or its id, has come since the last brief fault */
 	bool has_task;
 	bool task_was_shown;
 	char comm_field[FL_COMM_SIZE];

@@ -32,4 +32,10 @@ static inline bool fl_take_record(struct fl_cursor *records, struct fl_cursor *r
 	return head.size >= FL_RECORD_ALIGN && fl_cursor_split(records, head.size, record);
 }
 
+/* When a brief fault ended. @full_time is that of the latest other event in its page. */
+static inline u64 fl_brief_end(const struct fl_rec_brief *brief, u64 full_time)
+{
+	return full_time + (s32)(brief->end - (u32)full_time);
+}
+
 #endif

@@ -83,15 +83,18 @@ const struct fl_user_stack *fl_user_stacks_get(struct fl_user_stacks *stacks, u3
 void fl_user_stacks_write(const struct fl_user_stacks *stacks, struct fl_buf *stream);
 void fl_user_stacks_read(struct fl_user_stacks *stacks, const struct fl_buf *stream);
 
-/* The entry of @stacks->taken for @record, which is the thread @tid's; or NULL. */
+/*
+ * The entry of @stacks->taken for @record, which is the thread @tid's; or NULL. @full_time is as
+ * for fl_brief_end().
+ */
 const struct fl_taken_stack *fl_user_stacks_taken(struct fl_user_stacks *stacks, s32 tid,
-						  struct fl_cursor record);
+						  struct fl_cursor record, u64 full_time);
 
 /*
  * For the page decoder: give @event its user stack, if it has one. @record is all of the record
  * that it came from, and @id the FL_REC_STACK_ID that came directly before, or zeros.
  */
 void fl_attach_user_stack(struct fl_user_stacks *stacks, struct fl_rec_stack_id id,
-			  struct fl_cursor record, struct fl_event *event);
+			  struct fl_cursor record, u64 full_time, struct fl_event *event);
 
 #endif

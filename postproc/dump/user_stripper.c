@@ -11,6 +11,7 @@ struct input {
 	struct fl_cursor context[FL_CONTEXT_SLOTS];
 	u64 full_time;
 	s32 tid;
+	bool after_stack; /* one has come since the last brief fault */
 };
 
 /* A record, and the context records that it leans on. */
@@ -101,27 +102,45 @@ static bool put(struct fl_stack_stripper *stripper, const struct input *in, cons
 	return true;
 }
 
-static bool take_brief(struct fl_stack_stripper *stripper, const struct input *in,
+/* Zeros if @record has no stack. */
+static struct fl_rec_stack_id stack_id_of(struct fl_stack_stripper *stripper,
+					  const struct input *in, struct fl_cursor record)
+{
+	const struct fl_taken_stack *taken = fl_user_stacks_taken(stripper->stacks, in->tid, record,
+								  in->full_time);
+
+	if (!taken || !taken->id)
+		return (struct fl_rec_stack_id){};
+	return (struct fl_rec_stack_id){
+		{ FL_REC_STACK_ID, taken->key.reason, sizeof(struct fl_rec_stack_id) }, taken->id
+	};
+}
+
+static bool take_brief(struct fl_stack_stripper *stripper, struct input *in,
 		       struct fl_cursor record)
 {
 	struct fl_rec_brief brief;
+	struct item item;
 
-	return fl_cursor_peek(&record, &brief) &&
-	       put(stripper, in,
-		   &(struct item){
-			   .record = record,
-			   .slots = { TASK_SLOT, FL_BRIEF_PLACE(brief.word),
-				      FL_REC_CODE - FL_REC_CONTEXT + FL_BRIEF_CODE(brief.word) },
-			   .slot_count = 3,
-			   .time = in->full_time + (s32)(brief.end - (u32)in->full_time),
-		   });
+	if (!fl_cursor_peek(&record, &brief))
+		return false;
+	item = (struct item){
+		.record = record,
+		.slots = { TASK_SLOT, FL_BRIEF_PLACE(brief.word),
+			   FL_REC_CODE - FL_REC_CONTEXT + FL_BRIEF_CODE(brief.word) },
+		.slot_count = 3,
+		.time = fl_brief_end(&brief, in->full_time),
+	};
+	if (in->after_stack)
+		item.stack = stack_id_of(stripper, in, record);
+	in->after_stack = false;
+	return put(stripper, in, &item);
 }
 
 static bool take_event(struct fl_stack_stripper *stripper, struct input *in,
 		       struct fl_cursor record)
 {
 	struct item item = { record, { TASK_SLOT }, 1 };
-	const struct fl_taken_stack *taken;
 	struct fl_rec_instant start;
 
 	if (!fl_cursor_peek(&record, &start))
@@ -130,13 +149,10 @@ static bool take_event(struct fl_stack_stripper *stripper, struct input *in,
 	if (start.head.type == FL_REC_USER_STACK) {
 		stripper->header.events++;
 		stripper->header.reserved++;
+		in->after_stack = true;
 		return true;
 	}
-	taken = fl_user_stacks_taken(stripper->stacks, in->tid, record);
-	if (taken && taken->id)
-		item.stack = (struct fl_rec_stack_id){
-			{ FL_REC_STACK_ID, taken->key.reason, sizeof(item.stack) }, taken->id
-		};
+	item.stack = stack_id_of(stripper, in, record);
 	return put(stripper, in, &item);
 }
 

@@ -2,6 +2,7 @@
 /* Finding the user stack that was taken for a record. */
 #include <faultline/operations.h>
 
+#include "dump/user_records.h"
 #include "dump/user_stacks.h"
 
 static bool read_at(struct fl_cursor record, size_t offset, void *out, size_t size)
@@ -13,8 +14,16 @@ static bool read_at(struct fl_cursor record, size_t offset, void *out, size_t si
 	read_at(record, offsetof(struct fl_rec_##type, field), out, sizeof(*(out)))
 
 /* False for a record that never has a stack. */
-static bool read_key(struct fl_cursor record, struct fl_stack_subject_key *key)
+static bool read_key(struct fl_cursor record, u64 full_time, struct fl_stack_subject_key *key)
 {
+	struct fl_rec_brief brief;
+
+	if ((*record.next & FL_REC_BRIEF) && fl_cursor_read(&record, &brief)) {
+		key->subject = FL_SUBJECT_FAULT;
+		key->start = fl_brief_end(&brief, full_time) -
+			     (brief.word >> FL_BRIEF_DURATION_SHIFT);
+		return true;
+	}
 	switch (*record.next) {
 	case FL_REC_FAULT:
 		key->subject = FL_SUBJECT_FAULT;
@@ -48,11 +57,11 @@ static int compare_keys(const void *left, const void *right)
 }
 
 const struct fl_taken_stack *fl_user_stacks_taken(struct fl_user_stacks *stacks, s32 tid,
-						  struct fl_cursor record)
+						  struct fl_cursor record, u64 full_time)
 {
 	struct fl_stack_subject_key key = { .tid = tid };
 
-	if (!stacks->taken.count || !read_key(record, &key))
+	if (!stacks->taken.count || !read_key(record, full_time, &key))
 		return NULL;
 	if (stacks->taken_sorted != stacks->taken.count)
 		fl_vec_sort(&stacks->taken, compare_keys);
@@ -62,15 +71,16 @@ const struct fl_taken_stack *fl_user_stacks_taken(struct fl_user_stacks *stacks,
 }
 
 void fl_attach_user_stack(struct fl_user_stacks *stacks, struct fl_rec_stack_id id,
-			  struct fl_cursor record, struct fl_event *event)
+			  struct fl_cursor record, u64 full_time, struct fl_event *event)
 {
-	const struct fl_taken_stack *taken = fl_user_stacks_taken(stacks, event->task->tid, record);
+	const struct fl_taken_stack *taken = fl_user_stacks_taken(stacks, event->task->tid, record,
+								  full_time);
 	const struct fl_user_stack *stack = fl_user_stacks_get(stacks, taken ? taken->id : id.id);
 	u8 reason = taken ? taken->key.reason : id.head.flags;
 
 	if (!stack)
 		return;
-	switch (*record.next) {
+	switch (*record.next & FL_REC_BRIEF ? FL_REC_FAULT : *record.next) {
 	case FL_REC_FAULT:
 	case FL_REC_OPERATION:
 	case FL_REC_EXEC:

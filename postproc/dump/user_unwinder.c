@@ -121,11 +121,23 @@ static void apply_words(struct image *image, struct fl_cursor record)
 	memcpy(image->bytes + words.offset + FL_STACK_IMAGE_SIZE, record.next, size);
 }
 
+/* @stack is the page's previous one, or zeros, and keeps the registers that are repeated. */
+static bool read_stack(struct fl_cursor record, struct fl_rec_user_stack *stack)
+{
+	if (!fl_cursor_copy(&record, stack, offsetof(struct fl_rec_user_stack, registers)))
+		return false;
+	for (int i = 0; i < FL_STACK_REGISTERS; i++)
+		if (!(stack->repeated & BIT(i)) && !fl_cursor_read(&record, &stack->registers[i]))
+			return false;
+	return true;
+}
+
 static void unwind_page(struct fl_user_unwinder *unwinder, struct image *image,
 			struct fl_cursor records)
 {
-	struct fl_rec_user_stack stack;
+	struct fl_rec_user_stack stack = {};
 	struct thread thread = {};
+	bool knows_registers = true;
 	struct fl_cursor record;
 
 	while (fl_take_record(&records, &record)) {
@@ -139,7 +151,8 @@ static void unwind_page(struct fl_user_unwinder *unwinder, struct image *image,
 			apply_words(image, record);
 			break;
 		case FL_REC_USER_STACK:
-			if (thread.is_known && fl_cursor_read(&record, &stack))
+			knows_registers &= read_stack(record, &stack);
+			if (thread.is_known && knows_registers)
 				unwind_stack(unwinder, image, &thread, &stack);
 			break;
 		}

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stack records in pages that are written here by hand. All code is JIT code, with frame pointers.
- */
+/* Stack records in pages that the test writes. All code is JIT code, with frame pointers. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <cmocka.h>
 
+#include "dump/page.h"
 #include "dump/user_records.h"
 #include "dump/user_stripper.h"
 #include "dump/user_unwinder.h"
@@ -60,7 +60,7 @@ static void add(struct rig *rig, const void *record, size_t size)
 	fl_buf_add(&rig->pages, record, size);
 	page = (struct fl_page *)(rig->pages.data + rig->page);
 	page->size += size;
-	page->events += *(const u8 *)record < FL_REC_CONTEXT;
+	page->events += *(const u8 *)record < FL_REC_CONTEXT || *(const u8 *)record & FL_REC_BRIEF;
 }
 
 static void add_page(struct rig *rig, u32 cpu, u64 sequence, u64 written_before)
@@ -110,6 +110,23 @@ static void add_stack(struct rig *rig, u8 subject, u64 start)
 	add(rig, &record, sizeof(record));
 }
 
+/* Every register but the instruction pointer is left out. */
+static void add_repeated_stack(struct rig *rig, u64 start, u64 ip)
+{
+	const size_t size = offsetof(struct fl_rec_user_stack, registers) + sizeof(ip);
+	const struct fl_rec_user_stack record = {
+		.head = { FL_REC_USER_STACK, 0, size },
+		.repeated = UINT16_MAX,
+		.subject_start = start,
+		.code_map = MAP,
+		.address = STACK,
+		.size = 32,
+		.registers = { ip },
+	};
+
+	add(rig, &record, size);
+}
+
 static void add_map(struct rig *rig)
 {
 	const struct {
@@ -147,7 +164,7 @@ static const struct fl_user_stack *stack_of_fault(struct rig *rig, s32 tid, u64 
 	struct fl_event event = { .task = &task };
 
 	fl_attach_user_stack(&rig->stacks, (struct fl_rec_stack_id){},
-			     fl_cursor_over(&record, sizeof(record), NULL, 0), &event);
+			     fl_cursor_over(&record, sizeof(record), NULL, 0), 0, &event);
 	return event.op.user_stack;
 }
 
@@ -194,6 +211,24 @@ static void uses_no_bytes_from_before_a_missing_page(void **state)
 
 	assert_int_equal(stack_of_fault(rig, TID, 100)->depth, 1);
 	assert_int_equal(stack_of_fault(rig, TID, 200)->depth, 3);
+}
+
+static void registers_are_repeated_only_within_a_page(void **state)
+{
+	struct rig *rig = *state;
+
+	add_page(rig, 0, 0, 0);
+	add_map(rig);
+	add_two_frames(rig);
+	add_stack(rig, FL_SUBJECT_FAULT, 100);
+	add_repeated_stack(rig, 200, CODE + 0x18);
+	add_page(rig, 0, 1, 2);
+	add_repeated_stack(rig, 300, CODE + 0x18);
+	unwind(rig);
+
+	assert_int_equal(stack_of_fault(rig, TID, 200)->depth, 3);
+	assert_int_equal(stack_of_fault(rig, TID, 200)->frames[0].address, CODE + 0x18);
+	assert_int_equal(stack_of_fault(rig, TID, 300)->depth, 1);
 }
 
 static void a_live_reader_forgets_only_what_is_over(void **state)
@@ -264,6 +299,67 @@ static void stripping_joins_pages_but_keeps_counts_and_losses(void **state)
 	fl_stack_stripper_deinit(&stripper);
 }
 
+/* The next fault of the page, as the decoder gives it. */
+static const struct fl_user_stack *next_stack(struct fl_page_decoder *decoder)
+{
+	struct fl_error err;
+
+	assert_int_equal(fl_page_next(decoder, &err), FL_OK);
+	return decoder->event.op.user_stack;
+}
+
+static void expect_stack_on_second_of_three(struct rig *rig, struct fl_cursor pages)
+{
+	struct fl_recording recording = { .context = &rig->context };
+	struct fl_page_context context = { &recording, fl_clock_of(&rig->dump.info),
+					   &rig->dump.files, .user_stacks = &rig->stacks };
+	struct fl_page_decoder decoder = { &context };
+	struct fl_page header;
+	struct fl_error err;
+
+	assert_int_equal(fl_page_begin(&decoder, &pages, &header, &err), FL_OK);
+	assert_null(next_stack(&decoder));
+	assert_int_equal(next_stack(&decoder)->depth, 3);
+	assert_null(next_stack(&decoder));
+}
+
+static void add_brief(struct rig *rig, u32 start, u32 duration)
+{
+	const struct fl_rec_brief brief = { FL_REC_BRIEF | duration << FL_BRIEF_DURATION_SHIFT,
+					    start + duration };
+
+	add(rig, &brief, sizeof(brief));
+}
+
+static void a_brief_fault_has_its_stack_before_and_after_stripping(void **state)
+{
+	const struct fl_rec_mapping place = { { FL_REC_PLACE, FL_MAP_ANON, sizeof(place) } };
+	const struct fl_rec_mapping code = { { FL_REC_CODE, FL_MAP_ANON, sizeof(code) } };
+	struct rig *rig = *state;
+	struct fl_stack_stripper stripper = { .stacks = &rig->stacks };
+	struct fl_cursor pages;
+	struct fl_error err;
+
+	add_page(rig, 0, 0, 0);
+	add(rig, &place, sizeof(place));
+	add(rig, &code, sizeof(code));
+	add_brief(rig, 100, 20);
+	add_map(rig);
+	add_two_frames(rig);
+	add_stack(rig, FL_SUBJECT_FAULT, 200);
+	add_brief(rig, 200, 30);
+	add_brief(rig, 300, 40);
+	pages = unwind(rig);
+	expect_stack_on_second_of_three(rig, pages);
+
+	assert_int_equal(fl_stack_stripper_add(&stripper, &pages, &err), FL_OK);
+	fl_stack_stripper_flush(&stripper);
+	rig->stacks.taken.count = 0;
+	expect_stack_on_second_of_three(rig, fl_cursor_over(stripper.finished.data,
+							    stripper.finished.size, NULL, 0));
+	fl_stack_stripper_deinit(&stripper);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -271,8 +367,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(joins_words_from_many_pages_with_a_late_map),
 		TEST(uses_no_bytes_from_before_a_missing_page),
+		TEST(registers_are_repeated_only_within_a_page),
 		TEST(a_live_reader_forgets_only_what_is_over),
 		TEST(stripping_joins_pages_but_keeps_counts_and_losses),
+		TEST(a_brief_fault_has_its_stack_before_and_after_stripping),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

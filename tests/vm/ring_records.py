@@ -32,8 +32,8 @@ EVENTS = {
     14: ("cpu_times", "moment:I time:Q cpu_time_ns:Q io_wait:Q"),
     15: ("fills", "file:I time:Q offset:Q length:Q"),
     16: ("marks", "fields_size:H name_size:H time:Q"),
-    17: ("stacks", "subject:B reason:B _:H time:Q subject_start:Q weight:Q code_map:Q address:Q "
-         "size:I uid:I _:56s sp:Q _:64s ip:Q"),
+    17: ("stacks", "subject:B reason:B repeated:H time:Q subject_start:Q weight:Q code_map:Q address:Q "
+         "size:I uid:I"),
 }
 
 
@@ -83,7 +83,8 @@ class Records:
         return 80 + file.path_size
 
     def read_page(self, data):
-        page = unpack("_:H size:H cpu:I sequence:Q _:16s full_time:Q", data[:56], places={})
+        page = unpack("_:H size:H cpu:I sequence:Q _:16s full_time:Q", data[:56], places={},
+                      registers=[0] * 17)
         if page.cpu != NO_CPU and self.next_page.get(page.cpu, 0) != page.sequence:
             self.images.pop(page.cpu, None)
         self.next_page[page.cpu] = page.sequence + 1
@@ -153,6 +154,10 @@ class Records:
                                 "waker_depth:H waker_syscall:h",
                                 record[56 + (event.depth + 1) // 2 * 8:])
         elif name == "stacks":
+            written = [i for i in range(17) if not event.repeated >> i & 1]
+            for i, (value,) in zip(written, struct.iter_unpack("<Q", record[56:]), strict=True):
+                page.registers[i] = value
+            event.sp, event.ip = page.registers[7], page.registers[16]
             image, start = self.images.get(page.cpu), event.address % IMAGE_SIZE
             event.bytes = image and bytes(image[start:start + event.size] +
                                           image[:max(0, start + event.size - IMAGE_SIZE)])
