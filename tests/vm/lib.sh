@@ -88,8 +88,9 @@ is_recording() {
 	read -r enabled <$CONTROL/enable && [ "$enabled" = 1 ]
 }
 
+# A recorder that has stopped owns the rings until it has read them, and this write fails until then.
 is_idle() {
-	! is_recording
+	echo 0 2>/dev/null >$CONTROL/enable
 }
 
 # record NAME ARGUMENT...: `try` a recording into NAME.data.
