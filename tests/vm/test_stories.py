@@ -94,7 +94,9 @@ def test_callers_add_up_to_the_fault_time(run, job):
     by_caller = only(where(dump.json("faults", "--by", "caller"), caller="fill_buffer"))
     assert hot["fill_buffer"] == by_caller["total_ns"]
     estimated = "shares are estimated" in dump.text("gprof", "--of", "callers")
-    assert estimated == any(not (fault["user_stack"] or fault["in_exec"]) for fault in dump.faults)
+    # The access to the signal stack is made with faults turned off, and never has a stack.
+    assert estimated == any(not (fault["user_stack"] or fault["in_exec"]) for fault in dump.faults
+                            if fault["kind"] != "invalid")
 
 
 def test_user_stacks_lie_under_faults_and_waits(run):
@@ -102,8 +104,10 @@ def test_user_stacks_lie_under_faults_and_waits(run):
     stacks = folded(dump, "--of", "callers", "--during", "steady")
     assert any(stack.startswith("refill;_start;") and ";main;fill_buffer" in stack
                for stack in stacks)
-    assert any(stack.startswith("disk read;_start;") and stack.endswith("__schedule")
-               for stack in folded(dump, "--of", "waits"))
+    # Not the read: an emulated disk can answer before the task has left the CPU.
+    assert any(stack.startswith("mmap_lock;") and ";fault;touch;" in stack
+               and stack.endswith("__schedule")
+               for stack in folded(run.dump("contended"), "--of", "waits"))
 
 
 @pytest.mark.parametrize("form", ["plain", "full"])
