@@ -11,10 +11,11 @@
 #include <linux/types.h>
 
 /*
- * The period grows with the time sampled so far. A short job then has about 500 samples'
- * worth of accuracy, and a long one soon pays only for the longest period.
+ * The period grows with the time sampled so far. A short job then has twice this many samples'
+ * worth of accuracy, which puts five points of a share at over three standard deviations. A long
+ * one soon pays only for the longest period.
  */
-#define FL_DRAW_GROWTH 256
+#define FL_DRAW_GROWTH 640
 
 struct fl_draw {
 	s64 left; /* until the next point */
@@ -50,7 +51,7 @@ static inline void fl_draw_init(struct fl_draw *draw, u64 first_period, u64 long
 	draw->left = fl_draw_distance(draw);
 }
 
-/* Count @duration towards the period's growth. It is for an interval that is outside the draw. */
+/* Count @duration towards the period's growth, though it is outside the draw. */
 static inline void fl_draw_grow(struct fl_draw *draw, u64 duration)
 {
 	draw->total += duration;

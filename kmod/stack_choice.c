@@ -6,7 +6,7 @@
 #include "clock.h"
 #include "user_stack.h"
 
-#define FIRST_FAULT_PERIOD_US 100
+#define FIRST_FAULT_PERIOD_US 50
 #define FIRST_OPERATION_PERIOD_US 400
 #define LONGEST_PERIOD_US 1000
 /*
@@ -19,6 +19,8 @@
 #define WORDS_WRITTEN_PER_US 5
 #define CODE_MAP_PRICE_US 15
 #define MAPPINGS_PER_US 1
+/* A code map costs as much as this many stacks, so it makes the period grow as they would. */
+#define CODE_MAP_IN_STACKS 4
 /* With the allowance spent, one in this many slow intervals stands for them all. */
 #define SLOW_THINNING 16
 /* A process with this much in memory takes about the longest period to give it back. */
@@ -79,6 +81,8 @@ void fl_stack_charge_size(struct fl_stack_state *state, u32 words_read, u32 word
 
 bool fl_code_map_afford(struct fl_stack_state *state, u32 mappings)
 {
+	fl_draw_grow(&state->faults, CODE_MAP_IN_STACKS * state->faults.period);
+	fl_draw_grow(&state->operations, CODE_MAP_IN_STACKS * state->operations.period);
 	return fl_wants(FL_RECORD_ALL_STACKS) ||
 	       spend(&state->code_maps_spent_until, CODE_MAP_PRICE_US + mappings / MAPPINGS_PER_US);
 }

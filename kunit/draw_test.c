@@ -3,7 +3,7 @@
 
 #include "../kmod/draw.h"
 
-#define FIRST_PERIOD 100000
+#define FIRST_PERIOD 50000
 #define LONGEST_PERIOD 1000000
 
 /* A round of this loop is exactly the first period, which a fixed distance would keep step with. */
@@ -17,13 +17,13 @@ static void weights_follow_time_and_not_count(struct kunit *test)
 		int round, i;
 
 		fl_draw_init(&draw, FIRST_PERIOD, LONGEST_PERIOD, seed * 0x9e3779b9);
-		for (round = 0; round < 1000; round++) {
-			for (i = 0; i < 30; i++)
+		for (round = 0; round < 2000; round++) {
+			for (i = 0; i < 15; i++)
 				quick += fl_draw_add(&draw, 1000);
-			slow += fl_draw_add(&draw, 70000);
+			slow += fl_draw_add(&draw, 35000);
 		}
 		KUNIT_EXPECT_LE(test, abs((s64)(quick + slow) - 100000000), 5000000);
-		KUNIT_EXPECT_LE(test, abs((s64)(100 * slow / (quick + slow)) - 70), 7);
+		KUNIT_EXPECT_LE(test, abs((s64)(100 * slow / (quick + slow)) - 70), 5);
 	}
 }
 
