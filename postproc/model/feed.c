@@ -102,6 +102,7 @@ static void thread_ends(struct fl_tasks *tasks, struct fl_thread *thread)
 	fl_join_flush(&model->join, thread);
 	fl_moments_end_thread(&model->moments, model->recording, thread, model->exit_ns);
 	close_account(model, thread);
+	fl_stand_ins_end_thread(thread);
 }
 
 static void process_ends(struct fl_tasks *tasks, struct fl_live_process *process)

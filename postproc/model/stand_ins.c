@@ -3,14 +3,42 @@
 
 #include "event/leaves.h"
 
+#define RECENT_STACKS 4
+
+/* Either every entry is set, or none is. */
+struct fl_recent_stacks {
+	const struct fl_user_stack *stacks[RECENT_STACKS];
+	u8 added;
+	u8 turn;
+};
+
 /* One instruction of one program, or one type of call. */
 struct fl_site {
 	u64 program;
 	u64 place;
 	const struct fl_user_stack *leaf; /* NULL unless it is a user instruction */
-	const struct fl_user_stack *latest; /* from any thread */
-	bool latest_was_sampled;
+	struct fl_recent_stacks recent; /* from any thread */
+	bool was_sampled;
 };
+
+static void add_recent(struct fl_recent_stacks *recent, const struct fl_user_stack *stack)
+{
+	recent->stacks[recent->added++ % RECENT_STACKS] = stack;
+}
+
+static void add_sample(struct fl_thread *thread, struct fl_site *site,
+		       const struct fl_user_stack *stack)
+{
+	/* Starting from the site's, so that a short life's first sample weighs as its last does. */
+	if (thread->latest_stand_ins == &site->recent) {
+		thread->latest_stand_ins = fl_malloc(sizeof(site->recent));
+		*thread->latest_stand_ins = site->recent;
+		fl_map_put(&thread->stand_ins, (uintptr_t)site, 0, thread->latest_stand_ins);
+	}
+	add_recent(thread->latest_stand_ins, stack);
+	add_recent(&site->recent, stack);
+	site->was_sampled = true;
+}
 
 static FL_NOINLINE struct fl_site *add_site(struct fl_stand_ins *stand_ins,
 					    const struct fl_operation *op, u64 program, u64 place)
@@ -50,7 +78,8 @@ static struct fl_site *site_of(struct fl_stand_ins *stand_ins, struct fl_thread 
 	site = fl_map_get(&stand_ins->sites, program, place) ?:
 		       add_site(stand_ins, op, program, place);
 	thread->latest_site = site;
-	thread->latest_stand_in = fl_map_get(&thread->stand_ins, (uintptr_t)site, 0);
+	thread->latest_stand_ins = fl_map_get(&thread->stand_ins, (uintptr_t)site, 0) ?:
+											&site->recent;
 	return site;
 }
 
@@ -69,18 +98,27 @@ void fl_charge_stack(struct fl_stand_ins *stand_ins, struct fl_thread *thread,
 	site = site_of(stand_ins, thread, op);
 	op->site = site->leaf;
 	if (likely(!own)) {
-		op->charged_stack = thread->latest_stand_in ?: site->latest ?: site->leaf;
+		struct fl_recent_stacks *recent = thread->latest_stand_ins;
+
+		op->charged_stack = recent->stacks[recent->turn++ % RECENT_STACKS] ?: site->leaf;
 		return;
 	}
 	op->charged_stack = own;
-	if (event->sampled) {
-		fl_map_put(&thread->stand_ins, (uintptr_t)site, 0, (void *)own);
-		thread->latest_stand_in = own;
-		site->latest_was_sampled = true;
-	}
 	/* Calls are few, and are seldom drawn. Until one is, any stack of the same call will do. */
-	if (event->sampled || (event->type != FL_OP_FAULT && !site->latest_was_sampled))
-		site->latest = own;
+	if (!site->was_sampled && (event->sampled || event->type != FL_OP_FAULT))
+		for (int i = 0; i < RECENT_STACKS; i++)
+			add_recent(&site->recent, own);
+	if (event->sampled)
+		add_sample(thread, site, own);
+}
+
+void fl_stand_ins_end_thread(struct fl_thread *thread)
+{
+	struct fl_recent_stacks *recent;
+
+	fl_map_for_each(recent, &thread->stand_ins)
+		free(recent);
+	fl_map_deinit(&thread->stand_ins);
 }
 
 void fl_stand_ins_deinit(struct fl_stand_ins *stand_ins)

@@ -44,7 +44,6 @@ void fl_tasks_end_thread(struct fl_tasks *tasks, struct fl_thread *thread)
 	tasks->recent[(u32)thread->task.tid % FL_RECENT_THREADS] = NULL;
 	fl_pending_deinit(&thread->pending);
 	fl_thread_forget_program(thread);
-	fl_map_deinit(&thread->stand_ins);
 	free(thread);
 }
 

@@ -37,8 +37,8 @@ struct fl_thread {
 
 	/* For stand_ins.c. */
 	struct fl_site *latest_site;
-	const struct fl_user_stack *latest_stand_in; /* the entry of @stand_ins for that site */
-	struct fl_map stand_ins; /* the thread's own latest sample, by site */
+	struct fl_recent_stacks *latest_stand_ins; /* its entry of @stand_ins, or else the site's */
+	struct fl_map stand_ins; /* the thread's own latest samples, by site */
 
 	struct fl_account account;
 	u64 last_call_ns; /* when the stack builder was last fed for it */

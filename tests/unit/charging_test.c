@@ -55,6 +55,35 @@ static void sampled_stacks_give_each_caller_its_share(void **state)
 	}
 }
 
+/* Two callers do the same work at one instruction, and a third then takes as long elsewhere. */
+static void the_last_caller_before_a_pause_has_its_share_too(void **state)
+{
+	const u64 faults_each = 20, duration_ns = 1000, interval_ns = faults_each * duration_ns;
+	struct script *script = *state;
+	s64 countdown_ns = (s64)interval_ns;
+
+	srand48(1);
+	for (u64 i = 0; i < 200000; i++) {
+		size_t caller = i / faults_each % 3;
+		struct fl_op_event *fault =
+			add_fault(script, i * duration_ns, (i + 1) * duration_ns, FL_KIND_ANON);
+
+		fault->fault.ip = (struct fl_code){ 0x1000, &library, caller == 2 ? 0x20 : 0x10 };
+		countdown_ns -= (s64)duration_ns;
+		if (countdown_ns <= 0) {
+			countdown_ns += (s64)((0.5 + drand48()) * (double)interval_ns);
+			fault->user_stack = &stacks[caller];
+			fault->sampled = true;
+		}
+	}
+	memset(charged_ns, 0, sizeof(charged_ns));
+	run_script(script, NULL,
+		   &(struct fl_sink){ .operation = add_charge,
+				      .ops = BIT(FL_OP_FAULT),
+				      .charge_stacks = true });
+	assert_in_range(1000 * charged_ns[1] / (charged_ns[0] + charged_ns[1]), 480, 520);
+}
+
 static void say_stack(struct fl_sink *sink, const struct fl_operation *op)
 {
 	fl_buf_add_byte(&said, op->charged_stack ? '0' + (op->charged_stack - stacks) : '-');
@@ -203,6 +232,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCRIPTED_TEST(sampled_stacks_give_each_caller_its_share),
+		SCRIPTED_TEST(the_last_caller_before_a_pause_has_its_share_too),
 		SCRIPTED_TEST(a_stack_stands_in_only_if_drawn_and_at_its_own_instruction),
 		SCRIPTED_TEST(cpu_time_is_split_with_nothing_counted_twice),
 		SCRIPTED_TEST(an_operation_is_in_the_section_where_it_began),
