@@ -7,9 +7,9 @@ from outcome import addresses, only, where
 
 pytestmark = pytest.mark.scenario("why")
 
-REGIONS = """first never-used used-before-recording used-again munmap madvise mapped-over other-thread
-    brk moved shrunk in-huge-page zero-page fork-copy fork-reuse file mapped-around clean-file
-    evicted-file evicted-to-swap""".split()
+REGIONS = """first never-used used-before-recording used-again munmap madvise mapped-over
+    other-thread brk moved shrunk in-huge-page zero-page fork-copy fork-reuse file mapped-around
+    clean-file evicted-file evicted-to-swap""".split()
 
 
 @pytest.mark.parametrize("label", REGIONS)
@@ -58,6 +58,17 @@ def test_reclaim_and_readahead_do_not_overlap(run, manner):
     assert manner == "random" or sum(fault["readahead_ns"] for fault in second) > 0
     for fault in second:
         assert fault["reclaim_ns"] + fault["readahead_ns"] <= fault["duration_ns"]
+
+
+def test_explain_tells_of_reclaim_and_why_an_attempt_was_retried(run):
+    dump = run.dump("random")
+    options = ["--file", "/mnt/why/random"]
+    faults = sorted(where(dump.faults, file=options[1]), key=lambda fault: -fault["duration_ns"])
+    rank = next(rank for rank, fault in enumerate(faults, 1)
+                if fault["reclaim_ns"] and fault["retries"])
+    text = dump.text("explain", str(rank), *options)
+    assert "% reclaim (" in text and "4.00 KiB read from disk" in text
+    assert "retried, as it let go of its lock while the page was read" in text
 
 
 @pytest.mark.scenario("compaction", needs="TRANSPARENT_HUGEPAGE", deep=True)
