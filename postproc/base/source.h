@@ -33,8 +33,7 @@ typedef size_t fl_piece_getter(void *state, const void **bytes);
 enum fl_status fl_source_collect(struct fl_context *context, struct fl_source *source,
 				 const char *name, fl_piece_getter *next_piece, void *state,
 				 struct fl_error *err);
-/* Make @source, which has its context, all of @fd. False, with errno set, if that cannot be done.
- */
+/* Make @source, which has its context, all of @fd. On failure errno is set. */
 bool fl_source_map(struct fl_source *source, int fd);
 void fl_source_close(struct fl_source *source);
 
@@ -46,7 +45,7 @@ void fl_source_release(const struct fl_source *source, size_t offset, size_t siz
  * unmaps this one, and @data is of no use until it has been woken. Its contents do not change,
  * so both take a const source. Waking fails if the file has been replaced meanwhile.
  */
-void fl_source_park(const struct fl_source *source);
-enum fl_status fl_source_wake(const struct fl_source *source, struct fl_error *err);
+void fl_source_park(const struct fl_source *constant);
+enum fl_status fl_source_wake(const struct fl_source *constant, struct fl_error *err);
 
 #endif

@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""Listing every fault of a synthesised dump, and adding up a hundredth of it, beside adding up all."""
+"""Listing every fault of a synthesised dump, and adding up a hundredth, beside adding up all."""
 
 import json
 import tempfile

@@ -45,5 +45,7 @@ uncache() {
 	[ -z "$1" ] || /bin/dd if="$1" iflag=nocache count=0 status=none
 }
 
+# shellcheck disable=SC2034 # for the scenarios
 THP=/sys/kernel/mm/transparent_hugepage
+# shellcheck disable=SC2034
 READ_AHEAD=/sys/block/vda/queue/read_ahead_kb

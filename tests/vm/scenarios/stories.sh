@@ -8,21 +8,21 @@ record sampled -- refill /mnt/refill
 record contended -- lock_contention
 rm /mnt/refill
 
-[ -e $TRACING/trace ] || mount -t tracefs tracefs $TRACING
-echo __x64_sys_madvise >$TRACING/set_graph_function
-echo 3 >$TRACING/max_graph_depth
-echo function_graph >$TRACING/current_tracer
+[ -e "$TRACING/trace" ] || mount -t tracefs tracefs "$TRACING"
+echo __x64_sys_madvise >"$TRACING/set_graph_function"
+echo 3 >"$TRACING/max_graph_depth"
+echo function_graph >"$TRACING/current_tracer"
 try graphed refill /proc/self/stat
-echo 0 >$TRACING/tracing_on
-cat $TRACING/trace >graph-plain.txt
+echo 0 >"$TRACING/tracing_on"
+cat "$TRACING/trace" >graph-plain.txt
 for option in abstime proc tail; do
-	echo 1 >$TRACING/options/funcgraph-$option
+	echo 1 >"$TRACING/options/funcgraph-$option"
 done
-cat $TRACING/trace >graph-full.txt
+cat "$TRACING/trace" >graph-full.txt
 for option in abstime proc tail; do
-	echo 0 >$TRACING/options/funcgraph-$option
+	echo 0 >"$TRACING/options/funcgraph-$option"
 done
-echo nop >$TRACING/current_tracer
-echo >$TRACING/set_graph_function
-echo 0 >$TRACING/max_graph_depth
-echo 1 >$TRACING/tracing_on
+echo nop >"$TRACING/current_tracer"
+echo >"$TRACING/set_graph_function"
+echo 0 >"$TRACING/max_graph_depth"
+echo 1 >"$TRACING/tracing_on"
