@@ -9,7 +9,6 @@
 
 #define MIB (1L << 20)
 #define ROUNDS 16
-#define NOT_INLINED __attribute__((noinline, noclone))
 #define NOTHING "/tmp/bin/nothing"
 
 static const char *change = "", *file;
@@ -232,7 +231,7 @@ static void sparse_huge_pages(void)
 /* It has every habit in small measure, beside real work. */
 static void healthy(void)
 {
-	volatile long sum = 0;
+	static volatile long sum;
 
 	churn(16, 64 << 10, 2);
 	fill(map_fresh(4 * MIB), 4 * MIB);

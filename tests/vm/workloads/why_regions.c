@@ -9,7 +9,6 @@
 
 #define HUGE_PAGE (2L << 20)
 #define SIZE (REGION_PAGES * PAGE)
-#define NOT_INLINED __attribute__((noinline, noclone))
 
 /* Each region has addresses of its own, which nothing else is ever mapped at. */
 static char *unused_address(void)

@@ -22,6 +22,13 @@
 #define PAGE 4096L
 #define NS_PER_MS 1000000L
 
+/* A function that keeps its own frame, and its own name. */
+#if __has_attribute(noclone)
+#define NOT_INLINED __attribute__((noinline, noclone))
+#else
+#define NOT_INLINED __attribute__((noinline))
+#endif
+
 /* The value of @call, unless that is -1. */
 #define must(call) must_succeed((long)(call), #call)
 long must_succeed(long result, const char *call);
