@@ -1,15 +1,18 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""User stacks beside perf's DWARF ones: the cost to take them, to unwind them and to keep them."""
+"""User stacks: the cost to take, unwind and keep them, beside perf; and the error of sampling."""
 
+import json
 import os
 import shlex
+import statistics
 import subprocess
 
 from tracers import (KERNELS, ROOT, TOOL, UNTRACED, Faultline, Tracer, cost, faultline,
                      on_each_kernel, output_of, print_row, run_in_guest, verdict)
 
 FRAMES = ROOT / "build/frames"
+SAMPLED_RUNS = 20
 NONE, AUTO, ALL = (faultline(f"--stacks {setting}") for setting in ("none", "auto", "all"))
 UNFINISHED = Faultline("unfinished", ALL.command.replace("--stacks", "--no-pack --stacks"))
 PERF = "perf record -o trace -B -N --no-bpf-event -m 64M -e page-faults -c 1 -d --call-graph dwarf"
@@ -95,7 +98,34 @@ def show_unwinding_and_size():
               verdict(size < 20, "under 20"))
 
 
+def shares_of(run):
+    rows = json.loads(output_of(TOOL, "faults", "--by", "caller", "--format", "json", run.trace))
+    total = sum(row["total_ns"] for row in rows)
+    return {row["caller"]: 100 * row["total_ns"] / total for row in rows}
+
+
+def show_sampling_error():
+    """Three of the job's four callers take turns at one instruction of memset."""
+    output_of("make", "-s", "-C", ROOT, "vm-workloads")
+    job = "callers shares 240 && echo result 0 0"
+    every, *sampled = run_in_guest(
+        KERNELS[-1], ["--icount"], [(ALL, job)] + [(AUTO, job)] * SAMPLED_RUNS,
+        PREPARE + f"cp {shlex.quote(str(ROOT))}/build/vm/workloads/bin/callers .\n")
+    estimates = [shares_of(run) for run in sampled]
+    milliseconds = every.report["faults"]["total_ns"] / 1e6
+    print_row(f"Shares of {milliseconds:.0f} ms, in {SAMPLED_RUNS} sampled runs",
+              ["under all", "mean error", "deviation", "worst"])
+    for caller, exact in list(shares_of(every).items())[:4]:
+        errors = [shares.get(caller, 0) - exact for shares in estimates]
+        worst = max(map(abs, errors))
+        print_row(caller, [f"{exact:.1f}%", f"{statistics.mean(errors):+.1f}",
+                           f"{statistics.stdev(errors):.1f}", f"{worst:.1f}"],
+                  verdict(worst <= 5, "within 5 points"))
+
+
 if __name__ == "__main__":
     show_taking()
     print()
     show_unwinding_and_size()
+    print()
+    show_sampling_error()
