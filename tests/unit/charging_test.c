@@ -65,8 +65,8 @@ static void the_last_caller_before_a_pause_has_its_share_too(void **state)
 	srand48(1);
 	for (u64 i = 0; i < 200000; i++) {
 		size_t caller = i / faults_each % 3;
-		struct fl_op_event *fault =
-			add_fault(script, i * duration_ns, (i + 1) * duration_ns, FL_KIND_ANON);
+		struct fl_op_event *fault = add_fault(script, i * duration_ns,
+						      (i + 1) * duration_ns, FL_KIND_ANON);
 
 		fault->fault.ip = (struct fl_code){ 0x1000, &library, caller == 2 ? 0x20 : 0x10 };
 		countdown_ns -= (s64)duration_ns;

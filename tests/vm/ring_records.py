@@ -32,8 +32,8 @@ EVENTS = {
     14: ("cpu_times", "moment:I time:Q cpu_time_ns:Q io_wait:Q"),
     15: ("fills", "file:I time:Q offset:Q length:Q"),
     16: ("marks", "fields_size:H name_size:H time:Q"),
-    17: ("stacks", "subject:B reason:B repeated:H time:Q subject_start:Q weight:Q code_map:Q address:Q "
-         "size:I uid:I"),
+    17: ("stacks", "subject:B reason:B repeated:H time:Q subject_start:Q weight:Q code_map:Q "
+         "address:Q size:I uid:I"),
 }
 
 

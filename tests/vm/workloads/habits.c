@@ -231,13 +231,11 @@ static void sparse_huge_pages(void)
 /* It has every habit in small measure, beside real work. */
 static void healthy(void)
 {
-	static volatile long sum;
-
 	churn(16, 64 << 10, 2);
 	fill(map_fresh(4 * MIB), 4 * MIB);
 	run_helper();
-	for (long i = 0; i < 15000000; i++)
-		sum += i;
+	for (volatile long i = 0; i < 15000000; i++)
+		;
 }
 
 int main(int argc, char **argv)
