@@ -5,9 +5,19 @@
 #include "dump/time_codec.h"
 
 /* The records that are common enough to have code of their own. */
-enum form { FORM_BRIEF, FORM_MAPPING, FORM_TASK, FORM_FAULT, FORM_SAMPLE, FORM_OTHER };
+enum form {
+	FORM_BRIEF,
+	FORM_MAPPING,
+	FORM_TASK,
+	FORM_FAULT,
+	FORM_SAMPLE,
+	FORM_CALL, /* an operation that has no phases, and neither waited nor did work */
+	FORM_VERBATIM, /* nothing was taken out of it */
+	FORM_OTHER,
+};
 
 #define SHORT_FAULT_SIZE offsetof(struct fl_rec_fault, blocked)
+#define SHORT_CALL_SIZE offsetof(struct fl_rec_operation, new_length)
 
 struct shape {
 	const u8 *bytes;
@@ -126,6 +136,12 @@ static FL_NOINLINE void restore_any(struct unpacker *self, const struct shape *s
 		restore_index(self, *bytes, record, shape->size);
 }
 
+static FL_NOINLINE void restore_call(struct unpacker *self, const struct shape *shape, u8 *record)
+{
+	restore_fields(self, FL_REC_OPERATION, shape->bytes, record,
+		       FL_MIN(shape->size, SHORT_CALL_SIZE));
+}
+
 static inline u32 index_of(const struct fl_described *described, u8 age)
 {
 	return age < FL_AGE_LIMIT ? described->indexes[(u8)(described->count - age)] :
@@ -166,13 +182,19 @@ static inline void restore(struct unpacker *self, const struct shape *shape, u8 
 		restore_fields(self, FL_REC_TASK, bytes, record, shape->size);
 	} else if (shape->form == FORM_FAULT) {
 		restore_fields(self, FL_REC_FAULT, bytes, record, SHORT_FAULT_SIZE);
+	} else if (shape->form == FORM_CALL) {
+		restore_call(self, shape, record);
+	} else if (shape->form == FORM_VERBATIM) {
+		memcpy(record, bytes, shape->size);
 	} else {
 		restore_any(self, shape, record);
 	}
 }
 
-static enum form form_of(u8 type, size_t size)
+static enum form form_of(const u8 *bytes, size_t size)
 {
+	const u8 type = *bytes;
+
 	if (type & FL_REC_BRIEF)
 		return FORM_BRIEF;
 	if ((type == FL_REC_PLACE || type == FL_REC_CODE) && size == sizeof(struct fl_rec_mapping))
@@ -181,6 +203,11 @@ static enum form form_of(u8 type, size_t size)
 		return FORM_TASK;
 	if (type == FL_REC_FAULT && size == SHORT_FAULT_SIZE)
 		return FORM_FAULT;
+	if (fl_shape_row(bytes) == FL_REC_OPERATION && size <= SHORT_CALL_SIZE &&
+	    fl_fields_size(bytes, size) == size)
+		return FORM_CALL;
+	if (!fl_shape_fields[type][0].offset)
+		return FORM_VERBATIM;
 	return type == FL_REC_SAMPLE ? FORM_SAMPLE : FORM_OTHER;
 }
 
@@ -194,9 +221,11 @@ static const struct shape *read_new_shape(struct unpacker *self)
 		return NULL;
 	shape = fl_vec_push(&self->shapes);
 	shape->size = head.type & FL_REC_BRIEF ? sizeof(struct fl_rec_brief) : head.size;
-	shape->form = form_of(head.type, shape->size);
 	shape->bytes = fl_cursor_take(column, shape->size);
-	return shape->bytes && shape->size >= FL_RECORD_ALIGN ? shape : NULL;
+	if (!shape->bytes || shape->size < FL_RECORD_ALIGN)
+		return NULL;
+	shape->form = form_of(shape->bytes, shape->size);
+	return shape;
 }
 
 static inline const struct shape *read_shape(struct unpacker *self, struct fl_cursor *sequence)

@@ -91,8 +91,22 @@ static bool spend(struct fl_pages *pages)
 	return *pages->budget && (--*pages->budget, true);
 }
 
+static FL_NOINLINE struct fl_block_view *add_view(struct fl_pages *pages,
+						  struct fl_block_view fields)
+{
+	struct fl_block_view *view;
+
+	if (!spend(pages))
+		return NULL;
+	view = fl_malloc(sizeof(*view));
+	*view = fields;
+	fl_map_put(&pages->views, fields.block, 0, view);
+	return pages->latest_view = view;
+}
+
 /* NULL if the budget is spent. */
-static struct fl_block_view *view_of(struct fl_pages *pages, u64 block, u64 file, u64 shift)
+static FL_ALWAYS_INLINE struct fl_block_view *view_of(struct fl_pages *pages, u64 block, u64 file,
+						      u64 shift)
 {
 	struct fl_block_view *view = pages->latest_view, *first;
 
@@ -102,17 +116,10 @@ static struct fl_block_view *view_of(struct fl_pages *pages, u64 block, u64 file
 	for (view = first; view; view = view->next)
 		if (view->file == file && view->shift == shift)
 			return pages->latest_view = view;
-	if (!spend(pages))
-		return NULL;
-	view = fl_malloc(sizeof(*view));
-	*view = (struct fl_block_view){
-		.next = first, .block = block, .file = file, .shift = shift
-	};
-	fl_map_put(&pages->views, block, 0, view);
-	return pages->latest_view = view;
+	return add_view(pages, (struct fl_block_view){ first, block, file, shift });
 }
 
-static struct history *find_history(const struct fl_pages *pages, u64 file, u64 page)
+static inline struct history *find_history(const struct fl_pages *pages, u64 file, u64 page)
 {
 	return fl_map_get(&pages->histories, file, page / BLOCK_PAGES);
 }
@@ -168,7 +175,7 @@ struct place {
 	u64 count; /* of the small pages in the one that faulted */
 };
 
-static struct place place_of(const struct fl_fault_detail *fault)
+static inline struct place place_of(const struct fl_fault_detail *fault)
 {
 	struct place place = {
 		.page = fault->address >> FL_SMALL_PAGE_SHIFT,
@@ -189,8 +196,7 @@ static const struct shared_drop *drop_within(const struct fl_pages *pages,
 {
 	struct range range = aligned_range(place->page + place->shift, place->count);
 
-	for_each_block(block, range)
-	{
+	for_each_block(block, range) {
 		const struct history *history = find_history(pages, place->file,
 							     block * BLOCK_PAGES);
 
@@ -230,25 +236,35 @@ struct fl_page_past fl_pages_past(struct fl_pages *pages, const struct fl_op_eve
 	return past;
 }
 
+static FL_ALWAYS_INLINE void use_in_block(struct fl_pages *pages, const struct fl_op_event *fault,
+					  enum fl_why why, const struct place *place, u64 block,
+					  u64 mask)
+{
+	const u64 around = (1ULL << FAULT_AROUND_PAGES) - 1;
+	struct fl_block_view *view = view_of(pages, block, place->file, place->shift);
+
+	if (!view)
+		return;
+	view->used |= mask;
+	view->latest_ns = fault->time.start_ns + fault->time.duration_ns;
+	view->latest_why = why;
+	if (fault->fault.region == FL_REGION_FILE && fault->fault.access != FL_ACCESS_WRITE &&
+	    block == place->page / BLOCK_PAGES)
+		view->maybe_mapped |= around << (place->page % BLOCK_PAGES & -FAULT_AROUND_PAGES);
+}
+
 void fl_pages_use(struct fl_pages *pages, const struct fl_op_event *fault, enum fl_why why)
 {
 	const struct place place = place_of(&fault->fault);
 	const struct range range = aligned_range(place.page, place.count);
 	struct history *history;
 
-	for_each_block(block, range)
-	{
-		struct fl_block_view *view = view_of(pages, block, place.file, place.shift);
-
-		if (!view)
-			return;
-		view->used |= mask_of(block, range);
-		view->latest_ns = fault->time.start_ns + fault->time.duration_ns;
-		view->latest_why = why;
-		if (fault->fault.region == FL_REGION_FILE && fault->fault.access != FL_ACCESS_WRITE)
-			view->maybe_mapped |=
-				mask_of(block, aligned_range(place.page, FAULT_AROUND_PAGES));
-	}
+	if (likely(place.count == 1))
+		use_in_block(pages, fault, why, &place, place.page / BLOCK_PAGES,
+			     bit_of(place.page));
+	else
+		for_each_block(block, range)
+			use_in_block(pages, fault, why, &place, block, mask_of(block, range));
 	history = place.file == ANONYMOUS ?
 			  NULL :
 			  find_history(pages, place.file, place.page + place.shift);
@@ -263,8 +279,7 @@ void fl_pages_fill(struct fl_pages *pages, const struct fl_fill_event *fill)
 
 	if (file == ANONYMOUS)
 		return;
-	for_each_block(block, range)
-	{
+	for_each_block(block, range) {
 		struct history *history = history_of(pages, file, block * BLOCK_PAGES);
 		u64 mask = mask_of(block, range);
 
@@ -284,9 +299,9 @@ static void list_blocks(const struct fl_map *map, size_t key, struct range range
 	if (range.first >= range.end)
 		return;
 	if ((range.end - range.first) / BLOCK_PAGES < map->capacity) {
-		for_each_block(block, range) if (fl_map_get(map, key ? ANONYMOUS : block,
-							    key ? block : 0)) *
-			fl_vec_push(blocks) = block;
+		for_each_block(block, range)
+			if (fl_map_get(map, key ? ANONYMOUS : block, key ? block : 0))
+				*fl_vec_push(blocks) = block;
 		return;
 	}
 	for (size_t i = 0; i < map->capacity; i++) {
