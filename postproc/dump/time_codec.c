@@ -5,14 +5,14 @@
 #define SCALE_VERBATIM 0x7f /* no scale: all 64 bits follow, in ticks */
 /* What one load of a word holds, wherever in a byte it starts. */
 #define MAX_NOISE_BITS 56
-#define UNIT_WITNESSES 64
+#define UNIT_VOTES 5
+#define WITNESSES_A_VOTE 24
 
-/* Many TSCs count in steps of tens of ticks. A few times tell, and seldom include an odd one. */
-static u64 likely_unit(const s64 *ticks, size_t count)
+static u64 common_divisor(const s64 *ticks, size_t count)
 {
 	u64 unit = 0;
 
-	for (size_t i = 0; i < count; i += count / UNIT_WITNESSES + 1) {
+	for (size_t i = 0; i < count; i += count / WITNESSES_A_VOTE + 1) {
 		for (u64 other = fl_magnitude(ticks[i]); other;) {
 			u64 rest = unit % other;
 
@@ -21,6 +21,25 @@ static u64 likely_unit(const s64 *ticks, size_t count)
 		}
 	}
 	return unit ?: 1;
+}
+
+static int compare_units(const void *left, const void *right)
+{
+	return FL_COMPARE(*(const u64 *)left, *(const u64 *)right);
+}
+
+/* Many TSCs count in steps of tens of ticks. One odd time would hide that, so parts take a vote. */
+static u64 likely_unit(const s64 *ticks, size_t count)
+{
+	const size_t part = count / UNIT_VOTES;
+	u64 votes[UNIT_VOTES];
+
+	if (part < WITNESSES_A_VOTE)
+		return common_divisor(ticks, count);
+	for (size_t i = 0; i < UNIT_VOTES; i++)
+		votes[i] = common_divisor(ticks + i * part, part);
+	qsort(votes, UNIT_VOTES, sizeof(*votes), compare_units);
+	return votes[UNIT_VOTES / 2];
 }
 
 struct bit_writer {

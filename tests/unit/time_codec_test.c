@@ -46,10 +46,24 @@ static void the_widest_times_are_read_within_their_column(void **state)
 	fl_buf_deinit(&bits);
 }
 
+static void one_odd_time_does_not_hide_the_clocks_step(void **state)
+{
+	struct fl_buf scales = {}, bits = {};
+	s64 ticks[TIME_COUNT] = { 7 };
+
+	for (size_t i = 1; i < TIME_COUNT; i++)
+		ticks[i] = 26 * (s64)(i * i % 1009);
+	assert_int_equal(fl_times_write(ticks, TIME_COUNT, &scales, &bits), 26);
+	assert_true(comes_back(ticks, 26, &scales, bits.data, bits.size));
+	fl_buf_deinit(&scales);
+	fl_buf_deinit(&bits);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_widest_times_are_read_within_their_column),
+		cmocka_unit_test(one_odd_time_does_not_hide_the_clocks_step),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
