@@ -119,7 +119,7 @@ PERF = Perf(
     "-e bench:fault_end {load}",
     before="echo 'r:bench/fault_end handle_mm_fault' >/sys/kernel/tracing/kprobe_events",
     after=": >/sys/kernel/tracing/kprobe_events")
-LIBBPF = Libbpf("libbpf, written by hand", "peer peer.bpf.o {load}")
+LIBBPF = Libbpf("libbpf", "peer peer.bpf.o {load}")
 PERF_STACKS = PerfStacks(
     "perf record --call-graph dwarf",
     "perf record -o trace -m 64M -B -N --no-bpf-event -e page-faults -c 1 -d --call-graph dwarf "
