@@ -8,8 +8,8 @@
 /* Either every entry is set, or none is. */
 struct fl_recent_stacks {
 	const struct fl_user_stack *stacks[RECENT_STACKS];
+	u64 carried_ns[RECENT_STACKS]; /* only the differences between these mean anything */
 	u8 added;
-	u8 turn;
 };
 
 /* One instruction of one program, or one type of call. */
@@ -21,13 +21,28 @@ struct fl_site {
 	bool was_sampled;
 };
 
-static void add_recent(struct fl_recent_stacks *recent, const struct fl_user_stack *stack)
+static inline int least_laden(const struct fl_recent_stacks *recent)
 {
-	recent->stacks[recent->added++ % RECENT_STACKS] = stack;
+	int least = 0;
+
+#pragma GCC unroll 4
+	for (int i = 1; i < RECENT_STACKS; i++)
+		if (recent->carried_ns[i] < recent->carried_ns[least])
+			least = i;
+	return least;
+}
+
+/* It has carried its own operation already. Otherwise callers with slow faults would gain. */
+static void add_recent(struct fl_recent_stacks *recent, const struct fl_user_stack *stack, u64 ns)
+{
+	const int oldest = recent->added++ % RECENT_STACKS;
+
+	recent->carried_ns[oldest] = recent->carried_ns[least_laden(recent)] + ns;
+	recent->stacks[oldest] = stack;
 }
 
 static void add_sample(struct fl_thread *thread, struct fl_site *site,
-		       const struct fl_user_stack *stack)
+		       const struct fl_user_stack *stack, u64 ns)
 {
 	/* Starting from the site's, so that a short life's first sample weighs as its last does. */
 	if (thread->latest_stand_ins == &site->recent) {
@@ -35,8 +50,8 @@ static void add_sample(struct fl_thread *thread, struct fl_site *site,
 		*thread->latest_stand_ins = site->recent;
 		fl_map_put(&thread->stand_ins, (uintptr_t)site, 0, thread->latest_stand_ins);
 	}
-	add_recent(thread->latest_stand_ins, stack);
-	add_recent(&site->recent, stack);
+	add_recent(thread->latest_stand_ins, stack, ns);
+	add_recent(&site->recent, stack, ns);
 	site->was_sampled = true;
 }
 
@@ -88,6 +103,7 @@ void fl_charge_stack(struct fl_stand_ins *stand_ins, struct fl_thread *thread,
 {
 	const struct fl_op_event *event = op->event;
 	const struct fl_user_stack *own = event->user_stack;
+	const u64 ns = event->time.duration_ns == FL_UNKNOWN ? 0 : event->time.duration_ns;
 	struct fl_site *site;
 
 	/* The old program's stack has nothing to do with the faults that set the new one up. */
@@ -99,17 +115,19 @@ void fl_charge_stack(struct fl_stand_ins *stand_ins, struct fl_thread *thread,
 	op->site = site->leaf;
 	if (likely(!own)) {
 		struct fl_recent_stacks *recent = thread->latest_stand_ins;
+		const int least = least_laden(recent);
 
-		op->charged_stack = recent->stacks[recent->turn++ % RECENT_STACKS] ?: site->leaf;
+		recent->carried_ns[least] += ns;
+		op->charged_stack = recent->stacks[least] ?: site->leaf;
 		return;
 	}
 	op->charged_stack = own;
 	/* Calls are few, and are seldom drawn. Until one is, any stack of the same call will do. */
 	if (!site->was_sampled && (event->sampled || event->type != FL_OP_FAULT))
 		for (int i = 0; i < RECENT_STACKS; i++)
-			add_recent(&site->recent, own);
+			add_recent(&site->recent, own, 0);
 	if (event->sampled)
-		add_sample(thread, site, own);
+		add_sample(thread, site, own, ns);
 }
 
 void fl_stand_ins_end_thread(struct fl_thread *thread)

@@ -51,7 +51,7 @@ static void sampled_stacks_give_each_caller_its_share(void **state)
 	assert_int_equal(sum_ns, total_ns);
 	for (size_t i = 0; i < ARRAY_SIZE(stacks); i++) {
 		assert_true(fabs((double)charged_ns[i] - (double)true_ns[i]) <
-			    0.04 * (double)total_ns);
+			    0.025 * (double)total_ns);
 	}
 }
 
