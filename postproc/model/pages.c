@@ -285,8 +285,9 @@ void fl_pages_fill(struct fl_pages *pages, const struct fl_fill_event *fill)
 
 		if (!history)
 			return;
+		/* The kernel can forget an eviction, but what is read twice must have had one. */
+		history->refaulted |= fill->refault ? mask : history->read_again & mask;
 		history->read_again |= mask;
-		history->refaulted = (history->refaulted & ~mask) | (fill->refault ? mask : 0);
 	}
 }
 

@@ -198,6 +198,20 @@ static void a_page_that_readahead_brought_back_had_been_evicted(void **state)
 	expect(script, "first evicted evicted first");
 }
 
+static void a_page_that_is_read_twice_was_evicted_though_the_kernel_forgot(void **state)
+{
+	const struct fl_file file = { .path = "/file" };
+	struct script *script = *state;
+
+	add_event(script, FL_EVENT_FILL, now + 1)->fill =
+		(struct fl_fill_event){ &file, 0, 8 * PAGE, true };
+	add_event(script, FL_EVENT_FILL, now + 2)->fill =
+		(struct fl_fill_event){ &file, 7 * PAGE, 8 * PAGE, true };
+	read_file(script, 7, &file, 7)->kind = FL_KIND_FILE_IO;
+	read_file(script, 8, &file, 8);
+	expect(script, "evicted first");
+}
+
 static void threads_that_race_for_a_page_have_one_cause(void **state)
 {
 	struct script *script = *state;
@@ -287,6 +301,7 @@ int main(void)
 		CAUSES_TEST(a_huge_page_is_used_and_dropped_whole),
 		CAUSES_TEST(a_files_page_is_known_wherever_it_is_mapped),
 		CAUSES_TEST(a_page_that_readahead_brought_back_had_been_evicted),
+		CAUSES_TEST(a_page_that_is_read_twice_was_evicted_though_the_kernel_forgot),
 		CAUSES_TEST(threads_that_race_for_a_page_have_one_cause),
 		CAUSES_TEST(only_a_fork_makes_fork_copies),
 		CAUSES_TEST(after_loss_only_what_was_seen_again_is_told),
