@@ -28,6 +28,13 @@ from outcome import Outcome  # noqa: E402
 MARK_OPTIONS = {"hooks", "needs", "last", "cpus", "vm", "kernels", "deep", "deep_hooks",
                 "deep_cpus"}
 
+# To keep `make test` short, these slow scenarios leave one of its two kernels to --deep.
+DEEP_ON = {
+    "6.1": {"bad_input", "cold_start", "containers", "endings", "gate", "limits", "many_execs",
+            "selftest", "services", "stacks_real", "stories"},
+    "6.12": {"advice", "cycles", "odd_mounts", "stacks_unusual"},
+}
+
 
 def pytest_addoption(parser):
     parser.addoption("--kernel", default="6.12", help="one of `scripts/kernel list`")
@@ -81,10 +88,11 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
-        options = item.get_closest_marker("scenario").kwargs
+        mark = item.get_closest_marker("scenario")
         kernel = config.option.kernel
-        return (kernel in options.get("kernels", [kernel])
-                and (config.option.deep or not options.get("deep")))
+        is_deep = mark.kwargs.get("deep") or mark.args[0] in DEEP_ON.get(kernel, ())
+        return (kernel in mark.kwargs.get("kernels", [kernel])
+                and (config.option.deep or not is_deep))
 
     items[:] = filter(is_wanted, items)
 
