@@ -16,7 +16,9 @@ def disk_reads(run, job):
 
 
 def disk_waits(run, job):
-    return where(run.dump(job).waits, iowait=True)
+    """Newer kernels count the waits for the host's files as I/O too."""
+    return [wait for wait in where(run.dump(job).waits, iowait=True)
+            if not wait["reason"].startswith("p9_")]
 
 
 def copied_files(run, job):
@@ -35,9 +37,9 @@ def test_a_prefetch_reads_little_more_than_the_cold_start(run):
 
 
 def test_what_was_read_is_what_the_disk_served(run):
-    # The disk also serves directories and inodes.
-    read = sum(row["read_bytes"] for row in copied_files(run, "cold"))
-    assert 0.8 * disk_reads(run, "cold")[1] <= read <= disk_reads(run, "cold")[1]
+    # The disk also serves directories and inodes, but not the blocks past a file's end.
+    files, served = copied_files(run, "cold"), disk_reads(run, "cold")[1]
+    assert 0.8 * served <= sum(row["read_bytes"] for row in files) <= served + 4096 * len(files)
 
 
 def test_a_module_is_read_whole_and_the_interpreter_in_part(run):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -193,7 +194,7 @@ def perfs_whole_stacks(path):
                              "-i", path], capture_output=True, text=True, check=True).stdout
     for sample in script.strip().split("\n\n"):
         frames = re.findall(r"^\t *(\w+) \((.*)\)$", sample, re.MULTILINE)
-        if frames and frames[-1][1].startswith("/") and \
+        if frames and Path(frames[-1][1]).is_file() and \
                 0 <= int(frames[-1][0], 16) - entry_offset(frames[-1][1]) < 64:
             yield *sample.split()[:2], [f"{file}+{offset}" for offset, file in frames]
 

@@ -12,6 +12,9 @@ begin why -p "$(cat regions.pid)"
 release regions
 finish why
 
+# Newer kernels would read ahead more than the limit holds.
+read -r usual </sys/block/vda/queue/read_ahead_kb
+echo 128 >/sys/block/vda/queue/read_ahead_kb
 for manner in random ahead; do
 	dd if=/dev/zero of=/mnt/why/$manner bs=1M count=6 conv=fsync
 	/bin/dd if=/mnt/why/$manner iflag=nocache count=0
@@ -19,4 +22,5 @@ for manner in random ahead; do
 	echo 3M >/sys/fs/cgroup/why-$manner/memory.max
 	record $manner -- sh -c "cd /sys/fs/cgroup/why-$manner && pressure evict /mnt/why/$manner $manner"
 done
+echo "$usual" >/sys/block/vda/queue/read_ahead_kb
 rm -r /mnt/why
