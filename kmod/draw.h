@@ -15,7 +15,7 @@
  * worth of accuracy, which puts five points of a share at over three standard deviations. A long
  * one soon pays only for the longest period.
  */
-#define FL_DRAW_GROWTH 640
+#define FL_DRAW_GROWTH 560
 
 struct fl_draw {
 	s64 left; /* until the next point */
