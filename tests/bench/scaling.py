@@ -10,7 +10,7 @@ MANY_CPUS = 8
 ONE_CPU_ONLY = "6.1"
 NOISE = 1.05
 # The guest's clock counts every CPU's instructions, so their timers would be charged to the fault.
-UNSAMPLED = faultline("--sample 0")
+UNSAMPLED = faultline("--sample 0 --stacks none")
 
 
 def added(kernel, cpus, sleeper_counts):
