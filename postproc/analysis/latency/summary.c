@@ -171,6 +171,8 @@ static void take_op(struct fl_sink *sink, const struct fl_operation *op)
 	/* A fault whose cause was not recorded is evidence of nothing. */
 	if (op->event->type != FL_OP_FAULT || (op->origin.recording->content & FL_HAS_CAUSES))
 		fl_evidence_take_op(&summary->evidence, op);
+	if (unlikely(op->event->inside & FL_IN_EXEC) && op->event->type == FL_OP_FAULT)
+		fl_fault_total_add(&summary->faults_in_execs, op->event->time.duration_ns);
 	if (unlikely(op->event->type == FL_OP_EXEC))
 		add_exec(summary, op);
 	else if (unlikely(op->event->type != FL_OP_FAULT))

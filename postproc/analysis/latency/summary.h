@@ -14,6 +14,7 @@ struct fl_summary {
 
 	struct fl_group faults;
 	struct fl_fault_total faults_with_stacks; /* those that have a user stack of their own */
+	struct fl_fault_total faults_in_execs;
 	struct fl_groups kinds; /* kind */
 	struct fl_groups files; /* file */
 	struct fl_groups files_read; /* file, of the file-io faults alone */

@@ -120,6 +120,8 @@ static void write_callers(FILE *out, const struct fl_report *report)
 {
 	const struct fl_summary *summary = report->summary;
 	const struct fl_fault_total *sampled = &summary->faults_with_stacks;
+	const u64 in_execs_ns = summary->faults_in_execs.total_ns;
+	const u64 total_ns = summary->faults.latency.total_ns;
 
 	if (!sampled->count)
 		return;
@@ -129,7 +131,12 @@ static void write_callers(FILE *out, const struct fl_report *report)
 			out, FL_DIM, NULL,
 			"Estimated from the stacks of %s fault%s, which took %s of fault time.",
 			fl_format_count(sampled->count).text, fl_plural(sampled->count),
-			fl_format_share(sampled->total_ns, summary->faults.latency.total_ns).text);
+			fl_format_share(sampled->total_ns, total_ns).text);
+	/* Otherwise a large row of "[no stack]" would look like a failure to unwind. */
+	if (in_execs_ns > total_ns / 20)
+		fl_print_item(out, FL_DIM, NULL,
+			      "Faults inside execs have no stack, and took %s of fault time.",
+			      fl_format_share(in_execs_ns, total_ns).text);
 }
 
 static void write_sections(FILE *out, const struct fl_report *report)
