@@ -104,14 +104,15 @@ void fl_code_map_write(struct fl_slot *slot)
 	bool affordable;
 	size_t size;
 
+	if (!fl_try_mmap_lock(mm))
+		return;
 	local_irq_disable();
 	affordable = fl_code_map_afford(this_cpu_ptr(&fl_buffer.stacks),
 					min(READ_ONCE(mm->map_count), MAX_MAPPINGS));
 	local_irq_enable();
-	if (!affordable || !fl_try_mmap_lock(mm))
-		return;
 	fl_code_reader_init(&reader, mm);
-	while ((size = fl_code_reader_next(&reader)) && write_piece(slot, &reader, size))
+	while (affordable && (size = fl_code_reader_next(&reader)) &&
+	       write_piece(slot, &reader, size))
 		;
 	mmap_read_unlock(mm);
 }

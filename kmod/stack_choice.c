@@ -81,10 +81,13 @@ void fl_stack_charge_size(struct fl_stack_state *state, u32 words_read, u32 word
 
 bool fl_code_map_afford(struct fl_stack_state *state, u32 mappings)
 {
+	if (fl_wants(FL_RECORD_ALL_STACKS))
+		return true;
+	if (!spend(&state->code_maps_spent_until, CODE_MAP_PRICE_US + mappings / MAPPINGS_PER_US))
+		return false;
 	fl_draw_grow(&state->faults, CODE_MAP_IN_STACKS * state->faults.period);
 	fl_draw_grow(&state->operations, CODE_MAP_IN_STACKS * state->operations.period);
-	return fl_wants(FL_RECORD_ALL_STACKS) ||
-	       spend(&state->code_maps_spent_until, CODE_MAP_PRICE_US + mappings / MAPPINGS_PER_US);
+	return true;
 }
 
 bool fl_stack_choose_for(struct fl_stack_choice *choice, struct fl_slot *slot,
