@@ -57,7 +57,8 @@ static bool on_mmap(const struct fl_site *site, unsigned long regs, unsigned lon
 static void on_protection_return(const struct fl_site *site, long result)
 {
 	fl_operation_return(site->value, result);
-	if (!IS_ERR_VALUE(result) &&
+	/* An mprotect() that fails may have changed a part of its range. */
+	if ((site->value == FL_OPERATION_MPROTECT || !IS_ERR_VALUE(result)) &&
 	    (fl_syscall_argument((unsigned long)current_pt_regs(), 2) & PROT_EXEC))
 		atomic_inc(fl_code_changes(current->mm));
 }
