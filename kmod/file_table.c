@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/jhash.h>
 #include <linux/log2.h>
+#include <linux/random.h>
 
 #include "file_table.h"
 #include "memory.h"
@@ -21,6 +22,7 @@ struct fl_file_table *fl_file_table_create(u32 capacity)
 		return NULL;
 	table->capacity = capacity;
 	table->index_mask = index_size - 1;
+	table->hash_seed = get_random_u32();
 	table->names_size = names_size;
 	table->index = (void *)table + head_size;
 	table->names = (char *)(table->index + index_size);
@@ -71,13 +73,13 @@ const char *fl_file_table_keep_name(struct fl_file_table *table, const char *nam
 	return offset < 0 ? NULL : memcpy(table->names + offset, name, size);
 }
 
-/* Of all that can differ without bound, so that no program can make one chain long. */
-static u32 hash_of(const struct fl_file_key *key)
+/* Seeded, and of all that can differ without bound, so that no program can make one chain long. */
+static u32 hash_of(const struct fl_file_table *table, const struct fl_file_key *key)
 {
 	const struct fl_file_info *info = &key->info;
-	u32 seed = jhash_3words(info->inode, info->generation, info->device,
-				key->fingerprint >> 32);
+	u32 seed = jhash_3words(info->inode, info->inode >> 32, info->generation, table->hash_seed);
 
+	seed = jhash_2words(info->device, key->fingerprint >> 32, seed);
 	if (info->flags & FL_FILE_CODE)
 		seed = jhash_3words(info->mtime_sec, info->mtime_sec >> 32, info->mtime_nsec, seed);
 	return jhash(key->path, info->path_size, seed);
@@ -103,8 +105,8 @@ struct fl_file_entry *fl_file_table_find(struct fl_file_table *table, const stru
 	u32 at, number;
 
 	/* Pairs with the cmpxchg() in fl_file_table_add(). */
-	for (at = hash_of(key); (number = smp_load_acquire(&table->index[at & table->index_mask]));
-	     at++)
+	for (at = hash_of(table, key);
+	     (number = smp_load_acquire(&table->index[at & table->index_mask])); at++)
 		if (matches(&table->entries[number - 1], key))
 			return &table->entries[number - 1];
 	return NULL;
@@ -115,7 +117,7 @@ struct fl_file_entry *fl_file_table_add(struct fl_file_table *table, const struc
 	const char *path = fl_file_table_keep_name(table, key->path, key->info.path_size);
 	int index = path ? claim(&table->count, 1, table->capacity) : -1;
 	struct fl_file_entry *entry;
-	u32 at = hash_of(key);
+	u32 at = hash_of(table, key);
 
 	if (index < 0)
 		return NULL;

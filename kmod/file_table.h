@@ -37,6 +37,7 @@ struct fl_file_table {
 	u32 ids_before; /* given by earlier tables */
 	u32 capacity;
 	u32 index_mask;
+	u32 hash_seed;
 	u32 names_size;
 	u32 *index; /* entries' numbers from 1, by hash; at most half full */
 	char *names;
