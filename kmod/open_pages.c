@@ -18,8 +18,8 @@
 /* More than this of the threads that are blocked at one moment go without a stack. */
 #define MAX_STACKS 256
 /* Traced programs must not decide how much time and memory a snapshot takes. */
-#define MAX_CODE_MAPS 256
-#define MAX_MAPPINGS_VISITED (1 << 18)
+#define MAX_CODE_MAPS (2 * MAX_STACKS)
+#define MAX_MAPPINGS_VISITED (1 << 19)
 
 struct lister {
 	struct fl_slot slot; /* a copy of the one that is being listed */
@@ -133,6 +133,13 @@ static void add_code_map(struct lister *lister, struct mm_struct *mm)
 	while ((size = fl_code_reader_next(&reader)))
 		fl_code_reader_fill(&reader,
 				    add_record(lister, FL_REC_CODE_MAP, reader.flags, size));
+}
+
+/* Maps that earlier stacks are owed leave half of each limit to the threads that are blocked. */
+static bool has_room_for_owed_map(const struct lister *lister)
+{
+	return lister->code_map_count < MAX_CODE_MAPS / 2 &&
+	       lister->mappings_visited < MAX_MAPPINGS_VISITED / 2;
 }
 
 static bool get_resident_page(struct mm_struct *mm, unsigned long address, struct page **page)
@@ -253,7 +260,8 @@ static void add_from_memory(struct lister *lister)
 	struct mm_struct *mm = task ? get_task_mm(task) : NULL;
 
 	if (mm && mmap_read_trylock(mm)) {
-		if (lister->slot.program.owed_code_map == fl_code_map_id(mm))
+		if (lister->slot.program.owed_code_map == fl_code_map_id(mm) &&
+		    has_room_for_owed_map(lister))
 			add_code_map(lister, mm);
 		if (wants_stack(lister))
 			add_stack(lister, task, mm);
