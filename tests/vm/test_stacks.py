@@ -190,10 +190,15 @@ def entry_offset(path):
 
 def perfs_whole_stacks(path):
     """As (thread, address, frames). They end within the few instructions at an entry point."""
-    script = subprocess.run(["perf", "script", "--force", "--no-inline", "-F", "tid,addr,ip,dso",
-                             "-i", path], capture_output=True, text=True, check=True).stdout
+    command = ["perf", "script", "--force", "--no-inline", "-i", path, "-F"]
+    # Older perfs give a frame's offset in its file as the ip. Newer ones have a field for that.
+    script = subprocess.run([*command, "tid,addr,ip,dso,dsoff"], capture_output=True, text=True,
+                            check=False).stdout
+    script = script or subprocess.check_output([*command, "tid,addr,ip,dso"], text=True)
+    script = re.sub(r"/tmp/perf-vdso\.so-\w+", "[vdso]", script)
     for sample in script.strip().split("\n\n"):
-        frames = re.findall(r"^\t *(\w+) \((.*)\)$", sample, re.MULTILINE)
+        frames = [(offset or ip, file) for ip, file, offset in
+                  re.findall(r"^\t *(\w+) \((.*?)(?:\+0x(\w+))?\)$", sample, re.MULTILINE)]
         if frames and Path(frames[-1][1]).is_file() and \
                 0 <= int(frames[-1][0], 16) - entry_offset(frames[-1][1]) < 64:
             yield *sample.split()[:2], [f"{file}+{offset}" for offset, file in frames]

@@ -165,9 +165,10 @@ static FRAME void chains(char **plugins)
 	sigaction(SIGUSR2, &(struct sigaction){ .sa_handler = in_handler }, NULL);
 	kill(getpid(), SIGUSR2);
 	in_child();
+	/* First, or its page could be one that a plugin has had. */
+	in_jit();
 	while (*plugins)
 		in_plugin(*plugins++);
-	in_jit();
 	by_sleeping();
 	by_spinning();
 	sink++;
