@@ -31,14 +31,24 @@ def passes(run, manner):
     return [[fault for fault in faults if fault["offset"] % 4096 == which] for which in (0, 1)]
 
 
+def check_refaults(run, manner, second):
+    """Gives how many pages were read again. The kernel counts only those whose eviction it still
+    remembers, and a cgroup that is short of memory forgets some."""
+    fills = [fill for fill in where(run.dump(manner).json("events"), type="fill")
+             if fill["file"] == f"/mnt/why/{manner}" and fill["time_ns"] >= second[0]["start_ns"]]
+    refaults = run.answer(manner, "evict")["refaults"]
+    assert refaults > 200
+    remembered = sum(fill["length"] for fill in where(fills, refault=True)) // 4096
+    assert remembered == pytest.approx(refaults, rel=0.05)
+    return sum(fill["length"] for fill in fills) // 4096
+
+
 def test_evictions_are_the_cgroups_refaults(run):
     """With no read-ahead, each refault is a fault."""
     first, second = passes(run, "random")
     assert {fault["why"] for fault in first} == {"first"}
     assert {fault["why"] for fault in second} == {"evicted"}
-    refaults = run.answer("random", "evict")["refaults"]
-    assert refaults > 500
-    assert len(where(second, major=True)) == refaults
+    assert len(where(second, major=True)) == check_refaults(run, "random", second)
     assert all(fault["read_bytes"] == 4096 for fault in where(second, major=True))
 
 
@@ -47,7 +57,7 @@ def test_faults_that_read_ahead_under_a_limit_are_evictions_too(run):
     _, second = passes(run, "ahead")
     assert {fault["why"] for fault in second} == {"evicted"}
     pages = sum(fault["read_bytes"] for fault in second) // 4096
-    assert pages == pytest.approx(run.answer("ahead", "evict")["refaults"], rel=0.05)
+    assert pages == pytest.approx(check_refaults(run, "ahead", second), rel=0.05)
     assert len(second) < pages / 4
 
 

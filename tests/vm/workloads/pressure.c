@@ -23,16 +23,6 @@ static long counter(const char *path, const char *name)
 	return strtol(line + strlen(name), NULL, 10);
 }
 
-/*
- * The kernel batches a cgroup's counters. A timer flushes them about every two seconds, later on a
- * busy host. On 6.1 and 6.12 reading cpu.stat does too.
- */
-static long refaults_so_far(void)
-{
-	counter("cpu.stat", "\nusage_usec ");
-	return counter("memory.stat", "\nworkingset_refault_file ");
-}
-
 /* Read a file that is larger than the cgroup's limit, and then again. */
 static void evict(const char *path, const char *manner)
 {
@@ -45,13 +35,14 @@ static void evict(const char *path, const char *manner)
 	if (!strcmp(manner, "random"))
 		must(madvise((char *)start, size, MADV_RANDOM));
 	for (int pass = 0; pass < 2; pass++) {
-		long before = refaults_so_far();
+		long before = counter("memory.stat", "\nworkingset_refault_file ");
 
 		/* The offset in the page says which pass a fault belongs to. */
 		for (long offset = pass; offset < size; offset += PAGE)
 			(void)start[offset];
+		/* The kernel batches a cgroup's counters, and flushes them every two seconds. */
 		sleep_ms(pass ? 2500 : 0);
-		refaults = refaults_so_far() - before;
+		refaults = counter("memory.stat", "\nworkingset_refault_file ") - before;
 	}
 	answer("evict", "\"pages\": %ld, \"refaults\": %ld", size / PAGE, refaults);
 }
