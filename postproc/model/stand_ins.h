@@ -6,8 +6,9 @@
  * follows it at the same instruction, it carries the sampling interval as its weight, on average.
  * Totals by caller then add up exactly under any filter or grouping.
  *
- * The latest few samples share it evenly. Were it the latest alone, one taken just before the program
- * leaves the instruction for a while would carry less than the others, in every round of a loop.
+ * The latest few samples share it evenly. Were it the latest alone, one taken just before the
+ * program leaves the instruction for a while would carry less than the others, in every round of a
+ * loop.
  */
 #ifndef FL_MODEL_STAND_INS_H
 #define FL_MODEL_STAND_INS_H

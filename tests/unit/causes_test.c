@@ -203,10 +203,10 @@ static void a_page_that_is_read_twice_was_evicted_though_the_kernel_forgot(void 
 	const struct fl_file file = { .path = "/file" };
 	struct script *script = *state;
 
-	add_event(script, FL_EVENT_FILL, now + 1)->fill =
-		(struct fl_fill_event){ &file, 0, 8 * PAGE, true };
-	add_event(script, FL_EVENT_FILL, now + 2)->fill =
-		(struct fl_fill_event){ &file, 7 * PAGE, 8 * PAGE, true };
+	add_event(script, FL_EVENT_FILL, now + 1)->fill = (struct fl_fill_event){ &file, 0,
+										  8 * PAGE, true };
+	add_event(script, FL_EVENT_FILL, now + 2)->fill = (struct fl_fill_event){ &file, 7 * PAGE,
+										  8 * PAGE, true };
 	read_file(script, 7, &file, 7)->kind = FL_KIND_FILE_IO;
 	read_file(script, 8, &file, 8);
 	expect(script, "evicted first");
