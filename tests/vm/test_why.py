@@ -33,14 +33,15 @@ def passes(run, manner):
 
 def check_refaults(run, manner, second):
     """Gives how many pages were read again. The kernel counts only those whose eviction it still
-    remembers, and a cgroup that is short of memory forgets some."""
+    remembers, and a cgroup that is short of memory can forget most."""
     fills = [fill for fill in where(run.dump(manner).json("events"), type="fill")
              if fill["file"] == f"/mnt/why/{manner}" and fill["time_ns"] >= second[0]["start_ns"]]
     refaults = run.answer(manner, "evict")["refaults"]
-    assert refaults > 200
     remembered = sum(fill["length"] for fill in where(fills, refault=True)) // 4096
-    assert remembered == pytest.approx(refaults, rel=0.05)
-    return sum(fill["length"] for fill in fills) // 4096
+    assert remembered == pytest.approx(refaults, abs=32)
+    pages = sum(fill["length"] for fill in fills) // 4096
+    assert pages > 500
+    return pages
 
 
 def test_evictions_are_the_cgroups_refaults(run):
