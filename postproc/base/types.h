@@ -35,6 +35,11 @@ typedef __s64 s64;
 /* -1, 0 or 1, for qsort(). */
 #define FL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+static inline int fl_compare_u64(const void *left, const void *right)
+{
+	return FL_COMPARE(*(const u64 *)left, *(const u64 *)right);
+}
+
 static inline u64 fl_add_saturating(u64 a, u64 b)
 {
 	return a + b < a ? ~0ULL : a + b;

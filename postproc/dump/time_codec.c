@@ -23,11 +23,6 @@ static u64 common_divisor(const s64 *ticks, size_t count)
 	return unit ?: 1;
 }
 
-static int compare_units(const void *left, const void *right)
-{
-	return FL_COMPARE(*(const u64 *)left, *(const u64 *)right);
-}
-
 /* Many TSCs count in steps of tens of ticks. One odd time would hide that, so parts take a vote. */
 static u64 likely_unit(const s64 *ticks, size_t count)
 {
@@ -38,7 +33,7 @@ static u64 likely_unit(const s64 *ticks, size_t count)
 		return common_divisor(ticks, count);
 	for (size_t i = 0; i < UNIT_VOTES; i++)
 		votes[i] = common_divisor(ticks + i * part, part);
-	qsort(votes, UNIT_VOTES, sizeof(*votes), compare_units);
+	qsort(votes, UNIT_VOTES, sizeof(*votes), fl_compare_u64);
 	return votes[UNIT_VOTES / 2];
 }
 

@@ -90,17 +90,12 @@ static bool parse_symbol(char *text, u64 address, struct fl_kernel_symbol *symbo
 	return symbol->size;
 }
 
-static int compare_addresses(const void *a, const void *b)
-{
-	return FL_COMPARE(*(const u64 *)a, *(const u64 *)b);
-}
-
 static void name_kernel(struct addresses *addresses, int control, struct fl_buf *stream)
 {
 	struct fl_kernel_symbol symbol = {};
 	struct fl_symbol_request request;
 
-	fl_vec_sort(&addresses->kernel, compare_addresses);
+	fl_vec_sort(&addresses->kernel, fl_compare_u64);
 	fl_vec_for_each(address, &addresses->kernel) {
 		if (*address - symbol.address < symbol.size)
 			continue;
