@@ -240,7 +240,6 @@ static FL_ALWAYS_INLINE void use_in_block(struct fl_pages *pages, const struct f
 					  enum fl_why why, const struct place *place, u64 block,
 					  u64 mask)
 {
-	const u64 around = (1ULL << FAULT_AROUND_PAGES) - 1;
 	struct fl_block_view *view = view_of(pages, block, place->file, place->shift);
 
 	if (!view)
@@ -248,9 +247,9 @@ static FL_ALWAYS_INLINE void use_in_block(struct fl_pages *pages, const struct f
 	view->used |= mask;
 	view->latest_ns = fault->time.start_ns + fault->time.duration_ns;
 	view->latest_why = why;
-	if (fault->fault.region == FL_REGION_FILE && fault->fault.access != FL_ACCESS_WRITE &&
-	    block == place->page / BLOCK_PAGES)
-		view->maybe_mapped |= around << (place->page % BLOCK_PAGES & -FAULT_AROUND_PAGES);
+	if (fault->fault.region == FL_REGION_FILE && fault->fault.access != FL_ACCESS_WRITE)
+		view->maybe_mapped |= mask_of(block,
+					      aligned_range(place->page, FAULT_AROUND_PAGES));
 }
 
 void fl_pages_use(struct fl_pages *pages, const struct fl_op_event *fault, enum fl_why why)
