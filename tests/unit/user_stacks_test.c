@@ -247,6 +247,16 @@ static void a_live_reader_forgets_only_what_is_over(void **state)
 	assert_non_null(stack_of_fault(rig, TID, 300));
 }
 
+/* The finished pages last as long as @stripper. */
+static struct fl_cursor strip(struct fl_stack_stripper *stripper, struct fl_cursor pages)
+{
+	struct fl_error err;
+
+	assert_int_equal(fl_stack_stripper_add(stripper, &pages, &err), FL_OK);
+	fl_stack_stripper_flush(stripper);
+	return fl_cursor_over(stripper->finished.data, stripper->finished.size, NULL, 0);
+}
+
 static void expect_page(struct fl_cursor *pages, struct fl_page wanted, const char *types)
 {
 	struct fl_cursor records = {}, record = {};
@@ -271,7 +281,6 @@ static void stripping_joins_pages_but_keeps_counts_and_losses(void **state)
 	struct rig *rig = *state;
 	struct fl_stack_stripper stripper = { .stacks = &rig->stacks };
 	struct fl_cursor pages;
-	struct fl_error err;
 
 	add_page(rig, 0, 0, 0);
 	add(rig, &exec, sizeof(exec));
@@ -284,11 +293,8 @@ static void stripping_joins_pages_but_keeps_counts_and_losses(void **state)
 	add(rig, &first, sizeof(first));
 	add_page(rig, 1, 3, 9);
 	add(rig, &second, sizeof(second));
-	pages = unwind(rig);
-	assert_int_equal(fl_stack_stripper_add(&stripper, &pages, &err), FL_OK);
-	fl_stack_stripper_flush(&stripper);
+	pages = strip(&stripper, unwind(rig));
 
-	pages = fl_cursor_over(stripper.finished.data, stripper.finished.size, NULL, 0);
 	expect_page(&pages, (struct fl_page){ .cpu = 0, .events = 1 },
 		    (const char[]){ FL_REC_TASK, FL_REC_STACK_ID, FL_REC_EXEC, 0 });
 	expect_page(&pages, (struct fl_page){ .cpu = 1, .events = 3, .reserved = 2 },
@@ -338,7 +344,6 @@ static void a_brief_fault_has_its_stack_before_and_after_stripping(void **state)
 	struct rig *rig = *state;
 	struct fl_stack_stripper stripper = { .stacks = &rig->stacks };
 	struct fl_cursor pages;
-	struct fl_error err;
 
 	add_page(rig, 0, 0, 0);
 	add(rig, &place, sizeof(place));
@@ -352,11 +357,9 @@ static void a_brief_fault_has_its_stack_before_and_after_stripping(void **state)
 	pages = unwind(rig);
 	expect_stack_on_second_of_three(rig, pages);
 
-	assert_int_equal(fl_stack_stripper_add(&stripper, &pages, &err), FL_OK);
-	fl_stack_stripper_flush(&stripper);
+	pages = strip(&stripper, pages);
 	rig->stacks.taken.count = 0;
-	expect_stack_on_second_of_three(rig, fl_cursor_over(stripper.finished.data,
-							    stripper.finished.size, NULL, 0));
+	expect_stack_on_second_of_three(rig, pages);
 	fl_stack_stripper_deinit(&stripper);
 }
 
