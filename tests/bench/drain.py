@@ -31,7 +31,7 @@ def main():
     print_row("GB a second", [f"{speed:.2f}" for speed in speeds], verdict(min(speeds) >= 1, "1"))
     print_row("Million brief faults a second, where loss begins",
               [f"{rate / 1e6:.0f}" for rate in rates])
-    for share in (0.5, 2):
+    for share in (0.8, 2):
         runs = [drain(folder, rate * share) for folder, rate in zip(folders, rates)]
         print_row(f"The fullest ring, at {share} times that rate",
                   [f"{run['fullest']:.0%}" if run["fullest"] <= 1 else "overflows" for run in runs])
