@@ -36,26 +36,27 @@ static bool is_late(const struct fl_inspector *inspector)
 
 int fl_inspectors_awaited(const struct fl_inspectors *inspectors)
 {
-	for_each_inspector(inspector,
-			   inspectors) if (inspector->file &&
-					   !is_late(inspector)) return inspector->helper.socket;
+	for_each_inspector(inspector, inspectors)
+		if (inspector->file && !is_late(inspector))
+			return inspector->helper.socket;
 	return -1;
 }
 
 bool fl_inspectors_are_on(const struct fl_inspectors *inspectors, u32 device)
 {
-	for_each_inspector(inspector, inspectors) if (inspector->file &&
-						      inspector->device == device) return true;
+	for_each_inspector(inspector, inspectors)
+		if (inspector->file && inspector->device == device)
+			return true;
 	return false;
 }
 
 static struct fl_inspector *find_idle(struct fl_inspectors *inspectors)
 {
-	for_each_inspector(inspector,
-			   inspectors) if (!inspector->file &&
-					   (inspector->helper.pid ||
-					    fl_helper_start(&inspector->helper, answer_questions,
-							    NULL, NULL, 0))) return inspector;
+	for_each_inspector(inspector, inspectors)
+		if (!inspector->file &&
+		    (inspector->helper.pid ||
+		     fl_helper_start(&inspector->helper, answer_questions, NULL, NULL, 0)))
+			return inspector;
 	return NULL;
 }
 
@@ -85,8 +86,7 @@ bool fl_inspectors_ask(struct fl_inspectors *inspectors, const struct fl_traced_
 u32 fl_inspectors_collect(struct fl_inspectors *inspectors, struct fl_inspection *inspection,
 			  int *copy)
 {
-	for_each_inspector(inspector, inspectors)
-	{
+	for_each_inspector(inspector, inspectors) {
 		const u32 file = inspector->file;
 		ssize_t size;
 
@@ -108,5 +108,6 @@ u32 fl_inspectors_collect(struct fl_inspectors *inspectors, struct fl_inspection
 
 void fl_inspectors_deinit(struct fl_inspectors *inspectors)
 {
-	for_each_inspector(inspector, inspectors) fl_helper_stop(&inspector->helper);
+	for_each_inspector(inspector, inspectors)
+		fl_helper_stop(&inspector->helper);
 }
