@@ -55,6 +55,19 @@ is_over() {
 	! read -r _ _ state _ 2>/dev/null <"/proc/$pid/stat" || [ "$state" = Z ]
 }
 
+# pause NAME: up to `signal CONT NAME`. A signal is only a request, so wait for every thread.
+pause() {
+	signal STOP "$1"
+	await is_paused "$1"
+}
+
+is_paused() {
+	read -r pid <"$1.pid"
+	for thread in "/proc/$pid/task/"*; do
+		read -r _ _ state _ <"$thread/stat" && [ "$state" = T ] || return
+	done
+}
+
 # while_alive NAME COMMAND...: as COMMAND, but fail the scenario if NAME has ended in vain.
 while_alive() {
 	job=$1
@@ -128,9 +141,8 @@ in_cgroup() {
 }
 
 # is_inspected DUMP PATH: has the recorder written that program's entry again, with its build id?
-# Until then, the 32 bytes before the path are zeros.
 is_inspected() {
-	LC_ALL=C /bin/grep -sqaP "(?<!\0{32})\Q$PWD/$2\E" "$1"
+	has_build_id "$1" "$PWD/$2"
 }
 
 # is_unused: does nothing hold the module?

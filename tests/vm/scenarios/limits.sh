@@ -11,7 +11,7 @@ record tables --max-tasks 16 --max-files 16 -- sh -ec "
 
 # The module renews a full file table only as fast as the recorder reads it.
 begin unread -a --sample 0 --max-files 16
-signal STOP unread
+pause unread
 try unread-files many_files 200
 signal CONT unread
 end unread

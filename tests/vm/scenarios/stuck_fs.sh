@@ -26,7 +26,7 @@ begin killed --sample 0 -- sh -c 'fuse/named_code >killed-fuse.out
 	named_code >killed-healthy.out; exec sleep 1000'
 await is_inspected killed.data fuse/named_code
 await [ -s killed-healthy.out ]
-signal STOP daemon
+pause daemon
 signal TERM killed
 await while_alive killed kill_waiting_helper
 finish killed

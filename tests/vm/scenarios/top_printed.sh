@@ -42,7 +42,7 @@ end_both wrapped
 # Nothing drains the rings while the job runs.
 hold job top_job 3000 "$PWD/mapped" /tmp/bin/nothing
 watch_job lossy --format json --by file --total --buffer-size 16K
-signal STOP lossy
+pause lossy
 run_job
 signal CONT lossy
 end_both lossy
