@@ -6,9 +6,14 @@
  * stand-in for the module fills with brief faults. Without a rate, a ring always has a quarter of
  * its pages ready. With one, the rings fill by a clock that is this process's CPU time, plus the
  * time that a recorder would have slept. Prints what happened as JSON.
+ *
+ * A hypervisor may take back its guest's free memory, and the first write to such a page costs many
+ * times what the recorder does. So the dump's page cache is given back after each round, off the
+ * clock, and the next round gets the same pages.
  */
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -30,6 +35,7 @@ int __wrap_ioctl(int fd, unsigned long request, void *argument);
 static struct {
 	double pages_per_second; /* of each CPU; 0 for as many as are taken */
 	double clock_start;
+	double off_the_clock;
 	u64 consumed[CPUS];
 	u64 fullest; /* past RING_PAGES, events would have been lost */
 } module;
@@ -39,7 +45,7 @@ static double cpu_seconds(void)
 	struct timespec now;
 
 	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9 - module.off_the_clock;
 }
 
 static u64 pages_made(void)
@@ -70,6 +76,27 @@ static void sleep_until_woken(void)
 
 	if (module.pages_per_second && made < due)
 		module.clock_start -= (double)(due - made) / module.pages_per_second;
+}
+
+static void give_cache_back(const struct fl_dump_writer *writer)
+{
+	const double start = cpu_seconds();
+
+	if (fallocate(writer->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+		      (off_t)writer->size))
+		err(1, "cannot empty the dump");
+	module.off_the_clock += cpu_seconds() - start;
+}
+
+/* For the first round, and for one that finds every ring full. */
+static void touch_free_memory(void)
+{
+	const size_t size = (size_t)CPUS * RING_PAGES * FL_PAGE_SIZE;
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (memory == MAP_FAILED || munmap(memory, size))
+		err(1, "cannot touch free memory");
 }
 
 static int make_rings(void)
@@ -125,10 +152,12 @@ int main(int argc, char **argv)
 	status = fl_dump_file_open(&dump.file, &context, argv[1], FL_FORMAT_VERSION, &why);
 	status = status ?: fl_raw_dump_begin(&dump, &recorder, NULL, &why);
 
+	touch_free_memory();
 	start = module.clock_start = cpu_seconds();
 	while (!status && dump.file.writer.size < strtoull(argv[2], NULL, 10)) {
 		sleep_until_woken();
 		status = fl_session_drain(session, &dump.sink, &why);
+		give_cache_back(&dump.file.writer);
 	}
 	printf("{\"cpu_seconds\": %f, \"bytes\": %llu, \"faults\": %llu, \"fullest\": %f}\n",
 	       cpu_seconds() - start, dump.file.writer.size, dump.events,
