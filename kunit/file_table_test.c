@@ -115,12 +115,24 @@ static void the_cache_answers_only_for_its_fingerprint(struct kunit *test)
 	KUNIT_EXPECT_NULL(test, fl_file_table_cached(table, fingerprint ^ BIT_ULL(30)));
 }
 
+static void keys_cannot_be_chosen_to_collide(struct kunit *test)
+{
+	struct fl_file_table *table = test->priv;
+	struct fl_file_key key = key_of(7, "/file"), high = key_of(7 | BIT_ULL(40), "/file");
+
+	table->next = fl_file_table_create(CAPACITY);
+	KUNIT_ASSERT_NOT_NULL(test, table->next);
+	KUNIT_EXPECT_NE(test, hash_of(table, &key), hash_of(table->next, &key));
+	KUNIT_EXPECT_NE(test, hash_of(table, &key), hash_of(table, &high));
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_file_is_its_inode_under_its_path),
 	KUNIT_CASE(only_code_is_new_when_it_is_rewritten),
 	KUNIT_CASE(a_full_table_refuses_and_keeps_what_it_has),
 	KUNIT_CASE(ids_go_on_in_the_next_table_without_a_gap),
 	KUNIT_CASE(the_cache_answers_only_for_its_fingerprint),
+	KUNIT_CASE(keys_cannot_be_chosen_to_collide),
 	{},
 };
 

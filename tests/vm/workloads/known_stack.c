@@ -44,6 +44,18 @@ static void list_code(void)
 		fclose(maps);
 }
 
+/* The call fails at the hole, and writable code changes none of the kernel's own counts. */
+static void make_code_by_a_failed_call(void)
+{
+	struct region region = anonymous_region(3);
+
+	must(munmap(region.start + 2 * PAGE, PAGE));
+	/* This fault's stack has the map from before. */
+	touch(region.start, WRITE);
+	if (!mprotect(region.start + PAGE, 2 * PAGE, PROT_READ | PROT_WRITE | PROT_EXEC))
+		errx(1, "mprotect() passed over a hole");
+}
+
 int main(int argc, char **argv)
 {
 	long half = number_argument(argc, argv, 1, "COUNT") / 2;
@@ -52,6 +64,7 @@ int main(int argc, char **argv)
 	/* More ranges than one record of a map holds. */
 	for (int i = 0; i < 12; i++)
 		must(mprotect(anonymous_region(3).start + PAGE, PAGE, PROT_READ | PROT_EXEC));
+	make_code_by_a_failed_call();
 	pthread_create(&thread, NULL, fault_beneath_pattern, (void *)half);
 	fault_beneath_pattern((void *)half);
 	pthread_join(thread, NULL);
