@@ -28,8 +28,6 @@ def record(root, tmp_path):
         output = "-" if piped else "perf.data"
         result = subprocess.run(["perf", "record", "-N", "-o", output, *options, program],
                                 cwd=tmp_path, capture_output=True, check=False)
-        if result.returncode and re.search(b"perf_event_paranoid|tracing", result.stderr):
-            pytest.skip("perf may not record this here: it needs root, or perf_event_paranoid")
         assert not result.returncode, result.stderr.decode()
         if piped:
             (tmp_path / "perf.data").write_bytes(result.stdout)
