@@ -47,5 +47,3 @@ uncache() {
 
 # shellcheck disable=SC2034 # for the scenarios
 THP=/sys/kernel/mm/transparent_hugepage
-# shellcheck disable=SC2034
-READ_AHEAD=/sys/block/vda/queue/read_ahead_kb

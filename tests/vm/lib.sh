@@ -7,6 +7,8 @@
 
 CONTROL=/sys/kernel/debug/faultline
 TRACING=/sys/kernel/tracing
+# shellcheck disable=SC2034 # for the scenarios
+READ_AHEAD=/sys/block/vda/queue/read_ahead_kb
 
 # long SHORT DEEP: print the one that suits this run.
 long() {
