@@ -4,6 +4,8 @@
 #include "event/leaves.h"
 
 #define RECENT_STACKS 4
+/* A program may name every request. Later names share their samples, or none would have any. */
+#define MAX_SECTION_NAMES 64
 
 /* Either every entry is set, or none is. */
 struct fl_recent_stacks {
@@ -12,7 +14,7 @@ struct fl_recent_stacks {
 	u8 added;
 };
 
-/* One instruction of one program, or one type of call. */
+/* One instruction of one program, or one type of call, in the sections of one name. */
 struct fl_site {
 	u64 program;
 	u64 place;
@@ -69,6 +71,20 @@ static FL_NOINLINE struct fl_site *add_site(struct fl_stand_ins *stand_ins,
 	return site;
 }
 
+static FL_NOINLINE void enter_section(struct fl_stand_ins *stand_ins, const char *name)
+{
+	struct fl_map *keys = &stand_ins->section_keys;
+	u64 *key = fl_map_get(keys, (uintptr_t)name, 0);
+
+	if (name && !key && keys->count < MAX_SECTION_NAMES) {
+		key = fl_arena_alloc(&stand_ins->arena, sizeof(*key));
+		*key = keys->count + 1;
+		fl_map_put(keys, (uintptr_t)name, 0, key);
+	}
+	stand_ins->latest_section = name;
+	stand_ins->latest_section_key = key ? *key : name ? MAX_SECTION_NAMES + 1 : 0;
+}
+
 static struct fl_site *site_of(struct fl_stand_ins *stand_ins, struct fl_thread *thread,
 			       const struct fl_operation *op)
 {
@@ -78,6 +94,7 @@ static struct fl_site *site_of(struct fl_stand_ins *stand_ins, struct fl_thread 
 	u64 program = task->exe && !op->loading ? task->exe->id : 0;
 	u64 place = op->event->type;
 	struct fl_site *site = thread->latest_site;
+	struct fl_recent_stacks *own;
 
 	if (likely(op->event->type == FL_OP_FAULT)) {
 		place = ip->file ? ip->offset : ip->address;
@@ -88,13 +105,16 @@ static struct fl_site *site_of(struct fl_stand_ins *stand_ins, struct fl_thread 
 	}
 	/* mlock() and a populating mmap() fault at one instruction, for callers of their own. */
 	place ^= (u64)(op->event->inside & FL_IN_CALL) << 56;
+	if (unlikely(op->origin.section != stand_ins->latest_section))
+		enter_section(stand_ins, op->origin.section);
+	place ^= stand_ins->latest_section_key << 48;
 	if (site && site->program == program && site->place == place)
 		return site;
 	site = fl_map_get(&stand_ins->sites, program, place) ?:
 		       add_site(stand_ins, op, program, place);
 	thread->latest_site = site;
-	thread->latest_stand_ins = fl_map_get(&thread->stand_ins, (uintptr_t)site, 0) ?:
-											&site->recent;
+	own = fl_map_get(&thread->stand_ins, (uintptr_t)site, 0);
+	thread->latest_stand_ins = own ?: &site->recent;
 	return site;
 }
 
@@ -122,8 +142,10 @@ void fl_charge_stack(struct fl_stand_ins *stand_ins, struct fl_thread *thread,
 		return;
 	}
 	op->charged_stack = own;
-	/* Calls are few, and are seldom drawn. Until one is, any stack of the same call will do. */
-	if (!site->was_sampled && (event->sampled || event->type != FL_OP_FAULT))
+	/* Calls are seldom drawn, nor are a short section's faults. Until then any stack will do.
+	 */
+	if (!site->was_sampled &&
+	    (event->sampled || event->type != FL_OP_FAULT || op->origin.section))
 		for (int i = 0; i < RECENT_STACKS; i++)
 			add_recent(&site->recent, own, 0);
 	if (event->sampled)
@@ -142,5 +164,6 @@ void fl_stand_ins_end_thread(struct fl_thread *thread)
 void fl_stand_ins_deinit(struct fl_stand_ins *stand_ins)
 {
 	fl_map_deinit(&stand_ins->sites);
+	fl_map_deinit(&stand_ins->section_keys);
 	fl_arena_deinit(&stand_ins->arena);
 }

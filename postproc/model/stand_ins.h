@@ -9,6 +9,9 @@
  * The latest few samples share it evenly. Were it the latest alone, one taken just before the
  * program leaves the instruction for a while would carry less than the others, in every round of a
  * loop.
+ *
+ * Sections of different names keep their samples apart, so that none is charged to a caller that
+ * never ran in it.
  */
 #ifndef FL_MODEL_STAND_INS_H
 #define FL_MODEL_STAND_INS_H
@@ -17,7 +20,10 @@
 
 /* All zeros is empty. */
 struct fl_stand_ins {
-	struct fl_map sites; /* by program and instruction */
+	struct fl_map sites; /* by program, instruction and section */
+	struct fl_map section_keys; /* by name */
+	const char *latest_section;
+	u64 latest_section_key;
 	struct fl_arena arena;
 };
 

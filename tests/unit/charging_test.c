@@ -89,6 +89,16 @@ static void say_stack(struct fl_sink *sink, const struct fl_operation *op)
 	fl_buf_add_byte(&said, op->charged_stack ? '0' + (op->charged_stack - stacks) : '-');
 }
 
+static const char *charged_stacks(struct script *script)
+{
+	said.size = 0;
+	run_script(script, NULL,
+		   &(struct fl_sink){ .operation = say_stack,
+				      .ops = BIT(FL_OP_FAULT),
+				      .charge_stacks = true });
+	return fl_buf_string(&said);
+}
+
 static void a_stack_stands_in_only_if_drawn_and_at_its_own_instruction(void **state)
 {
 	const struct {
@@ -106,12 +116,47 @@ static void a_stack_stands_in_only_if_drawn_and_at_its_own_instruction(void **st
 		fault->user_stack = faults[i].own;
 		fault->sampled = faults[i].sampled;
 	}
-	said.size = 0;
-	run_script(script, NULL,
-		   &(struct fl_sink){ .operation = say_stack,
-				      .ops = BIT(FL_OP_FAULT),
-				      .charge_stacks = true });
-	assert_string_equal(fl_buf_string(&said), "00-10202");
+	assert_string_equal(charged_stacks(script), "00-10202");
+}
+
+static void add_marked_fault(struct script *script, u64 ns, const char *mark,
+			     const struct fl_user_stack *own, bool sampled)
+{
+	struct fl_op_event *fault;
+
+	if (mark)
+		add_event(script, FL_EVENT_MARK, ns)->mark.name = mark;
+	fault = add_fault(script, ns + 1, ns + 5, FL_KIND_ANON);
+	fault->fault.ip = (struct fl_code){ 0x1000, &library, 1 };
+	fault->user_stack = own;
+	fault->sampled = sampled;
+}
+
+static void a_stack_stands_in_only_in_sections_of_its_own_name(void **state)
+{
+	const char *load = "load", *serve = "serve";
+	struct script *script = *state;
+
+	script->reader.recording.content |= FL_HAS_MARKS;
+	add_marked_fault(script, 10, load, &stacks[0], true);
+	add_marked_fault(script, 20, serve, NULL, false);
+	add_marked_fault(script, 30, NULL, &stacks[1], false);
+	add_marked_fault(script, 40, NULL, NULL, false);
+	add_marked_fault(script, 50, NULL, &stacks[2], true);
+	add_marked_fault(script, 60, load, NULL, false);
+	add_marked_fault(script, 70, serve, NULL, false);
+	assert_string_equal(charged_stacks(script), "0-11202");
+}
+
+static void sections_with_ever_new_names_share_their_stacks(void **state)
+{
+	static const char names[1000];
+	struct script *script = *state;
+
+	script->reader.recording.content |= FL_HAS_MARKS;
+	for (size_t i = 0; i < sizeof(names); i++)
+		add_marked_fault(script, 10 * i, &names[i], i == 995 ? &stacks[1] : NULL, i == 995);
+	assert_string_equal(charged_stacks(script) + 994, "-11111");
 }
 
 static void add_reading(struct script *script, u64 ns, enum fl_reading reading, u64 total_ns)
@@ -234,6 +279,8 @@ int main(void)
 		SCRIPTED_TEST(sampled_stacks_give_each_caller_its_share),
 		SCRIPTED_TEST(the_last_caller_before_a_pause_has_its_share_too),
 		SCRIPTED_TEST(a_stack_stands_in_only_if_drawn_and_at_its_own_instruction),
+		SCRIPTED_TEST(a_stack_stands_in_only_in_sections_of_its_own_name),
+		SCRIPTED_TEST(sections_with_ever_new_names_share_their_stacks),
 		SCRIPTED_TEST(cpu_time_is_split_with_nothing_counted_twice),
 		SCRIPTED_TEST(an_operation_is_in_the_section_where_it_began),
 		SCRIPTED_TEST(a_cgroup_takes_those_below_it_and_no_namesake),

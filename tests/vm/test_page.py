@@ -99,6 +99,12 @@ def test_choosing_a_caller_filters_the_page(page, cli):
     assert totals(page) == everything
 
 
+def test_no_section_is_charged_to_a_caller_that_never_ran_in_it(cli):
+    """load_cache() and handle_request() both fault inside malloc(), at one instruction."""
+    rows = cli.json("faults", "--by", "section,caller")
+    assert [row["section"] for row in where(rows, caller="load_cache")] == ["load"]
+
+
 def test_a_section_and_a_range_together(page, cli):
     page.click_text("#section-table td button", "snapshot")
     assert page.text("#section-strip [aria-pressed=true]") == "snapshot"
