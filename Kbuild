@@ -12,7 +12,7 @@ faultline-y += $(addprefix kmod/hooks/, \
 	hooks.o probes.o sites.o direct.o direct_stubs.o kprobe_guard.o \
 	fault_wrapper.o fault_exit.o fault_entry.o causes.o \
 	execve.o lifetimes.o mapping_calls.o reads.o sched.o calls.o sampler.o)
-faultline-$(CONFIG_LTO_CLANG_THIN) += kmod/hooks/promoted.o
+faultline-$(CONFIG_LTO_CLANG) += kmod/hooks/lto.o
 
 ccflags-y := -I$(src)/include -include $(src)/kmod/compat/compat.h
 asflags-y := -include $(src)/kmod/compat/compat.h

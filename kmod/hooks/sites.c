@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/compat.h>
+#include <linux/delay.h>
 #include <linux/ftrace.h>
 #include <linux/hash.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <asm/text-patching.h>
 
 #include "../recording.h"
 #include "../running.h"
 #include "direct.h"
+#include "lto.h"
 #include "probes.h"
-#include "promoted.h"
 #include "sites.h"
 
 #define MAX_SITES 96
@@ -16,12 +19,15 @@
 /* Tasks inside one function at once before a kretprobe misses one. A parallel build has many. */
 #define MAX_ACTIVE 1024
 #define MAX_ACTIVE_REQUIRED 4096
+#define JUMP_PATIENCE (2 * HZ)
 
 enum method { BY_NOTHING, BY_FTRACE, BY_KPROBE, BY_DIRECT_CALL, BY_KRETPROBE };
 
 struct attachment {
 	const struct fl_site *site;
 	enum method method;
+	bool in_syscall_body; /* see fl_find_syscall_body() */
+	bool needs_jump; /* see await_jumps() */
 	unsigned long address; /* of the function's call to __fentry__, if it has one */
 	struct kretprobe probe; /* only its kprobe, unless the method is BY_KRETPROBE */
 };
@@ -77,12 +83,17 @@ static int on_kprobe(struct kprobe *kprobe, struct pt_regs *regs)
 static int on_kretprobe_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *probe = get_kretprobe(instance);
+	const struct attachment *attachment;
 	const struct fl_site *site;
 
 	if (!probe)
 		return 1;
-	site = container_of(probe, struct attachment, probe)->site;
+	attachment = container_of(probe, struct attachment, probe);
+	site = attachment->site;
 	*(const struct fl_site **)instance->data = site;
+	if (IS_ENABLED(CONFIG_LTO_CLANG) && attachment->in_syscall_body)
+		return in_ia32_syscall() != !!str_has_prefix(site->function, "__ia32_") ||
+		       !enter(site, (unsigned long)current_pt_regs(), 0);
 	return !enter(site, regs_get_kernel_argument(regs, 0), regs_get_kernel_argument(regs, 1));
 }
 
@@ -114,6 +125,20 @@ long fl_site_wrapper(unsigned long argument, unsigned long body)
 
 #endif
 
+static int move_to_syscall_body(struct attachment *attachment)
+{
+	struct kprobe *kprobe = &attachment->probe.kp;
+
+	unregister_kprobe(kprobe);
+	*kprobe = (struct kprobe){
+		.addr = (kprobe_opcode_t *)fl_find_syscall_body(attachment->site->function),
+		.flags = KPROBE_FLAG_DISABLED,
+	};
+	attachment->in_syscall_body = true;
+	/* Not -ENOENT: the kernel has the call, so the user must hear that it goes unseen. */
+	return kprobe->addr ? register_kprobe(kprobe) : -ENXIO;
+}
+
 /* A kprobe that is never enabled is a module's only way to a function that is not exported. */
 static int look_up(struct attachment *attachment)
 {
@@ -135,13 +160,16 @@ static int look_up(struct attachment *attachment)
 		kprobe->addr = (kprobe_opcode_t *)fl_find_promoted(site->function);
 		err = kprobe->addr ? register_kprobe(kprobe) : -ENOENT;
 	}
+	if (IS_ENABLED(CONFIG_LTO_CLANG) && !err &&
+	    fl_syscall_is_inlined(site->function, (unsigned long)kprobe->addr))
+		err = move_to_syscall_body(attachment);
 	if (err)
 		return err;
 	attachment->address = (unsigned long)kprobe->addr;
-	/* It may need a breakpoint, and then enter() would turn every call away. */
-	if (!kprobe_ftrace(kprobe) && !(site->flags & FL_SITE_ANY_CONTEXT))
-		fl_note_unprobed(site->function);
-	if (!site->leave)
+	attachment->needs_jump = !kprobe_ftrace(kprobe) && !(site->flags & FL_SITE_ANY_CONTEXT);
+	if (attachment->in_syscall_body)
+		attachment->method = BY_KRETPROBE;
+	else if (!site->leave)
 		attachment->method = kprobe_ftrace(kprobe) ? BY_FTRACE : BY_KPROBE;
 	else if (kprobe_ftrace(kprobe) && (site->flags & FL_SITE_HOT))
 		attachment->method = BY_DIRECT_CALL;
@@ -286,6 +314,32 @@ static int attach_probe(struct attachment *attachment)
 	return give_up(attachment, err);
 }
 
+static bool is_jump(unsigned long address)
+{
+	return READ_ONCE(*(u8 *)address) == JMP32_INSN_OPCODE;
+}
+
+/*
+ * A kprobe on a function that ftrace lacks begins as a breakpoint, and enter() turns its calls
+ * away. The kernel makes it a jump soon afterwards if it can, and tells a module nothing of that.
+ */
+static void await_jumps(void)
+{
+	const unsigned long deadline = jiffies + JUMP_PATIENCE;
+	u32 i;
+
+	for (i = 0; i < sites.count; i++) {
+		const struct attachment *attachment = &sites.all[i];
+
+		if (!attachment->needs_jump || attachment->method == BY_NOTHING)
+			continue;
+		while (!is_jump(attachment->address) && time_before(jiffies, deadline))
+			msleep(20);
+		if (!is_jump(attachment->address))
+			fl_note_unprobed(attachment->site->function);
+	}
+}
+
 int fl_sites_attach(const struct fl_site *const *tables, int table_count, enum fl_hook hook)
 {
 	int err = fl_ftrace_is_dead() ? -ENODEV : list_sites(tables, table_count);
@@ -299,6 +353,8 @@ int fl_sites_attach(const struct fl_site *const *tables, int table_count, enum f
 			err = attach_probe(&sites.all[i]);
 	if (err)
 		fl_sites_detach();
+	else
+		await_jumps();
 	return err;
 }
 
