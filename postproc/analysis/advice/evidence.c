@@ -272,11 +272,38 @@ struct child {
 	struct fl_suspect suspect;
 };
 
+static void add_fork_to_exec(struct fl_evidence *evidence, struct child child,
+			     const struct fl_spawn *spawn, const struct fl_origin *origin)
+{
+	struct fl_case *found = case_of(evidence, FL_PATTERN_FORK_TO_EXEC, child.forks->subject,
+					origin);
+
+	found->count++;
+	found->largest_bytes = child.forks->largest_bytes;
+	child.suspect.ns += spawn->teardown_ns;
+	blame(evidence, found, child.suspect);
+}
+
+static const struct fl_spawn *early_spawn(const struct fl_evidence *evidence,
+					  const struct fl_operation *fork)
+{
+	for (size_t i = 0; i < FL_RECENT_SPAWNS; i++) {
+		const struct fl_spawn *spawn = &evidence->spawns[i];
+
+		if (spawn->recording == fork->origin.recording &&
+		    spawn->pid == fork->event->fork.child_tid &&
+		    spawn->start_ns >= fork->event->time.start_ns)
+			return spawn;
+	}
+	return NULL;
+}
+
 static FL_NOINLINE void take_fork(struct fl_evidence *evidence, const struct fl_operation *op)
 {
 	const struct fl_fork_detail *fork = &op->event->fork;
 	const uintptr_t recording = (uintptr_t)op->origin.recording;
-	struct child *child;
+	const struct fl_spawn *spawn;
+	struct child child;
 
 	if (fork->vfork || fork->thread || fork->child_tid == FL_NO_ID)
 		return;
@@ -284,31 +311,34 @@ static FL_NOINLINE void take_fork(struct fl_evidence *evidence, const struct fl_
 	free(fl_map_remove(&evidence->children, recording, fork->child_tid));
 	if (fork->resident_bytes < LARGE_PARENT_BYTES)
 		return;
-	child = fl_malloc(sizeof(*child));
-	*child =
-		(struct child){ program_case(evidence, FL_PATTERN_LARGE_FORK, &op->origin),
+	child = (struct child){ program_case(evidence, FL_PATTERN_LARGE_FORK, &op->origin),
 				{ .caller = fl_charged_caller(op), .ns = op->event->time.cpu_ns } };
-	child->forks->count++;
-	child->forks->largest_bytes = FL_MAX(child->forks->largest_bytes, fork->resident_bytes);
-	fl_map_put(&evidence->children, recording, fork->child_tid, child);
+	child.forks->count++;
+	child.forks->largest_bytes = FL_MAX(child.forks->largest_bytes, fork->resident_bytes);
+	spawn = early_spawn(evidence, op);
+	if (spawn)
+		add_fork_to_exec(evidence, child, spawn, &op->origin);
+	else
+		fl_map_put(&evidence->children, recording, fork->child_tid,
+			   memcpy(fl_malloc(sizeof(child)), &child, sizeof(child)));
 }
 
 static void take_spawn(struct fl_evidence *evidence, const struct fl_operation *exec)
 {
-	struct child *child = fl_map_remove(&evidence->children, (uintptr_t)exec->origin.recording,
-					    exec->origin.task->pid);
-	struct fl_case *found;
+	const struct fl_op_event *event = exec->event;
+	struct fl_spawn spawn = { exec->origin.recording, exec->origin.task->pid,
+				  event->time.start_ns };
+	struct child *child = fl_map_remove(&evidence->children, (uintptr_t)spawn.recording,
+					    spawn.pid);
 
-	if (!child)
-		return;
-	for (u8 i = 0; i < exec->event->phase_count; i++)
-		if (exec->event->phases[i].phase == FL_PHASE_TEARDOWN)
-			child->suspect.ns += FL_MIN(exec->event->phases[i].duration_ns,
-						    exec->event->time.cpu_ns);
-	found = case_of(evidence, FL_PATTERN_FORK_TO_EXEC, child->forks->subject, &exec->origin);
-	found->count++;
-	found->largest_bytes = child->forks->largest_bytes;
-	blame(evidence, found, child->suspect);
+	for (u8 i = 0; i < event->phase_count; i++)
+		if (event->phases[i].phase == FL_PHASE_TEARDOWN)
+			spawn.teardown_ns += FL_MIN(event->phases[i].duration_ns,
+						    event->time.cpu_ns);
+	if (child)
+		add_fork_to_exec(evidence, *child, &spawn, &exec->origin);
+	else
+		evidence->spawns[evidence->spawn_count++ % FL_RECENT_SPAWNS] = spawn;
 	free(child);
 }
 

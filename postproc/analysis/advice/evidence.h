@@ -28,10 +28,10 @@ enum fl_pattern {
 	FL_PATTERN_DENSE, /* first touches that nearly fill what would be a huge page */
 
 	FL_PATTERN_LARGE_FORK,
-	FL_PATTERN_FORK_TO_EXEC, /* those of them whose child ran another program, and its teardown
-				  */
-	FL_PATTERN_PROCESS, /* its time is what starting and ending cost; its CPU time is all of it
-			     */
+	/* Those of them whose child ran another program, and its teardown. */
+	FL_PATTERN_FORK_TO_EXEC,
+	/* Its time is what starting and ending cost; its CPU time is all of it. */
+	FL_PATTERN_PROCESS,
 	FL_PATTERN_SEARCH, /* a program's bare name: execs that did not find it */
 	FL_PATTERN_LOADING, /* the loader's CPU time, with its faults and calls */
 	FL_PATTERN_COUNT
@@ -79,6 +79,16 @@ struct fl_dense_block {
 	u64 ns;
 };
 
+#define FL_RECENT_SPAWNS 64
+
+/* A successful exec. A child can run first, and be past this before its parent's fork returns. */
+struct fl_spawn {
+	const struct fl_recording *recording;
+	s32 pid;
+	u64 start_ns;
+	u64 teardown_ns;
+};
+
 /* All zeros is empty. It must not outlive the readers. */
 struct fl_evidence {
 	FL_VEC(struct fl_case *) cases;
@@ -90,6 +100,8 @@ struct fl_evidence {
 	struct fl_map droppers; /* the pattern, by the dropping call's stack and type */
 	struct fl_map evicted; /* bitmaps of pages, by file or process */
 	struct fl_map children; /* of large forks, by recording and pid, until they exec */
+	struct fl_spawn spawns[FL_RECENT_SPAWNS]; /* the latest that no such fork has claimed */
+	size_t spawn_count;
 	struct fl_dense_block dense[FL_DENSE_BLOCKS];
 	struct fl_arena storage;
 };
