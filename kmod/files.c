@@ -220,9 +220,6 @@ static noinline struct fl_file_entry *name_later(struct fl_file_table **table, s
 
 	if (entry)
 		return entry;
-	/* See should_hold(). */
-	if (file->f_mode & FMODE_WRITE)
-		return NULL;
 	entry = add(table, &key);
 	if (!entry)
 		return NULL;
@@ -304,6 +301,12 @@ static __always_inline u32 file_id(struct file *file, bool as_code, bool may_def
 u32 fl_data_file_id(struct file *file)
 {
 	return file_id(file, false, true);
+}
+
+/* A program may close and run it sooner than a worker lets go of it: see should_hold(). */
+u32 fl_read_file_id(struct file *file)
+{
+	return file_id(file, false, !(file->f_mode & FMODE_WRITE));
 }
 
 u32 fl_code_file_id(struct file *file)

@@ -33,6 +33,8 @@ void fl_files_deinit(struct fl_files *files);
  */
 u32 fl_data_file_id(struct file *file);
 u32 fl_code_file_id(struct file *file);
+/* For one that is being read: 0 too if it is open for writing and only a worker could name it. */
+u32 fl_read_file_id(struct file *file);
 /* For a caller that can ask again later: 0 too if only a worker could name the file. */
 u32 fl_code_id_now(struct file *file);
 /* The id of the current task's executable, or 0. For the same context. */

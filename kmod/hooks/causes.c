@@ -93,7 +93,7 @@ static bool begin_readahead(const struct fl_site *site, unsigned long control, u
 	if (!traced || (!fl_is_busy(traced) && !fl_wants(FL_RECORD_READS)))
 		return false;
 	if (file && (fl_slot_context(traced) || fl_wants(FL_RECORD_READS)))
-		id = fl_data_file_id(file);
+		id = fl_read_file_id(file);
 	fl_with_current_slot(slot, {
 		slot->fills.readahead_file = id;
 		fl_work_begin(slot, FL_WORK_READAHEAD, fl_now());
@@ -157,12 +157,16 @@ static struct fl_tracepoint tracepoints[] = {
 #define IF_BUILT(option) (IS_ENABLED(option) ? 0 : FL_SITE_MAY_LACK)
 
 static const struct fl_site sites[] = {
-	{ "handle_userfault", on_fault_path, .value = FL_FAULT_UFFD },
+	{ "handle_userfault", on_fault_path, .value = FL_FAULT_UFFD,
+	  .flags = IF_BUILT(CONFIG_USERFAULTFD) },
 	{ "do_swap_page", on_fault_path, .value = FL_FAULT_SWAP_ENTRY },
-	{ "swap_cache_get_folio", on_fault_path, .value = FL_FAULT_SWAP_LOOKUP },
-	{ "task_numa_fault", on_fault_path, .value = FL_FAULT_NUMA },
-	{ "do_huge_pmd_anonymous_page", on_huge_path },
-	{ "do_set_pmd", on_huge_path },
+	{ "swap_cache_get_folio", on_fault_path, .value = FL_FAULT_SWAP_LOOKUP,
+	  .flags = IF_BUILT(CONFIG_SWAP) },
+	{ "task_numa_fault", on_fault_path, .value = FL_FAULT_NUMA,
+	  .flags = IF_BUILT(CONFIG_NUMA_BALANCING) },
+	{ "do_huge_pmd_anonymous_page", on_huge_path,
+	  .flags = IF_BUILT(CONFIG_TRANSPARENT_HUGEPAGE) },
+	{ "do_set_pmd", on_huge_path, .flags = IF_BUILT(CONFIG_TRANSPARENT_HUGEPAGE) },
 	{ "folio_wait_bit_common", on_page_wait, .flags = FL_SITE_ARGUMENTS | FL_SITE_ANY_CONTEXT },
 
 	/* An anonymous fault asks this just before it tries for a multi-size page. */

@@ -16,7 +16,7 @@ static bool begin(u8 type, struct file *file, struct fl_call_details call, const
 
 	if (!traced || fl_is_busy(traced))
 		return false;
-	call.file = file ? fl_data_file_id(file) : 0;
+	call.file = file ? fl_read_file_id(file) : 0;
 	fl_with_current_slot(slot, {
 		struct fl_operation *operation = fl_operation_prepare(slot, type);
 

@@ -39,7 +39,8 @@ static void run_job(const char *program)
 		mmap(NULL, HEAP_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 	long fork_ns = 0;
 
-	must(madvise(heap, HEAP_SIZE, MADV_NOHUGEPAGE));
+	/* This fails only where the kernel has no transparent huge pages anyway. */
+	madvise(heap, HEAP_SIZE, MADV_NOHUGEPAGE);
 	for (long offset = 0; offset < HEAP_SIZE; offset += PAGE)
 		heap[offset] = 1;
 	for (int i = 0; i < FORKS; i++)
