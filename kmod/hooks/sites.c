@@ -91,6 +91,7 @@ static int on_kretprobe_entry(struct kretprobe_instance *instance, struct pt_reg
 	attachment = container_of(probe, struct attachment, probe);
 	site = attachment->site;
 	*(const struct fl_site **)instance->data = site;
+	/* The other ABI's calls pass through this body too, and have a site of their own. */
 	if (IS_ENABLED(CONFIG_LTO_CLANG) && attachment->in_syscall_body)
 		return in_ia32_syscall() != !!str_has_prefix(site->function, "__ia32_") ||
 		       !enter(site, (unsigned long)current_pt_regs(), 0);
