@@ -37,18 +37,18 @@ record slow-loader-after -- /run/vm/busybox sh -c 'libraries_as_needed; librarie
 dd if=/dev/zero of=/mnt/advice-small bs=1M count=2 conv=fsync
 dd if=/dev/zero of=/mnt/advice-medium bs=1M count=6 conv=fsync
 /usr/bin/fallocate -l 32M /mnt/advice-large
-usual=$(cat $READ_AHEAD)
-echo 128 >$READ_AHEAD
+usual=$(cat "$READ_AHEAD")
+echo 128 >"$READ_AHEAD"
 with_code random-advice MADV_SEQUENTIAL scan-as-if-random /mnt/advice-small
 with_code much-readahead MADV_RANDOM probe /mnt/advice-large
-echo 8 >$READ_AHEAD
+echo 8 >"$READ_AHEAD"
 with_command little-readahead read_ahead_kb "uncache /mnt/advice-small" habits scan-once "" /mnt/advice-small
-echo 128 >$READ_AHEAD
+echo 128 >"$READ_AHEAD"
 mkdir /sys/fs/cgroup/advice
 echo 4M >/sys/fs/cgroup/advice/memory.max
 with_command memory-limit memory.max "uncache /mnt/advice-medium" /run/vm/busybox sh -c \
 	'echo $$ >/sys/fs/cgroup/advice/cgroup.procs && exec habits rescan "" /mnt/advice-medium'
-echo "$usual" >$READ_AHEAD
+echo "$usual" >"$READ_AHEAD"
 rm /mnt/advice-*
 
 record healthy -- habits healthy

@@ -30,12 +30,12 @@ with_environment redis MALLOC_CONF /bin/sh redis.sh
 sqlite3 /mnt/rows.db 'pragma journal_mode = off; create table t (id integer primary key, body blob);
 	insert into t select value, zeroblob(4000) from generate_series(1, 10000)'
 sync
-usual=$(cat $READ_AHEAD)
-echo 256 >$READ_AHEAD
+usual=$(cat "$READ_AHEAD")
+echo 256 >"$READ_AHEAD"
 with_command sqlite read_ahead_kb "uncache /mnt/rows.db" sqlite3 /mnt/rows.db \
 	'pragma mmap_size = 100000000; select sum(length(body)) from t
 	 where id in (select value * 97 from generate_series(1, 100)) order by random()'
-echo "$usual" >$READ_AHEAD
+echo "$usual" >"$READ_AHEAD"
 rm /mnt/rows.db
 
 record python-start -- /usr/bin/python3 -c 'import json; json.dumps(list(range(300000)))'

@@ -17,7 +17,7 @@ record not-a-program -- ./passwd
 # A stack holds its program's arguments and environment.
 use_disks
 cp /tmp/bin/pages /mnt/noted
-echo 96 >$READ_AHEAD
+echo 96 >"$READ_AHEAD"
 record no-argv --no-argv --stacks all -- env MALLOC_TRIM_THRESHOLD_=4096 PATH=/a:/b:/mnt \
 	noted 10 hunter2
 cat >settings <<END
@@ -27,7 +27,7 @@ path.folders=3
 vm.page-cluster=0
 vm.swappiness=$(cat /proc/sys/vm/swappiness)
 END
-echo 128 >$READ_AHEAD
+echo 128 >"$READ_AHEAD"
 rm /mnt/noted
 record no-stacks --stacks none -- named_code
 

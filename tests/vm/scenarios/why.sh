@@ -13,8 +13,8 @@ release regions
 finish why
 
 # Newer kernels would read ahead more than the limit holds.
-read -r usual <$READ_AHEAD
-echo 128 >$READ_AHEAD
+read -r usual <"$READ_AHEAD"
+echo 128 >"$READ_AHEAD"
 for manner in random ahead; do
 	dd if=/dev/zero of=/mnt/why/$manner bs=1M count=6 conv=fsync
 	/bin/dd if=/mnt/why/$manner iflag=nocache count=0
@@ -22,5 +22,5 @@ for manner in random ahead; do
 	echo 3M >/sys/fs/cgroup/why-$manner/memory.max
 	record $manner -- sh -c "cd /sys/fs/cgroup/why-$manner && pressure evict /mnt/why/$manner $manner"
 done
-echo "$usual" >$READ_AHEAD
+echo "$usual" >"$READ_AHEAD"
 rm -r /mnt/why
