@@ -157,6 +157,8 @@ static void huge_page(void)
 	touch(region.start + HUGE_PAGE - 1, WRITE);
 	if (faults_so_far() != before)
 		errx(1, "no huge page was given");
+	/* Or khugepaged may fill the hole again before it is touched. */
+	must(madvise(region.start, HUGE_PAGE, MADV_NOHUGEPAGE));
 	region.start += HUGE_PAGE / 2;
 	region.count = REGION_PAGES;
 	discard(region.start, SIZE);
